@@ -1,0 +1,47 @@
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.sessions.backends.base import UpdateError
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a write.
+
+
+class SignInMiddleware(LoginRequiredMiddleware):
+    """Require a sign-in unless the view says otherwise, and keep it going while it is used."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
+        if "HX-Request" in request.headers:  # It would follow a redirect and swap in the sign-in page.
+            return HttpResponse(status=401)
+        return super().handle_no_permission(request, view_func)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponseBase:
+        session = request.session
+        # Saved here and not by Django, which would turn a failure into an error page after a commit.
+        with suppress(Error, UpdateError):
+            if session.accessed and not session.modified and SESSION_KEY in session:
+                _renew(request, response)
+        return response
+
+
+def _renew(request: HttpRequest, response: HttpResponse) -> None:
+    session = request.session
+    if time.time() - session.get("renewed", 0) < RENEW_AFTER:
+        return
+    session["renewed"] = int(time.time())
+    session.modified = False
+    session.save()
+    response.set_cookie(
+        settings.SESSION_COOKIE_NAME,
+        str(session.session_key),
+        max_age=settings.SESSION_COOKIE_AGE,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )

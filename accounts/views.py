@@ -1,0 +1,29 @@
+from django.contrib import messages
+from django.contrib.auth import views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpResponse
+from django.urls import reverse_lazy
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+
+
+class SignIn(views.LoginView):
+    template_name = "accounts/login.html"
+    http_method_names = ["get", "head", "post"]
+
+
+@method_decorator(login_not_required, name="dispatch")
+class SignOut(views.LogoutView):
+    http_method_names = ["post"]
+
+
+class ChangePassword(views.PasswordChangeView):
+    template_name = "accounts/password.html"
+    http_method_names = ["get", "head", "post"]
+    success_url = reverse_lazy("home")
+
+    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
+        response = super().form_valid(form)
+        messages.success(self.request, _("Your password is changed."))
+        return response

@@ -1,0 +1,138 @@
+"""The site's settings, read from the environment. Bad ones stop the start and say how to mend them."""
+
+import functools
+import secrets
+import tempfile
+import zoneinfo
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import babel
+import environ
+import platformdirs
+import tzlocal
+from django.core.exceptions import ImproperlyConfigured
+
+env = environ.Env()
+
+
+@dataclass(frozen=True)
+class Environment:
+    demo: bool
+    data_dir: Path
+    secret_key: str
+    database: dict[str, Any]
+    url: SplitResult | None
+    time_zone: str
+    locale: str
+    token_ttl: int
+
+
+@functools.cache
+def read() -> Environment:
+    demo = bool(_text("COUNTERFOIL_DEMO"))
+    data_dir = Path(_text("COUNTERFOIL_DATA_DIR") or platformdirs.user_data_dir("counterfoil"))
+    data_dir = data_dir.expanduser().resolve()
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if demo:
+            data_dir /= "demo"
+            data_dir.mkdir(mode=0o700, exist_ok=True)
+        secret_key = _text("COUNTERFOIL_SECRET_KEY") or _stored_secret(data_dir / "secret-key")
+        database = _database("" if demo else _text("DATABASE_URL"), data_dir)
+    except OSError as error:
+        raise _wrong("COUNTERFOIL_DATA_DIR", f"a directory that this user can write ({error})") from None
+    return Environment(
+        demo=demo,
+        data_dir=data_dir,
+        secret_key=secret_key,
+        database=database,
+        url=_url(),
+        time_zone=_time_zone(),
+        locale=_locale(),
+        token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
+    )
+
+
+def _text(name: str) -> str:
+    return str(env.ENVIRON.get(name, "")).strip()
+
+
+def _wrong(name: str, wanted: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"{name} must be {wanted}.")
+
+
+def _stored_secret(path: Path) -> str:
+    if not path.exists():
+        # Linked into place whole, so that two processes starting at once agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
+
+
+def _database(url: str, data_dir: Path) -> dict[str, Any]:
+    if not url:
+        path = data_dir / "counterfoil.sqlite3"
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite gives its other files the same permissions.
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": path,
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                # Writers queue at BEGIN; one that upgraded a read lock would fail at once instead.
+                "transaction_mode": "IMMEDIATE",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "timeout": 5,
+            },
+        }
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise _wrong("DATABASE_URL", "like postgres://user:password@host/name, or unset for SQLite")
+    try:
+        database: dict[str, Any] = env.db_url_config(url)
+    except ValueError:
+        raise _wrong(
+            "DATABASE_URL", "a valid URL; percent-encode special characters in the password"
+        ) from None
+    return database | {
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # PgBouncer's transaction mode breaks them.
+        "OPTIONS": {"connect_timeout": 5} | database.get("OPTIONS", {}),
+    }
+
+
+def _url() -> SplitResult | None:
+    if not (text := _text("COUNTERFOIL_URL")):
+        return None
+    with suppress(ValueError):
+        url = urlsplit(text.lower().rstrip("/"))
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and not any(url[2:]):
+            return url
+    raise _wrong("COUNTERFOIL_URL", "the site's address with no path, like https://milk.example.org")
+
+
+def _time_zone() -> str:
+    try:
+        return zoneinfo.ZoneInfo(_text("COUNTERFOIL_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC").key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name like Africa/Nairobi") from None
+
+
+def _locale() -> str:
+    try:
+        return str(babel.Locale.parse(_text("COUNTERFOIL_LOCALE").replace("-", "_") or "en"))
+    except (babel.UnknownLocaleError, ValueError):
+        raise _wrong("COUNTERFOIL_LOCALE", "a locale like en, fr or sw_KE") from None
+
+
+def _whole_number(name: str, default: int) -> int:
+    text = _text(name) or str(default)
+    if not (text.isdecimal() and 0 < int(text) < 10**10):
+        raise _wrong(name, f"a whole number above 0, like {default}")
+    return int(text)

@@ -1,0 +1,47 @@
+"""What holds for every request, whichever view it is for."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, UnreadablePostError
+from django.utils.translation import gettext as _
+
+from records.web.pages import notice
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def never_stored(get_response: Handler) -> Handler:
+    """Pages are private, and phones are shared."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+def whole_body(get_response: Handler) -> Handler:
+    """Let only complete bodies through: `quantity=1500`, cut short, would be read as 15."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
+            return notice(request, 411, _("Not sent"), _("The request must state its length."))
+        length = int(request.META.get("CONTENT_LENGTH") or 0)
+        if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return notice(request, 413, _("Too large"), _("The limit is 256 KB. Go back and shorten it."))
+        if length and not _arrived(request, length):
+            return notice(
+                request, 400, _("Not sent"), _("Only part of it arrived. Go back and send it again.")
+            )
+        return get_response(request)
+
+    return middleware
+
+
+def _arrived(request: HttpRequest, length: int) -> bool:
+    try:
+        return len(request.body) == length
+    except UnreadablePostError:
+        return False

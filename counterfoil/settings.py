@@ -1,0 +1,140 @@
+import hashlib
+from datetime import timedelta
+from pathlib import Path
+
+from counterfoil import environment
+
+_site = environment.read()
+_package = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+ASSETS = _package if (_package / "templates").is_dir() else _package.parent
+
+DEMO = _site.demo
+DATA_DIR = _site.data_dir
+SITE_URL = _site.url.geturl() if _site.url else ""
+SITE_LOCALE = _site.locale
+TOKEN_TTL = timedelta(seconds=_site.token_ttl)
+
+DEBUG = False
+SECRET_KEY = _site.secret_key
+DATABASES = {"default": _site.database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+ROOT_URLCONF = "counterfoil.urls"
+WSGI_APPLICATION = "counterfoil.wsgi.application"
+
+# django.contrib.admin is left out: it would write past the guard.
+INSTALLED_APPS = [
+    "counterfoil",
+    "ops_console",
+    "records",
+    "accounts",
+    "axes",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "counterfoil.middleware.never_stored",
+    "django.middleware.locale.LocaleMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "counterfoil.middleware.whole_body",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.middleware.SignInMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "records.templatetags.display",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+                "records.web.pages.site",
+            ],
+        },
+    }
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+
+# Static addresses hold a digest of the files, so a browser may keep each one for good.
+_files = sorted(path for folder in ("static", "templates") for path in (ASSETS / folder).rglob("*.*"))
+RELEASE = hashlib.sha256(b"".join(path.read_bytes() for path in _files)).hexdigest()[:12]
+STATIC_URL = f"/static/{RELEASE}/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = "."
+
+TIME_ZONE = _site.time_zone
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English")]
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+SESSION_COOKIE_AGE = 30 * 24 * 3600
+
+# The name and the address together, so that a stranger cannot lock a collector out everywhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+AXES_USERNAME_CALLABLE = "accounts.throttle.username"
+AXES_CLIENT_IP_CALLABLE = "accounts.throttle.address"
+AXES_LOCKOUT_CALLABLE = "accounts.throttle.locked_out"
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _site.url:
+    ALLOWED_HOSTS.append(_site.url.netloc.removesuffix(f":{_site.url.port}"))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+BEHIND_PROXY = SITE_URL.startswith("https:")  # serve speaks plain HTTP, so a proxy holds the certificate.
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY
+if BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+CSRF_FAILURE_VIEW = "records.web.refill.csrf_failure"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 256 * 1024
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],  # The stylesheet's icons.
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}
