@@ -1,0 +1,93 @@
+"""A generated month of milk and cash collections, sent through the real guard."""
+
+import random
+import secrets
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from django.db import connection
+from django.utils import timezone
+
+from accounts.models import Role, User
+from records import catalog, submitting, times, tokens
+from records.content import Content
+from records.models import Channel, Record, Source
+
+STAFF = [
+    ("amina", "Amina Wanjiru", Role.COLLECTOR),
+    ("otieno", "Grace Otieno", Role.OPERATOR),
+    ("admin", "Daniel Mwangi", Role.ADMIN),
+]
+OTHER_COLLECTORS = [("brian", "Brian Kiptoo"), ("faith", "Faith Njeri"), ("joseph", "Joseph Mutua")]
+AREAS = ["Githunguri", "Limuru", "Ngewa", "Ikinu"]
+GIVEN_NAMES = "Mary Peter Esther John Lucy Samuel Agnes David Naomi Paul Ruth Simon".split()
+FAMILY_NAMES = "Kamau Wambui Njoroge Muthoni Kariuki Chebet Gitau Nyambura Maina Wairimu Kimani".split()
+NOTES = ["Evening milk included", "Left with a neighbour", "Gate was locked, came back", "New churn"]
+DEVICES = ["Android 11; TECNO KF6", "Android 12; SM-A035F", "Android 10; itel W5006", "Android 13; Nokia C12"]
+FARMS_PER_ROUND = 10
+
+
+def prepare(*, now: datetime) -> list[tuple[User, str]]:
+    """Generate the days that are missing up to now, and give each role a new password."""
+    connection.cursor().execute("PRAGMA synchronous=OFF")  # Only this connection, and only generated data.
+    if not User.objects.exists():
+        _furnish(now - timedelta(days=31))
+    last = Record.objects.order_by("-received_at").values_list("received_at", flat=True).first()
+    today = timezone.localdate(now)
+    for days_ago in range(30, -1, -1):
+        day = today - timedelta(days=days_ago)
+        if not last or day > timezone.localdate(last):
+            _day(day, now)
+    sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]
+    for user, password in sign_ins:
+        user.set_password(password)
+        user.save()
+    return sign_ins
+
+
+def _furnish(now: datetime) -> None:
+    for username, name, role in [*STAFF, *((*who, Role.COLLECTOR) for who in OTHER_COLLECTORS)]:
+        User.objects.create(username=username, name=name, role=role, password="!")
+    catalog.add_type(code="milk", name="Milk", unit="L", decimals=1, actor=None, now=now)
+    catalog.add_type(code="cash", name="Cash", unit="KES", decimals=0, actor=None, now=now)
+    for n in range(len(AREAS) * FARMS_PER_ROUND):
+        name = f"{GIVEN_NAMES[n % len(GIVEN_NAMES)]} {FAMILY_NAMES[n % len(FAMILY_NAMES)]}"
+        catalog.index(Source(code=f"{401 + n:05}", name=name, area=AREAS[n // FARMS_PER_ROUND])).save()
+
+
+def _day(day: date, now: datetime) -> None:
+    luck = random.Random(day.toordinal())
+    collectors = User.objects.filter(role=Role.COLLECTOR).order_by("id")
+    for collector, area, device in zip(collectors, AREAS, DEVICES, strict=False):
+        at = times.start_of(day) + timedelta(hours=6, minutes=luck.randrange(40))
+        for source in Source.objects.filter(area=area).order_by("code"):
+            at += timedelta(seconds=luck.randrange(400, 1200))
+            if at > now - timedelta(minutes=5) or luck.random() < (0.35 if day.weekday() == 6 else 0.08):
+                continue
+            litres = round((6 + source.id * 7 % 19) * luck.uniform(0.85, 1.15) * 2) / 2
+            note = luck.choice(NOTES) if luck.random() < 0.05 else ""
+            _send(collector, Content("milk", source.code, str(litres), note=note), at, device, luck)
+            if luck.random() < 0.15:
+                slip = f"R{day:%j}{source.id:02}"
+                cash = Content("cash", source.code, str(50 * luck.randrange(4, 60)), reference=slip)
+                _send(collector, cash, at + timedelta(minutes=1), device, luck)
+
+
+def _send(collector: User, content: Content, at: datetime, device: str, luck: random.Random) -> None:
+    """Send one collection, with the mishaps of a bad network and a hurried thumb."""
+
+    def arrive(key: str, content: Content, seconds_later: int) -> None:
+        now, agent = at + timedelta(seconds=seconds_later), f"Generated ({device})"
+        submitting.submit(
+            tokens.Arrival(user=collector, key=key, now=now, channel=Channel.FORM, device=agent), content
+        )
+
+    key = tokens.mint(user=collector, now=at - timedelta(seconds=40)).key
+    arrive(key, content, 0)
+    for retry in range(luck.choices([0, 1, 2, 3], [82, 12, 4, 2])[0]):
+        arrive(key, content, 4 + 9 * retry)
+    retyped = replace(content, quantity=f"{float(content.quantity) + luck.choice([1, 2, 10]):g}")
+    if luck.random() < 0.015:
+        arrive(key, retyped, 50)
+    elif content.reference and luck.random() < 0.04:
+        arrive(tokens.mint(user=collector, now=at).key, retyped, 70)

@@ -1,0 +1,45 @@
+"""Keys, and the names that derive from them."""
+
+import re
+import secrets
+import uuid
+
+from accounts.models import User
+
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: no letter that is mistaken for a digit.
+_MISHEARD = str.maketrans("OIL", "011", "- ")
+
+
+def new() -> str:
+    return secrets.token_hex(16)
+
+
+def is_valid(key: str) -> bool:
+    return bool(re.fullmatch(r"[ -~]{1,255}", key))
+
+
+def is_token(key: str) -> bool:
+    """Whether a form could have carried this key."""
+    return bool(re.fullmatch(r"[0-9a-f]{32}", key))
+
+
+def receipt(key: str) -> str:
+    """40 bits of FNV-1a, which a phone can compute on plain HTTP, where it has no SHA-256."""
+    digest = 0xCBF29CE484222325
+    for byte in key.encode():
+        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+    code = "".join(_ALPHABET[digest >> shift & 31] for shift in range(59, 23, -5))
+    return f"{code[:4]}-{code[4:]}"
+
+
+def receipt_as_heard(text: str) -> str:
+    code = text.upper().translate(_MISHEARD)
+    return f"{code[:4]}-{code[4:]}"
+
+
+def record_id(collector: User, key: str) -> uuid.UUID:
+    return uuid.uuid5(collector.uuid, f"record {key}")
+
+
+def dispute_id(collector: User, key: str, fingerprint: str) -> uuid.UUID:
+    return uuid.uuid5(collector.uuid, f"dispute {fingerprint} {key}")

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from records import catalog
+from records.content import tidy
+from records.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Add something to collect."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("code", type=tidy)
+        parser.add_argument("--name", type=tidy, required=True)
+        parser.add_argument("--unit", type=tidy, required=True)
+        parser.add_argument("--decimals", type=int, required=True, choices=range(4))
+
+    def handle(self, *, code: str, name: str, unit: str, decimals: int, **options: Any) -> None:
+        catalog.add_type(code=code, name=name, unit=unit, decimals=decimals, actor=None, now=timezone.now())
+        self.stdout.write(f"Added {name}.")

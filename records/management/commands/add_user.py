@@ -1,0 +1,34 @@
+import getpass
+import os
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.utils import timezone
+
+from accounts.models import Role
+from records import people
+from records.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Add people. The password comes from COUNTERFOIL_PASSWORD or a prompt."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("usernames", nargs="+", metavar="USERNAME")
+        parser.add_argument("--role", required=True, choices=Role.values)
+
+    def handle(self, *, usernames: list[str], role: str, **options: Any) -> None:
+        password = os.environ.get("COUNTERFOIL_PASSWORD") or _ask()
+        for user in people.add(usernames, role=role, password=password, actor=None, now=timezone.now()):
+            self.stdout.write(f"Added {user.username} as {role}.")
+
+
+def _ask() -> str:
+    if not sys.stdin.isatty():
+        raise CommandError("There is no terminal to ask for a password. Set COUNTERFOIL_PASSWORD.")
+    password = getpass.getpass()
+    if password != getpass.getpass("Again: "):
+        raise CommandError("The two passwords differ.")
+    return password

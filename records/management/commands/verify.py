@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from records import verifying
+from records.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Check that tokens, records, disputes and events agree."
+
+    def handle(self, **options: Any) -> None:
+        found = 0
+        for problem in verifying.problems():
+            self.stdout.write(problem)
+            found += 1
+        if found:
+            raise CommandError(f"Problems found: {found}.")
+        self.stdout.write("Everything agrees.")

@@ -1,0 +1,462 @@
+import uuid
+
+import django.db.models.deletion
+import django.db.models.functions.text
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("code", models.CharField(max_length=64)),
+                ("name", models.CharField(max_length=200)),
+                ("area", models.CharField(blank=True, max_length=200)),
+                ("active", models.BooleanField(default=True)),
+                ("search_text", models.TextField(editable=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("code",), name="source_code_unique"),
+                    models.CheckConstraint(
+                        condition=models.Q(("code", ""), _negated=True), name="source_has_code"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Type",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("code", models.CharField(max_length=32)),
+                ("name", models.CharField(max_length=100)),
+                ("unit", models.CharField(max_length=16)),
+                (
+                    "decimals",
+                    models.PositiveSmallIntegerField(choices=[(0, "0"), (1, "1"), (2, "2"), (3, "3")]),
+                ),
+                ("active", models.BooleanField(default=True)),
+            ],
+            options={
+                "ordering": ["name"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("code",), name="type_code_unique"),
+                    models.CheckConstraint(
+                        condition=models.Q(("decimals__lte", 3)), name="type_decimals_0_to_3"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Record",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("key", models.CharField(max_length=255)),
+                ("receipt", models.CharField(max_length=9)),
+                ("quantity", models.BigIntegerField(help_text="In thousandths of the type's unit.")),
+                ("collected_at", models.DateTimeField()),
+                ("received_at", models.DateTimeField()),
+                ("reference", models.CharField(blank=True, max_length=64)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("approved", "Approved"), ("void", "Void")],
+                        default="accepted",
+                        max_length=8,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1)),
+                (
+                    "collector",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="records",
+                        to="records.source",
+                    ),
+                ),
+                (
+                    "type",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="records",
+                        to="records.type",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("conflict", "Sent twice, differently"),
+                            ("reference", "Slip number used again"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("decided", "Decided")], default="open", max_length=7
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("receipt", models.CharField(max_length=9)),
+                ("opened_at", models.DateTimeField()),
+                ("submitted", models.TextField(blank=True)),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("quantity", models.BigIntegerField(null=True)),
+                ("collected_at", models.DateTimeField()),
+                (
+                    "collector",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="disputes",
+                        to="records.record",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.source",
+                    ),
+                ),
+                (
+                    "type",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.type",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("at", models.DateTimeField()),
+                (
+                    "answer",
+                    models.CharField(
+                        choices=[
+                            ("repeat", "Repeat: given the first answer"),
+                            ("conflict", "Other content: held as a conflict"),
+                            ("reused", "Other content: refused"),
+                            ("invalid", "Not valid: refused"),
+                            ("stale", "Changed meanwhile: refused"),
+                            ("expired", "Expired: asked to confirm"),
+                            ("too-many", "Too many disputes: refused"),
+                            ("in-flight", "Still running: told to send again"),
+                            ("unconfirmed", "Not confirmed: told to send again"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("form", "Form"),
+                            ("console", "Console"),
+                            ("phone", "Phone queue"),
+                            ("api", "API"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("times", models.PositiveIntegerField(default=1)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["key", "user"], name="attempt_by_key"),
+                    models.Index(fields=["at"], name="attempt_by_time"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.UUIDField(default=uuid.uuid4)),
+                ("type", models.CharField(max_length=32)),
+                ("at", models.DateTimeField()),
+                ("reason", models.TextField(blank=True)),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("payload", models.TextField()),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "dispute",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="records.dispute",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="records.record",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("dispute__isnull", False)),
+                        fields=["dispute"],
+                        name="event_by_dispute",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("record", "version"), name="event_once_per_version")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("receipt", models.CharField(max_length=9)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("spent", "Spent")], default="open", max_length=5
+                    ),
+                ),
+                ("minted_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                ("spent_at", models.DateTimeField(null=True)),
+                (
+                    "channel",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("form", "Form"),
+                            ("console", "Console"),
+                            ("phone", "Phone queue"),
+                            ("api", "API"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("target", models.CharField(blank=True, max_length=200)),
+                (
+                    "dispute",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.dispute",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tokens",
+                        to="records.record",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["receipt"], name="token_by_receipt"),
+                    models.Index(fields=["user", "id"], name="token_by_user"),
+                    models.Index(condition=models.Q(("state", "open")), fields=["id"], name="token_open"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("key", "user"), name="token_once_per_user"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("dispute", None),
+                                ("fingerprint", ""),
+                                ("record", None),
+                                ("spent_at", None),
+                                ("state", "open"),
+                                ("target", ""),
+                            ),
+                            models.Q(
+                                models.Q(("fingerprint", ""), _negated=True),
+                                models.Q(("target", ""), _negated=True),
+                                ("spent_at__isnull", False),
+                                ("state", "spent"),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="token_open_or_wholly_spent",
+                    ),
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["collected_at", "id"], name="record_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["collector", "collected_at"], name="record_by_collector"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["source", "collected_at"], name="record_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["receipt"], name="record_by_receipt"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                django.db.models.functions.text.Upper("reference"),
+                condition=models.Q(("reference", ""), _negated=True),
+                name="record_by_slip",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="record",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("quantity__gte", 0), ("quantity__lt", 1000000000000000)),
+                name="record_quantity_in_range",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="record",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("status__in", ["accepted", "approved", "void"])),
+                name="record_status_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="record",
+            constraint=models.UniqueConstraint(
+                models.F("collector"),
+                models.F("type"),
+                django.db.models.functions.text.Upper("reference"),
+                condition=models.Q(
+                    models.Q(("status", "void"), _negated=True), models.Q(("reference", ""), _negated=True)
+                ),
+                name="record_reference_once",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["state", "opened_at", "id"], name="dispute_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["receipt"], name="dispute_by_receipt"),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("fingerprint", ""), _negated=True),
+                fields=("key", "collector", "fingerprint"),
+                name="dispute_once_per_content",
+            ),
+        ),
+    ]

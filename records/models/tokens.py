@@ -1,0 +1,88 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+
+
+class Channel(models.TextChoices):
+    FORM = "form", _("Form")
+    CONSOLE = "console", _("Console")
+    PHONE = "phone", _("Phone queue")
+    API = "api", _("API")
+
+
+class Token(models.Model):
+    """The row for a key: open, or spent with what it was spent on."""
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Open")
+        SPENT = "spent", _("Spent")
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    receipt = models.CharField(max_length=9)
+    state = models.CharField(max_length=5, choices=State.choices, default=State.OPEN)
+    minted_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+
+    # The arrival that spent it, and its outcome.
+    spent_at = models.DateTimeField(null=True)
+    channel = models.CharField(max_length=10, choices=Channel.choices, blank=True)
+    device = models.CharField(max_length=200, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    target = models.CharField(max_length=200, blank=True)
+    record = models.ForeignKey("Record", models.PROTECT, null=True, related_name="tokens")
+    dispute = models.ForeignKey("Dispute", models.PROTECT, null=True, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = [
+            # One key, one token. The key leads, so that the console can search by it.
+            models.UniqueConstraint(fields=["key", "user"], name="token_once_per_user"),
+            # No token is half spent: it has a whole answer to repeat, or none.
+            models.CheckConstraint(
+                condition=Q(state="open", spent_at=None, fingerprint="", target="", record=None, dispute=None)
+                | Q(~Q(fingerprint=""), ~Q(target=""), state="spent", spent_at__isnull=False),
+                name="token_open_or_wholly_spent",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["receipt"], name="token_by_receipt"),
+            models.Index(fields=["user", "id"], name="token_by_user"),
+            models.Index(fields=["id"], condition=Q(state="open"), name="token_open"),
+        ]
+
+    @property
+    def expired(self) -> bool:
+        return self.state == self.State.OPEN and self.expires_at <= timezone.now()
+
+
+class Attempt(models.Model):
+    """An arrival that did not spend its token. It names the key, because it outlives an open token."""
+
+    class Answer(models.TextChoices):
+        REPEAT = "repeat", _("Repeat: given the first answer")
+        CONFLICT = "conflict", _("Other content: held as a conflict")
+        REUSED = "reused", _("Other content: refused")
+        INVALID = "invalid", _("Not valid: refused")
+        STALE = "stale", _("Changed meanwhile: refused")
+        EXPIRED = "expired", _("Expired: asked to confirm")
+        TOO_MANY = "too-many", _("Too many disputes: refused")
+        IN_FLIGHT = "in-flight", _("Still running: told to send again")
+        UNCONFIRMED = "unconfirmed", _("Not confirmed: told to send again")
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=255)
+    at = models.DateTimeField()
+    answer = models.CharField(max_length=12, choices=Answer.choices)
+    channel = models.CharField(max_length=10, choices=Channel.choices)
+    device = models.CharField(max_length=200, blank=True)
+    # Above 1 on a key's last kept attempt, which counts all those after it.
+    times = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["key", "user"], name="attempt_by_key"),
+            models.Index(fields=["at"], name="attempt_by_time"),
+        ]

@@ -1,0 +1,120 @@
+"""Read a typed number exactly, or say why not. A quantity is an integer count of thousandths."""
+
+import functools
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+import babel.numbers
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+LIMIT = 10**15  # A million million units.
+
+# Marks that can only group become ', and the Arabic decimal mark, which can only divide, stays.
+_MARKS = str.maketrans(dict.fromkeys(" \u00a0\u202f\u2009’٬", "'") | {"．": ".", "，": ",", "،": ","})
+_TWO_WAYS = re.compile(r"([1-9][0-9]{0,2})([.,])([0-9]{3})")
+_ONE_WAY = re.compile(
+    r"""
+    (?P<whole> [0-9]*
+      | [1-9][0-9]{0,2} (?P<group>['.,]) (?: [0-9]{3} (?P=group) )* [0-9]{3}
+      | [1-9][0-9]? , (?: [0-9]{2} , )+ [0-9]{3}  # Lakhs and crores.
+    )
+    (?: (?P<mark>[.,٫]) (?P<fraction>[0-9]*) )?
+    """,
+    re.VERBOSE,
+)
+
+
+class Unreadable(ValueError):
+    """Its text tells the person what to type instead."""
+
+
+@dataclass(frozen=True)
+class _Number:
+    whole: str
+    fraction: str
+
+    @classmethod
+    def of(cls, whole: str, fraction: str = "") -> "_Number":
+        return cls(re.sub("[^0-9]", "", whole).lstrip("0") or "0", fraction.rstrip("0"))
+
+    def text(self, mark: str = ".") -> str:
+        return f"{self.whole}{mark}{self.fraction}" if self.fraction else self.whole
+
+
+def _ascii(typed: str) -> str:
+    return "".join(str(unicodedata.decimal(char, char)) for char in typed.strip()).translate(_MARKS)
+
+
+def _one_way(text: str) -> _Number | None:
+    match = _ONE_WAY.fullmatch(text)
+    if not match or not (match["whole"] or match["fraction"]):
+        return None
+    if match["mark"] and match["mark"] in match["whole"]:
+        return None
+    return _Number.of(match["whole"], match["fraction"] or "")
+
+
+def normal_form(typed: str) -> str:
+    """The same text for the same number, whatever the type or the site's locale."""
+    text = _ascii(typed)
+    if _TWO_WAYS.fullmatch(text):
+        return text
+    number = _one_way(text)
+    return number.text() if number else typed
+
+
+def read(typed: str, decimals: int) -> int:
+    text, mark = _ascii(typed), decimal_mark()
+    number: _Number | None
+    if two_ways := _TWO_WAYS.fullmatch(text):
+        head, typed_mark, tail = two_ways.groups()
+        small, large = _Number.of(head, tail), _Number.of(head + tail)
+        if typed_mark == mark and decimals == 3:
+            number = small
+        elif typed_mark != mark and decimals == 0:
+            number = large
+        else:
+            raise Unreadable(
+                _("%(typed)s can be read two ways. Type %(large)s or %(small)s, whichever you mean.")
+                % {"typed": typed, "large": large.text(), "small": small.text(mark)}
+            )
+    elif not (number := _one_way(text)):
+        raise Unreadable(_("Type the quantity in digits, as 0 or more."))
+    if len(number.whole) > 12:
+        raise Unreadable(_("That is too large. The most is 12 digits."))
+    if len(number.fraction) > decimals:
+        if not decimals:
+            raise Unreadable(_("Type a whole number."))
+        raise Unreadable(_("Too many decimals. The most is %(decimals)s.") % {"decimals": decimals})
+    return int(number.whole + number.fraction.ljust(3, "0"))
+
+
+def plain(quantity: int) -> str:
+    """For programs: a dot, no grouping, no trailing zeros."""
+    whole, thousandths = divmod(abs(quantity), 1000)
+    return "-" * (quantity < 0) + _Number.of(str(whole), f"{thousandths:03}").text()
+
+
+def unambiguous(plain_number: str) -> str:
+    """A dot-only number, written so that `read` takes it one way on any site."""
+    return plain_number + "0" if _TWO_WAYS.fullmatch(plain_number) else plain_number
+
+
+def editable(quantity: int) -> str:
+    """For a form field: what `read` turns back into this quantity."""
+    return plain(quantity).replace(".", decimal_mark())
+
+
+def shown(quantity: int) -> str:
+    """For people, in the site's locale."""
+    return babel.numbers.format_decimal(Decimal(plain(quantity)), locale=_locale(settings.SITE_LOCALE))
+
+
+def decimal_mark() -> str:
+    return babel.numbers.get_decimal_symbol(_locale(settings.SITE_LOCALE))
+
+
+_locale = functools.cache(babel.Locale.parse)

@@ -1,0 +1,24 @@
+"""Forget what no longer matters. A spent token always matters: a retry may come after years."""
+
+from datetime import datetime, timedelta
+
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+
+from records.models import Attempt, Token
+
+EXPIRED_TOKENS_KEPT = timedelta(days=30)
+ATTEMPTS_KEPT = timedelta(days=400)
+BATCH = 500  # Short transactions, so that no collector waits behind one.
+
+
+def purge(*, now: datetime) -> None:
+    _delete(Token.objects.filter(state=Token.State.OPEN, expires_at__lt=now - EXPIRED_TOKENS_KEPT))
+    _delete(Attempt.objects.filter(at__lt=now - ATTEMPTS_KEPT))
+    _delete(Session.objects.filter(expire_date__lt=now))
+
+
+def _delete(rows: QuerySet) -> None:
+    while batch := list(rows.values_list("pk", flat=True)[:BATCH]):
+        # The filter is applied again, in case a token was spent since it was listed.
+        rows.filter(pk__in=batch).delete()

@@ -1,0 +1,47 @@
+"""Typed times and the site's days."""
+
+from datetime import UTC, date, datetime, time, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+AHEAD = timedelta(hours=1)
+
+
+def _parse(typed: str) -> datetime | None:
+    try:
+        when = datetime.fromisoformat(typed)
+    except ValueError:
+        return None
+    # Outside these years it is a slip of the finger, and changing zone could overflow.
+    return when if 1900 <= when.year < 9999 else None
+
+
+def normal_form(typed: str) -> str:
+    """The same text for the same time. The site's zone can change, so it is not applied."""
+    if not (when := _parse(typed)):
+        return typed
+    return (when.astimezone(UTC) if when.tzinfo else when).isoformat()
+
+
+def read(typed: str, *, now: datetime) -> datetime:
+    if not (when := _parse(typed)):
+        raise ValueError(_("Type the date and time like 2025-03-30 14:05."))
+    # An hour that comes twice, as daylight saving ends, is taken as its first passing.
+    when = (when if when.tzinfo else timezone.make_aware(when)).astimezone(UTC)
+    if when > now + AHEAD:
+        raise ValueError(_("That time is in the future. Check the date."))
+    return when
+
+
+def iso(when: datetime) -> str:
+    return timezone.localtime(when).isoformat()
+
+
+def start_of(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def end_of(day: date) -> datetime:
+    """The first moment after the day."""
+    return start_of(day + timedelta(days=1))

@@ -1,0 +1,106 @@
+"""The form's channel: mint a token, show its form, and answer what is sent."""
+
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request
+from records import catalog, keys, quantities, submitting, tokens
+from records.content import Content
+from records.models import Channel, Dispute, Event, Record, Token
+from records.outcomes import Conflict, Expired, First, InFlight, Invalid, Outcome, Repeat, TooMany
+from records.web import form, pages, refill
+
+NOTHING_NEW = "nothing_new"  # A cookie, since a repeat's redirect must be the first one's exactly.
+
+
+@require_safe
+def new(request: Request) -> HttpResponse:
+    token = tokens.mint(user=request.user, now=timezone.now())
+    return pages.see_other(request, reverse("record-form", args=[token.key], query=request.GET))
+
+
+@require_safe
+def blank_form(request: Request, key: str) -> HttpResponse:
+    """The token is in the address, so Back, reload and a restored tab keep the same identity."""
+    if not keys.is_token(key):
+        raise Http404
+    holders = {token.user_id: token for token in Token.objects.filter(key=key)}
+    token = holders.get(request.user.id)
+    if holders and not token:
+        return render(request, "records/not_yours.html", status=403)
+    if token and token.state == Token.State.SPENT:
+        conflicts = Dispute.objects.filter(
+            collector=request.user, receipt=token.receipt, key=key, kind="conflict"
+        )
+        return render(request, "records/spent.html", {"token": token, "conflicts": conflicts})
+    return form.show(request, _starting_values(request) | {"token": key})
+
+
+def _starting_values(request: Request) -> dict[str, str]:
+    own = Record.objects.filter(collector=request.user)
+    with suppress(ValidationError, Event.DoesNotExist):
+        if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
+            first = Event.objects.get(record__in=own.filter(id=like), version=1).data
+            quantity = first["quantity"].replace(".", quantities.decimal_mark())
+            return {name: first[name] for name in ("type", "source", "note")} | {"quantity": quantity}
+    return {"type": own.order_by("-collected_at").values_list("type__code", flat=True).first() or ""}
+
+
+def submit(request: Request) -> HttpResponse:
+    typed, now = request.POST.dict(), timezone.now()
+    key = request.POST.get("token", "")
+    if not keys.is_token(key):
+        typed["token"] = tokens.mint(user=request.user, now=now).key
+        return form.show(
+            request, typed, status=400, warning=_("Not saved: the page was damaged. Save again.")
+        )
+    arrival = tokens.Arrival(
+        user=request.user,
+        key=key,
+        now=now,
+        channel=Channel.FORM,
+        device=pages.device(request),
+        needs_minted=not typed.get("confirmed"),
+    )
+    match submitting.submit(arrival, Content.of(typed)):
+        case Repeat(outcome, late=True):
+            return _redirect(request, outcome, nothing_new="late")
+        case First(outcome) | Repeat(outcome) | Conflict(outcome):
+            retyped = outcome.record_id not in (None, keys.record_id(request.user, key))
+            return _redirect(request, outcome, nothing_new="slip" if retyped else "")
+        case Invalid(errors=errors):
+            return form.show(request, typed, status=422, errors=errors)
+        case Expired():
+            warning = _("Not saved: this page is old. If this collection is not in your list, save it again.")
+            return form.show(request, typed | {"confirmed": "yes"}, status=410, warning=warning)
+        case TooMany():
+            warning = _("Not saved: too many of your entries are under review. Ask the office.")
+            return form.show(request, typed, status=429, warning=warning)
+        case InFlight():
+            return refill.not_confirmed(request, status=409)
+        case _:
+            return refill.not_confirmed(request, status=503)
+
+
+def _redirect(request: Request, outcome: Outcome, *, nothing_new: str) -> HttpResponse:
+    response = pages.see_other(request, outcome.target)
+    if nothing_new and outcome.record_id:
+        value = f"{nothing_new}.{outcome.record_id}"
+        response.set_cookie(
+            NOTHING_NEW, value, max_age=120, path=outcome.target, httponly=True, samesite="Lax"
+        )
+    return response
+
+
+@require_safe
+def sources(request: Request) -> HttpResponse:
+    typed = request.GET.get("source", "")
+    context = {"sources": catalog.suggest(typed, collector=request.user), "typed": typed.strip()}
+    return render(request, "records/_sources.html", context)

@@ -1,0 +1,46 @@
+"""Render the record form, empty or refilled."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from django.db import Error
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from records import catalog
+from records.content import FIELDS
+from records.models import Type
+from records.web.pages import signed_in
+
+# Anything else would be blanked by the browser's date picker, so it goes in a text field.
+_PICKABLE = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d)?")
+
+
+def show(
+    request: HttpRequest,
+    typed: Mapping[str, Any],
+    *,
+    status: int = 200,
+    errors: dict[str, str] | None = None,
+    warning: str = "",
+) -> HttpResponse:
+    values = {name: typed.get(name, "") for name in (*FIELDS, "token", "owner", "confirmed")}
+    errors, types, suggestions = errors or {}, [], []
+    if user := signed_in(request):
+        values["owner"] = user.uuid
+        with suppress(Error):  # What was typed goes back on screen even with the database away.
+            types = list(Type.objects.filter(active=True))
+            if "source" in errors and values["source"]:
+                suggestions = catalog.suggest(values["source"], collector=user)
+    context = {
+        "values": values,
+        "errors": errors,
+        "warning": warning,
+        "types": types,
+        "type_is_listed": any(type.code == values["type"] for type in types),
+        "sources": suggestions,
+        "pickable_time": _PICKABLE.fullmatch(values["collected_at"]),
+    }
+    return render(request, "records/form.html", context, status=status)

@@ -1,0 +1,57 @@
+"""What every page shares, and the pages that only say what went wrong."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts.models import User
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    return {"me": signed_in(request), "demo": settings.DEMO}
+
+
+def signed_in(request: HttpRequest) -> User | None:
+    """The user, if there is one. A page must still render when the database is away."""
+    try:
+        user = getattr(request, "user", None)
+        return user if user and user.is_authenticated else None
+    except Error:
+        return None
+
+
+def see_other(request: HttpRequest, target: str) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRedirect(target)
+    return HttpResponseRedirect(target, status=303)
+
+
+def device(request: HttpRequest) -> str:
+    return request.headers.get("User-Agent", "")[:200]
+
+
+def notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    return render(request, "notice.html", {"title": title, "text": text}, status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = _("The server could not read this request, or does not answer at this address.")
+    return notice(request, 400, _("Not understood"), text)
+
+
+def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return notice(request, 403, _("Not allowed"), _("Your sign-in does not allow this."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return notice(request, 404, _("Not found"), _("There is nothing for you at this address."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    text = _("If you were sending something, it is not confirmed. It is safe to send it again.")
+    return notice(request, 500, _("Something went wrong"), text)

@@ -1,0 +1,45 @@
+"""Pages that start at a row and not at an offset, so the thousandth costs what the first does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import BadRequest, ValidationError
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from records import batches
+
+SIZE = 50
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Any]
+    previous: str  # The value for ?before=, if there are earlier pages.
+    next: str  # The value for ?after=, if there are later ones.
+
+
+def page(rows: QuerySet, order: Sequence[str], query: QueryDict, size: int = SIZE) -> Page:
+    backwards = bool(query.get("before"))
+    cursor = query.get("before") or query.get("after")
+    walk = [name[1:] if name.startswith("-") else f"-{name}" for name in order] if backwards else order
+    try:
+        if cursor:
+            rows = rows.filter(batches.beyond(walk, cursor.split("~")))
+        found = list(rows.order_by(*walk)[: size + 1])
+    except (ValidationError, ValueError, IndexError, OverflowError):
+        raise BadRequest("No such page.") from None
+    more, found = len(found) > size, found[:size]
+    if backwards:
+        found.reverse()
+    earlier, later = (more, True) if backwards else (bool(cursor), more)
+    return Page(
+        found,
+        previous=_cursor(found[0], order) if found and earlier else "",
+        next=_cursor(found[-1], order) if found and later else "",
+    )
+
+
+def _cursor(row: Any, order: Sequence[str]) -> str:
+    return "~".join(map(str, batches.position_of(row, order)))

@@ -1,0 +1,122 @@
+"""Bring what was typed back to its owner, across a sign-in, a stale page or a failed database."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.contrib.auth.forms import AuthenticationForm
+from django.core.exceptions import ValidationError
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import render
+from django.urls import is_valid_path, reverse
+from django.utils.translation import gettext as _
+
+from accounts.access import View
+from accounts.models import User
+from accounts.views import SignIn
+from records.web import form, pages
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A form's values and address. It travels in the page, so a stranger can store nothing here."""
+
+    path: str
+    typed: QueryDict
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Draft":
+        if request.path == reverse("resume"):
+            path, typed = request.POST.get("path", ""), QueryDict(request.POST.get("draft", ""), mutable=True)
+        else:
+            path, typed = request.get_full_path(), request.POST.copy()
+        typed.pop("csrfmiddlewaretoken", None)
+        ours = is_valid_path(path.partition("?")[0])
+        return cls(path if ours else reverse("records"), typed)
+
+    def belongs_to(self, user: User) -> bool:
+        return self.typed.get("owner", str(user.uuid)) == str(user.uuid)
+
+    def owner(self) -> User | None:
+        with suppress(ValidationError):
+            return User.objects.filter(uuid=self.typed.get("owner", "")).first()
+        return None
+
+
+def keeps_typing(view: View) -> View:
+    """For a view that takes a form: it runs only for the form's owner, and a POST is never dropped."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method != "POST":
+            return login_required(view)(request, *args, **kwargs)
+        draft = Draft.of(request)
+        try:
+            return _ask_for_owner(request, draft) or view(request, *args, **kwargs)
+        except Error:
+            return not_confirmed(request, status=503)
+
+    return login_not_required(checked)
+
+
+def not_confirmed(request: HttpRequest, *, status: int) -> HttpResponse:
+    warning = _("Not confirmed. It is safe to send again: it will count only once.")
+    response = _refilled(request, Draft.of(request), status=status, warning=warning)
+    response["Retry-After"] = "2"
+    return response
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    draft = Draft.of(request)
+    if "owner" not in draft.typed or _is_cross_site(request):
+        return pages.notice(
+            request, 403, _("This page is out of date"), _("Go back, reload it and try again.")
+        )
+    try:
+        return _ask_for_owner(request, draft) or _refilled(request, draft, status=403)
+    except Error:
+        return not_confirmed(request, status=503)
+
+
+class Resume(SignIn):
+    """Sign in, then show the draft. It is never sent unasked."""
+
+    http_method_names = ["post"]
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        login(self.request, form.get_user())
+        draft = Draft.of(self.request)
+        return _ask_for_owner(self.request, draft) or _refilled(self.request, draft, status=200)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(draft=Draft.of(self.request), **kwargs)
+
+
+def _ask_for_owner(request: HttpRequest, draft: Draft) -> HttpResponse | None:
+    user = request.user
+    if user.is_authenticated and draft.belongs_to(user):
+        return None
+    status = 403 if user.is_authenticated else 401
+    context = {"draft": draft, "owner": draft.owner(), "wrong_user": user.is_authenticated}
+    return render(request, "accounts/login.html", context, status=status)
+
+
+def _refilled(request: HttpRequest, draft: Draft, *, status: int, warning: str = "") -> HttpResponse:
+    warning = warning or _("Not sent yet. Check it and send it again: it will count only once.")
+    if draft.path == reverse("records"):
+        return form.show(request, draft.typed, status=status, warning=warning)
+    return render(request, "records/resend.html", {"draft": draft, "warning": warning}, status=status)
+
+
+def _is_cross_site(request: HttpRequest) -> bool:
+    if request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none"):
+        return True
+    source = urlsplit(request.headers.get("Origin") or request.headers.get("Referer") or "")
+    ours = (f"{request.scheme}://{request.get_host()}", settings.SITE_URL)
+    return bool(source.geturl()) and f"{source.scheme}://{source.netloc}" not in ours

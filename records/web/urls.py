@@ -1,0 +1,14 @@
+from django.urls import path
+
+from records.web import entering, refill, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("records/", views.records, name="records"),
+    path("records/new/", entering.new, name="record-new"),
+    path("records/new/<str:key>/", entering.blank_form, name="record-form"),
+    path("records/<uuid:id>/", views.receipt, name="receipt"),
+    path("disputes/<uuid:id>/", views.dispute, name="dispute"),
+    path("sources/", entering.sources, name="source-search"),
+    path("resume/", refill.Resume.as_view(), name="resume"),
+]

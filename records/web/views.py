@@ -1,0 +1,70 @@
+"""What a collector reads: their day, a receipt, a dispute."""
+
+from datetime import date, timedelta
+from uuid import UUID
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_safe
+
+from accounts.access import Request
+from records import times, totals
+from records.models import Dispute, Record, Token
+from records.web import comparing, entering, paging
+from records.web.refill import keeps_typing
+
+
+@require_safe
+def home(request: Request) -> HttpResponse:
+    return redirect("ops" if request.user.is_operator else "record-new")
+
+
+@keeps_typing
+@require_http_methods(["GET", "HEAD", "POST"])
+def records(request: Request) -> HttpResponse:
+    return entering.submit(request) if request.method == "POST" else _day(request)
+
+
+def _day(request: Request) -> HttpResponse:
+    today = timezone.localdate()
+    try:
+        day = date.fromisoformat(request.GET.get("day") or today.isoformat())
+        before, after = day - timedelta(days=1), day + timedelta(days=1)
+        on_day = {"collected_at__gte": times.start_of(day), "collected_at__lt": times.end_of(day)}
+    except (ValueError, OverflowError):
+        raise Http404 from None
+    own = Record.objects.filter(collector=request.user).in_full()
+    latest = Token.objects.filter(user=request.user).order_by("-id").values("record")[:200]
+    # Shown so that nobody misses a backdated entry and types it again.
+    backdated = own.filter(id__in=latest, received_at__gte=times.start_of(today)).exclude(**on_day)
+    context = {
+        "day": day,
+        "is_today": day == today,
+        "before": before,
+        "after": after if day < today else None,
+        "page": paging.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
+        "totals": totals.by_type(own.filter(**on_day)),
+        "backdated": backdated.order_by("-received_at") if day == today else [],
+        "held": Dispute.objects.open().filter(collector=request.user).in_full().order_by("-opened_at")[:50],
+    }
+    return render(request, "records/day.html", context)
+
+
+@require_safe
+def receipt(request: Request, id: UUID) -> HttpResponse:
+    record = get_object_or_404(Record.objects.seen_by(request.user).in_full(), id=id)
+    nothing_new, _, about = request.COOKIES.get(entering.NOTHING_NEW, "").partition(".")
+    context = {
+        "record": record,
+        "nothing_new": nothing_new if about == str(record.id) else "",
+        "notes": record.events.filter(type="record.noted").order_by("id"),
+        "held": record.disputes.open(),
+    }
+    return render(request, "records/receipt.html", context)
+
+
+@require_safe
+def dispute(request: Request, id: UUID) -> HttpResponse:
+    dispute = get_object_or_404(Dispute.objects.seen_by(request.user).in_full(), id=id)
+    return render(request, "records/dispute.html", {"dispute": dispute, "lines": comparing.versions(dispute)})

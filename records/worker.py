@@ -1,0 +1,36 @@
+"""The background worker: each job is one pass, run again and again on a thread of its own."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from django.db import close_old_connections, connection
+from django.utils import timezone
+
+from records import retention
+
+log = logging.getLogger(__name__)
+
+# Each job, and the seconds between its passes.
+JOBS: dict[Callable[..., object], float] = {retention.purge: 3600}
+
+
+def run(stop: threading.Event) -> None:
+    threads = [threading.Thread(target=_repeat, args=(job, pause, stop)) for job, pause in JOBS.items()]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
+def _repeat(job: Callable[..., object], pause: float, stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            close_old_connections()
+            more = job(now=timezone.now())
+        except Exception:
+            log.exception("%s failed and will run again.", job.__name__)
+            more = False
+        if not more:
+            stop.wait(pause)
+    connection.close()
