@@ -1,0 +1,123 @@
+"""The console's searches and filters. Every one is in the address, so a view can be shared."""
+
+from datetime import date
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Upper
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from records import catalog, keys, times
+from records.models import Dispute, Record, Source, Token, Type
+
+
+def day_options() -> dict[str, Any]:
+    return {
+        "widget": forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        "validators": [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(9000, 1, 1))],
+    }
+
+
+class Since(filters.DateFilter):
+    def __init__(self, field_name: str) -> None:
+        super().__init__(field_name, label=_("From"), **day_options())
+
+    def filter(self, rows: QuerySet, day: date | None) -> QuerySet:
+        return rows.filter(**{f"{self.field_name}__gte": times.start_of(day)}) if day else rows
+
+
+class Until(filters.DateFilter):
+    def __init__(self, field_name: str) -> None:
+        super().__init__(field_name, label=_("To"), **day_options())
+
+    def filter(self, rows: QuerySet, day: date | None) -> QuerySet:
+        return rows.filter(**{f"{self.field_name}__lt": times.end_of(day)}) if day else rows
+
+
+def search(hint: Any) -> filters.Filter:
+    return filters.CharFilter(
+        method="search", label=_("Search"), widget=forms.SearchInput({"placeholder": hint})
+    )
+
+
+def choice(field_name: str, label: Any, choices: Any, **options: Any) -> filters.Filter:
+    return filters.ChoiceFilter(field_name, label=label, choices=choices, empty_label=_("All"), **options)
+
+
+def person(field_name: str, label: Any = None) -> filters.Filter:
+    people = User.objects.all()
+    return filters.ModelChoiceFilter(
+        field_name,
+        label=label or _("Collector"),
+        queryset=people,
+        to_field_name="username",
+        empty_label=_("All"),
+    )
+
+
+def of_type() -> filters.Filter:
+    types = Type.objects.all()
+    return filters.ModelChoiceFilter(
+        "type", label=_("Type"), queryset=types, to_field_name="code", empty_label=_("All")
+    )
+
+
+def key_or_receipt(text: str) -> Q:
+    # A receipt derives from its key, so one index finds both.
+    return Q(receipt=keys.receipt_as_heard(text)) | Q(receipt=keys.receipt(text), key=text)
+
+
+class Tokens(filters.FilterSet):
+    q = search(_("Key or receipt"))
+    owner = person("user", _("Owner"))
+    state = choice("state", _("State"), [*Token.State.choices, ("expired", _("Expired"))], method="in_state")
+
+    def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
+        return rows.filter(key_or_receipt(text))
+
+    def in_state(self, rows: QuerySet, name: str, state: str) -> QuerySet:
+        if state == Token.State.SPENT:
+            return rows.filter(state=state)
+        lookup = "expires_at__lte" if state == "expired" else "expires_at__gt"
+        return rows.filter(state=Token.State.OPEN, **{lookup: timezone.now()})
+
+
+class Records(filters.FilterSet):
+    q = search(_("Receipt, key, slip or source"))
+    collector = person("collector")
+    type = of_type()
+    status = choice("status", _("Status"), Record.Status.choices)
+    since = Since("collected_at")
+    until = Until("collected_at")
+
+    def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
+        # Looked up one by one, because a database scans the table for an OR across them.
+        by_token = Token.objects.filter(key_or_receipt(text)).values_list("record", flat=True)
+        by_slip = (
+            Record.objects.exclude(reference="")
+            .alias(slip=Upper("reference"))
+            .filter(slip=Upper(Value(text)))
+        )
+        if ids := [*filter(None, by_token), *by_slip.values_list("id", flat=True)[:500]]:
+            return rows.filter(Q(id__in=ids) | Q(source__in=list(Source.objects.filter(code=text))))
+        return rows.filter(source__in=list(Source.objects.filter(code=text)) or catalog.matching(text))
+
+
+class Disputes(filters.FilterSet):
+    q = search(_("Key or receipt"))
+    state = choice("state", _("State"), Dispute.State.choices)
+    kind = choice("kind", _("Kind"), Dispute.Kind.choices)
+    collector = person("collector")
+    type = of_type()
+    since = Since("opened_at")
+    until = Until("opened_at")
+
+    def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
+        return rows.filter(
+            key_or_receipt(text) | Q(record__in=list(Record.objects.filter(key_or_receipt(text))))
+        )

@@ -1,0 +1,27 @@
+from django.db.models import OuterRef, Subquery, Sum
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request, operators_only
+from ops_console import filters
+from ops_console.views.listing import listing
+from records import tokens
+from records.models import Attempt, Token
+
+
+@require_safe
+@operators_only
+def index(request: Request) -> HttpResponse:
+    attempts = Attempt.objects.filter(user=OuterRef("user"), key=OuterRef("key")).values("key")
+    rows = Token.objects.select_related("user").annotate(
+        attempts=Subquery(attempts.annotate(total=Sum("times")).values("total"))
+    )
+    return render(request, "ops/tokens.html", listing(request, filters.Tokens(request.GET, rows), ["-id"]))
+
+
+@require_safe
+@operators_only
+def detail(request: Request, id: int) -> HttpResponse:
+    token = get_object_or_404(Token.objects.select_related("user"), id=id)
+    return render(request, "ops/token.html", {"token": token, "timeline": tokens.timeline(token)})
