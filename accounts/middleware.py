@@ -16,6 +16,14 @@ RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a 
 class SignInMiddleware(LoginRequiredMiddleware):
     """Require a sign-in unless the view says otherwise, and keep it going while it is used."""
 
+    def process_view(
+        self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
+    ) -> Any:
+        # Django loads the user first, which fails before a view can keep what was typed.
+        if getattr(view_func, "login_required", True):
+            return super().process_view(request, view_func, view_args, view_kwargs)
+        return None
+
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if "HX-Request" in request.headers:  # It would follow a redirect and swap in the sign-in page.
             return HttpResponse(status=401)

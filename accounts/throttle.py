@@ -14,7 +14,7 @@ def username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
 
 
 def address(request: HttpRequest) -> str:
-    peer: str = request.META["REMOTE_ADDR"]
+    peer: str = request.META.get("REMOTE_ADDR", "")
     with suppress(ValueError):
         if settings.BEHIND_PROXY and not ipaddress.ip_address(peer).is_global:
             # The last entry is our proxy's own; the client may have written the others.

@@ -15,7 +15,8 @@ class SignIn(views.LoginView):
 
 @method_decorator(login_not_required, name="dispatch")
 class SignOut(views.LogoutView):
-    http_method_names = ["post"]
+    template_name = "accounts/logout.html"
+    http_method_names = ["get", "head", "post"]
 
 
 class ChangePassword(views.PasswordChangeView):

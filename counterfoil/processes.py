@@ -30,17 +30,18 @@ def gunicorn(*, bind: str, workers: int) -> list[str]:
     ]
 
 
-def supervise(*, bind: str, workers: int) -> int:
+def supervise(*, bind: str, workers: int, with_worker: bool) -> int:
     """Serve until told to stop or until gunicorn ends, and return its exit status."""
     stop = stop_signal()
     worker_command = [*PYTHON, "counterfoil", "worker"]
     web = subprocess.Popen([*gunicorn(bind=bind, workers=workers), "counterfoil.wsgi"])
-    worker = subprocess.Popen(worker_command)
+    worker = subprocess.Popen(worker_command) if with_worker else None
     while web.poll() is None and not stop.wait(1):
-        if worker.poll() is not None:
+        if worker and worker.poll() is not None:
             log.warning("The background worker ended with status %s; starting another.", worker.returncode)
             worker = subprocess.Popen(worker_command)
     web.terminate()
-    worker.terminate()
-    worker.wait()
+    if worker:
+        worker.terminate()
+        worker.wait()
     return web.wait()

@@ -7,7 +7,7 @@ source.placeholder = source.dataset.searching ?? "";
 matches.addEventListener("click", (event) => {
   const pick = /** @type {Element} */ (event.target).closest("button");
   if (!pick) return;
-  source.dispatchEvent(new Event("htmx:abort", { bubbles: true }));
+  source.dispatchEvent(new CustomEvent("htmx:abort", { bubbles: true, detail: { elt: source } }));
   source.value = pick.dataset.code ?? "";
   const name = pick.querySelector("span")?.textContent;
   matches.replaceChildren(Object.assign(document.createElement("p"), { className: "chosen", textContent: name }));

@@ -22,9 +22,10 @@ class Command(SiteCommand):
         parser.allow_abbrev = False  # cli.py looks for the whole word --demo.
         parser.add_argument("--bind", default="127.0.0.1:8000", help="address:port (default: %(default)s)")
         parser.add_argument("--workers", type=int, default=2, help="web processes (default: %(default)s)")
+        parser.add_argument("--no-worker", action="store_true", help="when `worker` runs elsewhere")
         parser.add_argument("--demo", action="store_true", help="serve generated data, apart from real data")
 
-    def handle(self, *, bind: str, workers: int, **options: Any) -> None:
+    def handle(self, *, bind: str, workers: int, no_worker: bool, **options: Any) -> None:
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
         _check_free(bind)
@@ -37,7 +38,7 @@ class Command(SiteCommand):
         self.stdout.write(f"Data: {settings.DATA_DIR}\nOpen {settings.SITE_URL or f'http://{bind}'}/")
         self.stdout.flush()
         connection.close()
-        sys.exit(processes.supervise(bind=bind, workers=workers))
+        sys.exit(processes.supervise(bind=bind, workers=workers, with_worker=not no_worker))
 
 
 def _check_free(bind: str) -> None:

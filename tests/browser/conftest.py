@@ -1,0 +1,59 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tools import chromium
+from tools.proxy import Proxy
+
+PATIENCE = 15_000
+expect.set_options(timeout=PATIENCE)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "browser":
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    with playwright.chromium.launch(**chromium.options()) as browser:
+        yield browser
+
+
+@pytest.fixture
+def network(live_server, cast):
+    """The way to the server. It is sound until a test spoils it."""
+    with Proxy(live_server.thread.port) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def visit(browser, network):
+    """Opens a page as someone, in a browser profile of its own. A script error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(person, path, using=browser, **options):
+        context = using.new_context(base_url=network.url, **options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on(
+            "console", lambda line: "Content Security Policy" in line.text and errors.append(line.text)
+        )
+        if person:
+            session = person.client.cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": network.url}])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -1,0 +1,99 @@
+"""The form as a plain POST: what a browser does by itself when the network is bad."""
+
+import pytest
+from playwright.sync_api import expect
+
+from records.models import Attempt, Dispute, Record
+from tests.browser.steps import fill, save
+from tests.helpers import books
+from tools import chromium
+from tools.proxy import Fault
+from tools.site import eventually
+
+ONE = {"milk": (1, 12.5)}
+
+
+@pytest.fixture(scope="module", params=["cache on", "cache off"])
+def history(request, playwright):
+    options = chromium.options(back_forward_cache=request.param == "cache on")
+    with playwright.chromium.launch(**options) as browser:
+        browser.cached = request.param == "cache on"
+        yield browser
+
+
+@pytest.fixture
+def page(visit, amina, history):
+    page = visit(amina, "/records/new/", using=history)
+    fill(page)
+    return page
+
+
+def lose_the_answer(page, network):
+    network.spoil("POST", "/records/", *[Fault.DROP_ANSWER] * 9)  # Chromium may send again by itself.
+    save(page)
+    page.wait_for_url("chrome-error://**")
+    network.spoil("POST", "/records/")
+    assert books() == ONE
+
+
+def go_back(page):
+    page.evaluate("history.back()")  # Playwright's own waits for a load, which a cached page never fires.
+
+
+def test_a_double_click_records_once(page, network):
+    network.spoil("POST", "/records/", Fault.HOLD_ANSWER)
+    page.evaluate("""async () => {
+        const button = document.querySelector("#record > button");
+        button.click();
+        setTimeout(() => button.click(), 500);
+    }""")
+    expect(page.get_by_text("Accepted by the server")).to_be_visible()
+    assert [path for method, path, _ in network.seen if method == "POST"] == ["/records/"] * 2
+    assert books() == ONE
+
+
+def test_reloading_keeps_the_token_and_reloading_a_lost_answer_records_once(page, network):
+    token = page.input_value("[name=token]")
+    page.reload()
+    assert page.input_value("[name=token]") == token
+    fill(page)
+    lose_the_answer(page, network)
+    page.reload()
+    expect(page.get_by_text(Record.objects.get().receipt)).to_be_visible()
+    page.reload()
+    assert (books(), {attempt.answer for attempt in Attempt.objects.all()}) == (ONE, {"repeat"})
+
+
+def test_back_after_a_lost_answer_records_once(page, network):
+    lose_the_answer(page, network)
+    go_back(page)
+    expect(page.get_by_role("heading", name="already sent")).to_be_visible()
+    expect(page.get_by_text(Record.objects.get().receipt)).to_be_visible()
+    assert books() == ONE and not Dispute.objects.exists()
+
+
+def test_back_from_the_receipt_and_saving_again_records_once(visit, amina, history):
+    page = visit(amina, "/records/new/", using=history)
+    # Not typed, because a source search keeps the page out of the cache. If restored, it saves again.
+    page.evaluate("""() => {
+        const form = document.querySelector("#record");
+        [form.type.value, form.source.value, form.quantity.value] = ["milk", "00417", "12.5"];
+        addEventListener("pageshow", (event) => event.persisted && setTimeout(() => form.requestSubmit()));
+    }""")
+    save(page)
+    expect(page.get_by_text("Accepted by the server")).to_be_visible()
+    go_back(page)
+    if history.cached:
+        assert eventually(Attempt.objects.first, 15).answer == "repeat"
+    else:
+        expect(page.get_by_role("heading", name="already sent")).to_be_visible()
+    assert books() == ONE
+
+
+def test_a_source_is_found_by_name_as_you_type(visit, amina):
+    page = visit(amina, "/records/new/")
+    page.locator("#source").press_sequentially("jose")
+    expect(page.locator(".picks button")).to_have_count(1)
+    page.get_by_role("button", name="José Njoroge").click()
+    expect(page.locator("#source")).to_have_value("00418")
+    expect(page.locator("#quantity")).to_be_focused()

@@ -1,0 +1,103 @@
+import os
+import uuid
+from types import SimpleNamespace
+
+import psycopg
+import pytest
+from django.db import connection
+
+from accounts.models import User
+from records import catalog, transactions
+from records.models import Source, Type
+from tests.helpers import PASSWORD, Person, without_triggers
+from tools.site import Site
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    # The database is emptied between tests, which its triggers forbid.
+    flush = connection.ops.execute_sql_flush
+
+    def flush_anyway(statements):
+        with without_triggers():
+            flush(statements)
+
+    connection.ops.execute_sql_flush = flush_anyway
+
+
+@pytest.fixture
+def cast(transactional_db):
+    """Two collectors, two operators and an admin; three types; three sources. Commits are real."""
+    Type.objects.create(code="milk", name="Milk", unit="L", decimals=2)
+    Type.objects.create(code="cash", name="Cash", unit="KES", decimals=0)
+    Type.objects.create(code="gold", name="Gold", unit="g", decimals=3)
+    for code, name in [("00417", "Mary Kamau"), ("00418", "José Njoroge"), ("417", "Hill Farm")]:
+        catalog.index(Source(code=code, name=name, area="Limuru")).save()
+    roles = {
+        "amina": "collector",
+        "brian": "collector",
+        "olive": "operator",
+        "oscar": "operator",
+        "ada": "admin",
+    }
+    people = {}
+    for username, role in roles.items():
+        user = User(username=username, role=role)
+        user.set_password(PASSWORD)
+        user.save()
+        people[username] = Person(user)
+    return SimpleNamespace(**people)
+
+
+@pytest.fixture
+def amina(cast):
+    return cast.amina
+
+
+@pytest.fixture
+def brian(cast):
+    """The outsider: a collector with no claim on Amina's records."""
+    return cast.brian
+
+
+@pytest.fixture
+def olive(cast):
+    return cast.olive
+
+
+@pytest.fixture
+def ada(cast):
+    return cast.ada
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr(transactions, "LOCK_WAIT_MS", 200)
+    yield
+    connection.close()  # SQLite's wait is set on the connection.
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """Makes empty installations, each with a database of its own, of the kind under test."""
+    sites = []
+
+    def make(**settings):
+        home, url = tmp_path / f"site{len(sites)}", os.environ["DATABASE_URL"]
+        home.mkdir()
+        if url:
+            name = f"site_{uuid.uuid4().hex}"
+            with psycopg.connect(url, autocommit=True) as admin:
+                admin.execute(f"CREATE DATABASE {name}")
+            url = f"{url.rpartition('/')[0]}/{name}"
+        sites.append(Site(home, url, **settings))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.kill()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()

@@ -1,0 +1,203 @@
+import csv
+import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from decimal import Decimal
+from html.parser import HTMLParser
+from urllib.parse import urlencode
+
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.test import Client
+from django.utils import timezone
+
+from records import keys, submitting, totals, verifying
+from records.content import Content
+from records.models import Channel, Record
+from records.tokens import Arrival
+from tools.site import PASSWORD
+
+MILK = {"type": "milk", "source": "00417", "quantity": "12.5"}
+FORM = "application/x-www-form-urlencoded"
+
+
+class Form(dict):
+    """The values that a browser would send, and where to."""
+
+    action = ""
+
+    def __or__(self, changes):
+        changed = Form({**self, **changes})
+        changed.action = self.action
+        return changed
+
+
+class _Forms(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.forms, self.open = [Form()], None
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        attrs, form = dict(attrs), self.forms[-1]
+        name, value = attrs.get("name"), attrs.get("value") or ""
+        if tag == "form":
+            self.forms.append(Form())
+            self.forms[-1].action = attrs.get("action")
+        elif (
+            tag == "input" and name and (attrs.get("type") not in ("radio", "checkbox") or "checked" in attrs)
+        ):
+            form[name] = attrs.get("value", "on") if attrs.get("type") == "checkbox" else value
+        elif tag in ("select", "textarea"):
+            self.open = (tag, name)
+        elif tag == "option" and ("selected" in attrs or self.open[1] not in form):
+            form[self.open[1]] = value
+
+    def handle_data(self, data):
+        if self.open and self.open[0] == "textarea":
+            self.forms[-1][self.open[1]] = data.removeprefix("\n")
+
+    def handle_endtag(self, tag):
+        if self.open and tag == self.open[0]:
+            self.forms[-1].setdefault(self.open[1], "")
+            self.open = None
+
+
+def form_in(page, having="token", **matching):
+    for form in _Forms(page.text).forms:
+        if having in form and matching.items() <= form.items():
+            form.action = form.action or page.wsgi_request.get_full_path()
+            return form
+    raise AssertionError(f"no form with {having} {matching} in a {page.status_code}")
+
+
+class Person:
+    """Someone signed in, with a browser that runs no scripts."""
+
+    def __init__(self, user):
+        self.user, self.client = user, Client(enforce_csrf_checks=True)
+        self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    def get(self, path, **options):
+        return self.client.get(path, follow=True, **options)
+
+    def send(self, form, **options):
+        return self.client.post(form.action, urlencode(form, doseq=True), FORM, **options)
+
+    def form(self, **values):
+        return form_in(self.get("/records/new/")) | MILK | values
+
+    def sign_in(self, page=None, username=None):
+        form = form_in(page or self.get("/accounts/login/"), "password")
+        return self.send(
+            form | {"username": username or self.user.username, "password": PASSWORD}, follow=True
+        )
+
+    def arrival(self, key=None, now=None, **more):
+        return Arrival(
+            user=self.user, key=key or keys.new(), now=now or timezone.now(), channel=Channel.API, **more
+        )
+
+    def submit(self, key=None, now=None, **values):
+        """Straight to the rule, with no page."""
+        return submitting.submit(self.arrival(key, now), Content.of(MILK | values))
+
+    def record(self, **values):
+        return Record.objects.get(id=self.submit(**values).outcome.record_id)
+
+
+def answer(response):
+    return response.status_code, response.get("Location")
+
+
+def books(**where):
+    """Each type's count and total, once the tables are seen to agree."""
+    assert list(verifying.problems()) == []
+    found = totals.by_type(Record.objects.filter(**where))
+    return {total.type.code: (total.count, Decimal(total.quantity) / 1000) for total in found}
+
+
+def command(*arguments):
+    out = io.StringIO()
+    call_command(*map(str, arguments), stdout=out, stderr=io.StringIO())
+    return out.getvalue()
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline="")))
+
+
+def on_own_connection(call):
+    try:
+        return call()
+    finally:
+        connection.close()
+
+
+def at_once(*calls):
+    gate = threading.Barrier(len(calls))
+
+    def released(call):
+        connection.ensure_connection()
+        gate.wait(30)
+        return on_own_connection(call)
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(released, calls))
+
+
+@contextmanager
+def paused(call, at='INSERT INTO "records_event"'):
+    """Run `call` on another connection, and hold it just after this statement until the block ends."""
+    reached, resume = threading.Event(), threading.Event()
+
+    def hold(execute, sql, *rest):
+        result = execute(sql, *rest)
+        if at in sql:
+            reached.set()
+            resume.wait(30)
+        return result
+
+    def run():
+        with connection.execute_wrapper(hold):
+            return call()
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(on_own_connection, run)
+        try:
+            assert reached.wait(30)
+            running.resume = resume.set
+            yield running
+        finally:
+            resume.set()
+
+
+@contextmanager
+def failing(at):
+    """The database fails on every statement that contains this text."""
+
+    def fail(execute, sql, *rest):
+        if at in sql:
+            raise OperationalError("failed by the test")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(fail):
+        yield
+
+
+@contextmanager
+def without_triggers():
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            off, on = ["SET session_replication_role = replica"], ["RESET session_replication_role"]
+        else:
+            found = cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
+            off, on = [f"DROP TRIGGER {name}" for name, _ in found], [sql for _, sql in found]
+        for statement in off:
+            cursor.execute(statement)
+        try:
+            yield
+        finally:
+            for statement in on:
+                cursor.execute(statement)

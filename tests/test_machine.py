@@ -1,0 +1,110 @@
+"""Mix every mishap at random, and hold the books to a model of what was sent."""
+
+import itertools
+from collections import Counter
+from datetime import timedelta
+from functools import partial
+
+from django.utils import timezone
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from accounts.models import User
+from records import retention, submitting, tokens, totals
+from records.content import Content
+from records.models import Dispute, Record, Token
+from records.outcomes import Conflict, Expired, First, InFlight, Invalid, Repeat, Unconfirmed
+from tests.helpers import MILK, Person, at_once, books, failing, paused
+
+litres = st.integers(1, 4)
+serial = itertools.count()
+
+
+class Collecting(RuleBasedStateMachine):
+    keys = Bundle("keys")
+
+    def __init__(self):
+        super().__init__()
+        self.person = Person(User.objects.create(username=f"collector{next(serial)}"))
+        self.first = {}  # For each spent key, the quantity that spent it and the outcome.
+        self.live = {}  # Each live record's quantity.
+        self.held = set()  # (key, quantity) of each conflict.
+        self.expired = set()
+
+    def send(self, key, quantity, confirmed=False):
+        arrival = self.person.arrival(key, needs_minted=not confirmed)
+        return submitting.submit(arrival, Content.of(MILK | {"quantity": str(quantity)}))
+
+    def expect(self, key, quantity, answer, confirmed=False):
+        if key not in self.first:
+            if key in self.expired and not confirmed:
+                assert isinstance(answer, Expired)
+            else:
+                assert isinstance(answer, First)
+                self.first[key] = (quantity, answer.outcome)
+                self.live[answer.outcome.record_id] = quantity
+        elif self.first[key][0] == quantity:
+            assert isinstance(answer, Repeat) and answer.outcome == self.first[key][1]
+        else:
+            assert isinstance(answer, Conflict)
+            self.held.add((key, quantity))
+
+    @rule(target=keys)
+    def open_the_form(self):
+        return tokens.mint(user=self.person.user, now=timezone.now()).key
+
+    @rule(key=keys, quantity=litres, confirmed=st.booleans())
+    def send_and_perhaps_lose_the_answer(self, key, quantity, confirmed):
+        self.expect(key, quantity, self.send(key, quantity, confirmed), confirmed)
+
+    @rule(key=keys, quantities=st.lists(litres, min_size=2, max_size=3))
+    def send_at_once(self, key, quantities):
+        def patiently(quantity):
+            tries = (self.send(key, quantity) for _ in range(50))
+            return next(answer for answer in tries if not isinstance(answer, InFlight))
+
+        answers = at_once(*(partial(patiently, quantity) for quantity in quantities))
+        for quantity, answer in sorted(
+            zip(quantities, answers, strict=True), key=lambda pair: not isinstance(pair[1], First)
+        ):
+            self.expect(key, quantity, answer)
+
+    @rule(key=keys, quantity=litres)
+    def fail_before_commit(self, key, quantity):
+        with failing('INSERT INTO "records_event"'):
+            answer = self.send(key, quantity)
+        assert isinstance(answer, Unconfirmed | Repeat | Expired) or (key, quantity) in self.held
+
+    @rule(key=keys, quantity=litres)
+    def repeat_while_the_first_is_running(self, key, quantity):
+        if key not in self.first:
+            with paused(partial(self.send, key, quantity, True)) as running:
+                assert isinstance(self.send(key, quantity, True), InFlight)
+            self.expect(key, quantity, running.result(), True)
+
+    @rule(key=keys)
+    def mistype(self, key):
+        if key not in self.first:
+            assert isinstance(self.send(key, "lots"), Expired if key in self.expired else Invalid)
+
+    @rule(key=keys, days=st.sampled_from([1, 31]))
+    def let_it_expire(self, key, days):
+        Token.objects.filter(key=key).update(expires_at=timezone.now() - timedelta(days=days))
+        retention.purge(now=timezone.now())
+        self.expired.add(key)
+
+    @invariant()
+    def the_books_match_the_model(self):
+        records = Record.objects.filter(collector=self.person.user)
+        assert {record.id: record.quantity / 1000 for record in records.live()} == self.live
+        assert sum(total.quantity for total in totals.by_type(records)) == 1000 * sum(self.live.values())
+        conflicts = Dispute.objects.filter(collector=self.person.user, kind="conflict")
+        assert Counter((each.key, int(each.content.quantity)) for each in conflicts) == Counter(self.held)
+
+
+def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
+    monkeypatch.setattr(tokens, "LOG_WAIT_MS", 50)
+    chosen = settings(derandomize=True, database=None, deadline=None, max_examples=20, stateful_step_count=25)
+    run_state_machine_as_test(Collecting, settings=chosen)
+    assert books()["milk"][0] > 10 and Dispute.objects.count() > 5
