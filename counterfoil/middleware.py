@@ -11,12 +11,13 @@ from records.web.pages import notice
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
-def never_stored(get_response: Handler) -> Handler:
-    """Pages are private, and phones are shared."""
+def own_headers(get_response: Handler) -> Handler:
+    """Pages are private and phones are shared. Scripts tell our answers from a portal's by the release."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
+        response["Counterfoil-Release"] = settings.RELEASE
         return response
 
     return middleware

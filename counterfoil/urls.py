@@ -1,10 +1,12 @@
 from django.urls import include, path
 
-from counterfoil import health
+from counterfoil import health, writes
+from ops_console.views import overview
 
 urlpatterns = [
     path("", include("records.web.urls")),
     path("accounts/", include("accounts.urls")),
+    path("ops/writes/", overview.writes, {"register": writes.REGISTER}, name="ops-writes"),
     path("ops/", include("ops_console.urls")),
     path("healthz", health.healthz, name="healthz"),
 ]

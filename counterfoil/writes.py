@@ -21,6 +21,16 @@ class Write:
 REGISTER = {
     "record-new": Write("Mints a token", "One unused token, purged later", Guard.REPEATABLE),
     "records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
+    "dispute": Write("Answers one's own conflict", "A second record", Guard.VERSION),
+    "report": Write("Asks to correct or withdraw a record", "Two requests to judge", Guard.TOKEN),
+    "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),
+    "ops-correct": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
+    "ops-selected": Write(
+        "Approves, corrects, voids or reinstates the selected records", "A later change undone", Guard.VERSION
+    ),
+    "ops-dispute": Write("Decides a dispute", "A second record, or both twins voided", Guard.VERSION),
+    "ops-reopen": Write("Reverses a decision", "A later decision reversed", Guard.VERSION),
+    "ops-sign": Write("Signs a handover", "The same money signed for twice", Guard.VERSION),
     "login": Write("Signs in", "None", Guard.REPEATABLE),
     "resume": Write("Signs in and shows what was typed", "None", Guard.REPEATABLE),
     "logout": Write("Signs out", "None", Guard.REPEATABLE),

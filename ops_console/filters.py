@@ -8,6 +8,7 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -67,6 +68,10 @@ def of_type() -> filters.Filter:
     )
 
 
+def read_elsewhere(rows: QuerySet, name: str, value: str) -> QuerySet:
+    return rows
+
+
 def key_or_receipt(text: str) -> Q:
     # A receipt derives from its key, so one index finds both.
     return Q(receipt=keys.receipt_as_heard(text)) | Q(receipt=keys.receipt(text), key=text)
@@ -103,14 +108,20 @@ class Records(filters.FilterSet):
             .alias(slip=Upper("reference"))
             .filter(slip=Upper(Value(text)))
         )
-        if ids := [*filter(None, by_token), *by_slip.values_list("id", flat=True)[:500]]:
+        by_receipt = Record.objects.filter(key_or_receipt(text)).values_list("id", flat=True)
+        if ids := [*filter(None, by_token), *by_receipt, *by_slip.values_list("id", flat=True)[:500]]:
             return rows.filter(Q(id__in=ids) | Q(source__in=list(Source.objects.filter(code=text))))
         return rows.filter(source__in=list(Source.objects.filter(code=text)) or catalog.matching(text))
 
 
 class Disputes(filters.FilterSet):
     q = search(_("Key or receipt"))
-    state = choice("state", _("State"), Dispute.State.choices)
+    state = filters.ChoiceFilter(
+        label=_("State"),
+        choices=[("decided", _("Decided")), ("all", _("All"))],
+        empty_label=_("Open"),
+        method=read_elsewhere,
+    )
     kind = choice("kind", _("Kind"), Dispute.Kind.choices)
     collector = person("collector")
     type = of_type()
@@ -121,3 +132,61 @@ class Disputes(filters.FilterSet):
         return rows.filter(
             key_or_receipt(text) | Q(record__in=list(Record.objects.filter(key_or_receipt(text))))
         )
+
+    def filter_queryset(self, rows: QuerySet) -> QuerySet:
+        """The queue shows what is open, unless asked for more or searched."""
+        chosen = self.form.cleaned_data
+        state = chosen.get("state") or ("all" if chosen.get("q") else Dispute.State.OPEN)
+        found: QuerySet = super().filter_queryset(rows)
+        return found if state == "all" else found.filter(state=state)
+
+
+class Handovers(filters.FilterSet):
+    collector = person("collector")
+    type = of_type()
+    since = Since("signed_at")
+    until = Until("signed_at")
+
+
+class Totals(filters.FilterSet):
+    """Fits records and disputes alike."""
+
+    by = filters.ChoiceFilter(
+        label=_("By"),
+        choices=[("collector", _("Collector")), ("day", _("Day"))],
+        empty_label=_("Source"),
+        method=read_elsewhere,
+    )
+    collector = person("collector")
+    type = of_type()
+    since = Since("collected_at")
+    until = Until("collected_at")
+
+
+class Period(filters.FilterSet):
+    since = Since("collected_at")
+    until = Until("collected_at")
+
+
+class Activity(filters.FilterSet):
+    person = person("actor", _("Person"))
+    about = choice(
+        "type",
+        _("About"),
+        [
+            ("record", _("Records")),
+            ("dispute", _("Disputes")),
+            ("handover", _("Handovers")),
+            ("setup", _("Set-up")),
+        ],
+        lookup_expr="startswith",
+    )
+    since = Since("at")
+    until = Until("at")
+
+
+def this_month_unless_given(query: QueryDict) -> QueryDict:
+    today, query = timezone.localdate(), query.copy()
+    query["since"] = query.get("since") or today.replace(day=1).isoformat()
+    query["until"] = query.get("until") or today.isoformat()
+    return query

@@ -1,7 +1,6 @@
 """Types and sources."""
 
 import unicodedata
-from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
@@ -9,6 +8,7 @@ from django.db import models, transaction
 from accounts.models import User
 from records import events
 from records.content import storable
+from records.events import Act
 from records.models import Record, Source, Type
 from records.outcomes import Invalid
 
@@ -24,13 +24,13 @@ def check(instance: models.Model, exclude: list[str] | None = None) -> None:
 
 
 @transaction.atomic
-def add_type(*, code: str, name: str, unit: str, decimals: int, actor: User | None, now: datetime) -> Type:
+def add_type(*, code: str, name: str, unit: str, decimals: int, act: Act) -> Type:
     type = Type(code=code, name=name, unit=unit, decimals=decimals)
     check(type)
     if Type.objects.filter(code=code).exists():
         raise Invalid({"code": f"There is already a type with the code {code}."})
     type.save()
-    events.of_setup("type", f"Added the type {name} ({code}), in {unit}", actor=actor, now=now).save()
+    events.of_setup("type", f"Added the type {name} ({code}), in {unit}", act).save()
     return type
 
 

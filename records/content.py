@@ -39,6 +39,7 @@ class Content:
     collected_at: str = ""
     reference: str = ""
     note: str = ""
+    unlisted: str = ""  # Ticked when `source` is the name of one that is not listed.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -52,7 +53,7 @@ class Content:
         return vars(self).copy()
 
     def json(self) -> str:
-        return json.dumps(self.values())
+        return json.dumps({name: text for name, text in self.values().items() if text or name != "unlisted"})
 
     def normal_form(self) -> dict[str, str]:
         return self.values() | {

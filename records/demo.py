@@ -9,9 +9,21 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.models import Role, User
-from records import catalog, submitting, times, tokens
+from records import (
+    catalog,
+    feed,
+    handover,
+    keys,
+    lookalikes,
+    quantities,
+    reconciling,
+    submitting,
+    times,
+    tokens,
+)
 from records.content import Content
-from records.models import Channel, Record, Source
+from records.events import Act
+from records.models import Channel, Dispute, Record, Source
 
 STAFF = [
     ("amina", "Amina Wanjiru", Role.COLLECTOR),
@@ -38,6 +50,7 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
         day = today - timedelta(days=days_ago)
         if not last or day > timezone.localdate(last):
             _day(day, now)
+            _office(day, now)
     sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]
     for user, password in sign_ins:
         user.set_password(password)
@@ -48,8 +61,8 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
 def _furnish(now: datetime) -> None:
     for username, name, role in [*STAFF, *((*who, Role.COLLECTOR) for who in OTHER_COLLECTORS)]:
         User.objects.create(username=username, name=name, role=role, password="!")
-    catalog.add_type(code="milk", name="Milk", unit="L", decimals=1, actor=None, now=now)
-    catalog.add_type(code="cash", name="Cash", unit="KES", decimals=0, actor=None, now=now)
+    catalog.add_type(code="milk", name="Milk", unit="L", decimals=1, act=Act(None, now))
+    catalog.add_type(code="cash", name="Cash", unit="KES", decimals=0, act=Act(None, now))
     for n in range(len(AREAS) * FARMS_PER_ROUND):
         name = f"{GIVEN_NAMES[n % len(GIVEN_NAMES)]} {FAMILY_NAMES[n % len(FAMILY_NAMES)]}"
         catalog.index(Source(code=f"{401 + n:05}", name=name, area=AREAS[n // FARMS_PER_ROUND])).save()
@@ -91,3 +104,39 @@ def _send(collector: User, content: Content, at: datetime, device: str, luck: ra
         arrive(key, retyped, 50)
     elif content.reference and luck.random() < 0.04:
         arrive(tokens.mint(user=collector, now=at).key, retyped, 70)
+    elif not content.reference and luck.random() < 0.012:
+        arrive(tokens.mint(user=collector, now=at).key, content, 95)
+    elif luck.random() < 0.006:
+        stranger = replace(content, source="New farmer by the mill", reference="", unlisted="yes")
+        arrive(tokens.mint(user=collector, now=at).key, stranger, 200)
+
+
+def _office(day: date, now: datetime) -> None:
+    """The operator's afternoon. The last few days are left for the visitor."""
+    at, luck = min(now, times.start_of(day) + timedelta(hours=15)), random.Random(day.toordinal())
+    feed.number()
+    lookalikes.flag(now=min(now, times.start_of(day) + timedelta(hours=10)))
+    operator, days_ago = User.objects.get(username="otieno"), (timezone.localdate(now) - day).days
+
+    def arrival() -> tokens.Arrival:
+        return tokens.Arrival(user=operator, key=keys.new(), now=at, channel=Channel.CONSOLE)
+
+    for dispute in Dispute.objects.open() if days_ago > 6 else []:
+        decision = reconciling.decisions(dispute)[1:][:1] or reconciling.decisions(dispute)
+        seen = {record.id: record.version for record in (dispute.record, dispute.twin) if record}
+        reconciling.decide(
+            arrival(),
+            dispute.id,
+            version=dispute.version,
+            seen=seen,
+            decision=decision[0],
+            reason="Rang the collector",
+        )
+    for due in handover.due() if days_ago > 0 else []:
+        sheet = handover.sheet(due.collector, due.type)
+        spilt = 500 * (due.type.code == "milk" and luck.random() < 0.15)
+        reason = "Spilt on the road" if spilt else "One entry is under review" if sheet.held else ""
+        counted = quantities.plain(max(0, sheet.expected - spilt))
+        handover.sign(
+            arrival(), due.collector, due.type, version=sheet.version, counted=counted, reason=reason
+        )

@@ -1,12 +1,23 @@
 """Write history. Call these inside the transaction that makes the change."""
 
 import json
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from accounts.models import User
 from records import quantities, times
-from records.models import Dispute, Event, Record
+from records.models import Dispute, Event, Handover, Record
+
+
+@dataclass(frozen=True)
+class Act:
+    """Who makes a change, when and why. A command or the worker is no actor."""
+
+    actor: User | None
+    now: datetime
+    reason: str = ""
+    dispute: Dispute | None = None  # The one being decided, if any.
 
 
 def record_data(record: Record) -> dict[str, Any]:
@@ -39,28 +50,51 @@ def dispute_data(dispute: Dispute) -> dict[str, Any]:
         "record": dispute.record_id and str(dispute.record_id),
         "submitted": json.loads(dispute.submitted or "null"),
         "opened_at": times.iso(dispute.opened_at),
+        "twin": dispute.twin_id and str(dispute.twin_id),
+        "cause": dispute.cause,
+        "decision": dispute.decision,
+        "reason": dispute.reason,
+        "decided_by": dispute.decided_by and dispute.decided_by.username,
+        "decided_at": dispute.decided_at and times.iso(dispute.decided_at),
+        "result": dispute.result_id and str(dispute.result_id),
+        "version": dispute.version,
     }
 
 
-def of_record(verb: str, record: Record, *, actor: User | None, now: datetime, reason: str = "") -> Event:
+def handover_data(handover: Handover) -> dict[str, Any]:
+    return {
+        "id": str(handover.id),
+        "collector": handover.collector.username,
+        "type": handover.type.code,
+        "unit": handover.type.unit,
+        "expected": quantities.plain(handover.expected),
+        "counted": quantities.plain(handover.counted),
+        "difference": quantities.plain(handover.difference),
+        "held": handover.held,
+        "reason": handover.reason,
+        "signed_by": handover.signed_by.username,
+        "signed_at": times.iso(handover.signed_at),
+    }
+
+
+def of_record(verb: str, record: Record, act: Act, **more: Any) -> Event:
     """The unsaved event for the record's current version."""
-    payload = json.dumps(record_data(record))
-    return Event(
-        type=f"record.{verb}",
-        at=now,
-        actor=actor,
-        reason=reason,
-        record=record,
-        version=record.version,
-        payload=payload,
-    )
+    more = {"version": record.version, "dispute": act.dispute} | more
+    return _event(f"record.{verb}", record_data(record), act, record=record, **more)
 
 
-def of_dispute(verb: str, dispute: Dispute, *, actor: User | None, now: datetime, reason: str = "") -> Event:
-    payload = json.dumps(dispute_data(dispute))
-    return Event(type=f"dispute.{verb}", at=now, actor=actor, reason=reason, dispute=dispute, payload=payload)
+def of_dispute(verb: str, dispute: Dispute, act: Act) -> Event:
+    return _event(f"dispute.{verb}", dispute_data(dispute), act, dispute=dispute, routine=verb == "opened")
 
 
-def of_setup(what: str, summary: str, *, actor: User | None, now: datetime) -> Event:
-    """A change to people, types, sources or integrations. A command has no actor."""
-    return Event(type=f"setup.{what}", at=now, actor=actor, payload=json.dumps({"summary": summary}))
+def of_handover(handover: Handover, act: Act) -> Event:
+    return _event("handover.signed", handover_data(handover), act)
+
+
+def of_setup(what: str, summary: str, act: Act) -> Event:
+    """A change to people, types, sources or integrations."""
+    return _event(f"setup.{what}", {"summary": summary}, act)
+
+
+def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
+    return Event(type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more)

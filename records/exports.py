@@ -11,7 +11,10 @@ RECORD_COLUMNS = (
     "id receipt key collector type source quantity unit "
     "collected_at received_at reference note status version"
 )
-DISPUTE_COLUMNS = "id kind state collector key record submitted opened_at"
+DISPUTE_COLUMNS = (
+    "id kind state collector key record submitted opened_at "
+    "twin cause decision reason decided_by decided_at result"
+)
 
 
 def write_records(file: Any) -> None:
@@ -20,7 +23,7 @@ def write_records(file: Any) -> None:
 
 
 def write_disputes(file: Any) -> None:
-    disputes = batches.stream(Dispute.objects.select_related("collector"), ["opened_at", "id"])
+    disputes = batches.stream(Dispute.objects.select_related("collector", "decided_by"), ["opened_at", "id"])
     rows = (events.dispute_data(dispute) | {"submitted": dispute.submitted} for dispute in disputes)
     _write(file, DISPUTE_COLUMNS.split(), rows)
 

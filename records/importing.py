@@ -3,19 +3,18 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
 
 from django.db import transaction
 
-from accounts.models import User
 from records import catalog, events
 from records.content import storable, tidy
+from records.events import Act
 from records.models import Source
 from records.outcomes import Invalid
 
 
 @transaction.atomic
-def import_sources(lines: Iterable[str], *, actor: User | None, now: datetime) -> Counter[str]:
+def import_sources(lines: Iterable[str], *, act: Act) -> Counter[str]:
     rows = csv.DictReader(lines, restval="")
     if not {"code", "name"} <= set(rows.fieldnames or []):
         raise Invalid({"file": "The first row must name the columns code and name."})
@@ -48,5 +47,5 @@ def import_sources(lines: Iterable[str], *, actor: User | None, now: datetime) -
             source.save()
     if counts["new"] or counts["changed"]:
         summary = f"Imported sources: {counts['new']} new, {counts['changed']} changed"
-        events.of_setup("source", summary, actor=actor, now=now).save()
+        events.of_setup("source", summary, act).save()
     return counts

@@ -1,5 +1,6 @@
 """Keys, and the names that derive from them."""
 
+import hashlib
 import re
 import secrets
 import uuid
@@ -43,3 +44,8 @@ def record_id(collector: User, key: str) -> uuid.UUID:
 
 def dispute_id(collector: User, key: str, fingerprint: str) -> uuid.UUID:
     return uuid.uuid5(collector.uuid, f"dispute {fingerprint} {key}")
+
+
+def for_held(key: str, fingerprint: str) -> str:
+    """The key of a record made from a conflict, whose own key is spent on the first content."""
+    return hashlib.sha256(f"{fingerprint} {key}".encode()).hexdigest()[:32]

@@ -36,7 +36,7 @@ def once(
                 raise Expired
             elif token.fingerprint == fingerprint:
                 assert token.spent_at
-                outcome = Outcome(token.target, token.record_id, token.dispute_id)
+                outcome = Outcome(token.target, token.record_id, token.dispute_id, token.version)
                 answer = Repeat(outcome, late=arrival.now - token.spent_at > LATE)
             else:
                 answer = on_other_content(token)

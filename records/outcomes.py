@@ -14,6 +14,7 @@ class Outcome:
     target: str
     record_id: UUID | None = None
     dispute_id: UUID | None = None
+    version: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Invalid(Refusal):
     def __init__(self, errors: dict[str, str]) -> None:
         super().__init__(" ".join(errors.values()))
         self.errors = errors
+
+
+class Stale(Refusal):
+    """It changed after the person saw it."""
+
+    logged = Attempt.Answer.STALE
 
 
 class Reused(Refusal):

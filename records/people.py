@@ -1,17 +1,16 @@
 """Adding people."""
 
-from datetime import datetime
-
 from django.contrib.auth import password_validation
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
 from records import catalog, events
+from records.events import Act
 from records.outcomes import Invalid
 
 
-def add(usernames: list[str], *, role: str, password: str, actor: User | None, now: datetime) -> list[User]:
+def add(usernames: list[str], *, role: str, password: str, act: Act) -> list[User]:
     users = [User(username=User.normalize_username(username), role=role) for username in usernames]
     for user in users:
         try:
@@ -25,5 +24,5 @@ def add(usernames: list[str], *, role: str, password: str, actor: User | None, n
             if User.objects.named(user.username).exists():
                 raise Invalid({"username": f"There is already a user named {user.username}."})
             user.save()
-            events.of_setup("person", f"Added {user.username} as {role}", actor=actor, now=now).save()
+            events.of_setup("person", f"Added {user.username} as {role}", act).save()
     return users

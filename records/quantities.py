@@ -98,6 +98,10 @@ def plain(quantity: int) -> str:
     return "-" * (quantity < 0) + _Number.of(str(whole), f"{thousandths:03}").text()
 
 
+def from_plain(text: str) -> int:
+    return int(Decimal(text) * 1000)
+
+
 def unambiguous(plain_number: str) -> str:
     """A dot-only number, written so that `read` takes it one way on any site."""
     return plain_number + "0" if _TWO_WAYS.fullmatch(plain_number) else plain_number

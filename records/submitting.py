@@ -1,18 +1,21 @@
 """Recording a collection, whichever channel it came by."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import IntegrityError, transaction
 from django.db.models import Value
 from django.db.models.functions import Upper
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records import disputes, events, keys, validation
 from records.content import Content
+from records.events import Act
 from records.models import Dispute, Record, Token
 from records.once import once
-from records.outcomes import Answer, Conflict, Outcome
+from records.outcomes import Answer, Conflict, Invalid, Outcome
 from records.tokens import Arrival
 from records.validation import Values
 
@@ -20,9 +23,13 @@ from records.validation import Values
 def submit(arrival: Arrival, content: Content) -> Answer:
     def record_it() -> Outcome:
         reading = validation.read(content, now=arrival.now)
-        values = reading.values()
+        if content.unlisted and (unlisted := reading.errors.pop("unlisted", "")) and not reading.errors:
+            return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause=unlisted)
+        values, act = reading.values(), Act(arrival.actor, arrival.now)
         try:
-            record = create(values, collector=arrival.user, key=arrival.key, now=arrival.now)
+            record = create(
+                values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
+            )
         except ReferenceTaken as taken:
             record = taken.holder
             if not _same_slip(record, values):
@@ -37,34 +44,43 @@ def submit(arrival: Arrival, content: Content) -> Answer:
     return once(arrival, content.fingerprint(), record_it, hold_it)
 
 
-class ReferenceTaken(Exception):
+class ReferenceTaken(Invalid):
     def __init__(self, holder: Record) -> None:
+        text = _("This slip number is on the record %(receipt)s. Change it or leave it empty.")
+        super().__init__({"reference": text % {"receipt": holder.receipt}})
         self.holder = holder
 
 
-def create(values: Values, *, collector: User, key: str, now: datetime) -> Record:
+def create(values: Values, act: Act, *, collector: User, key: str, entered_by: User | None = None) -> Record:
     """The only place where a record is made."""
     record = Record(
         id=keys.record_id(collector, key),
         key=key,
         receipt=keys.receipt(key),
         collector=collector,
-        received_at=now,
+        received_at=act.now,
+        entered_by=entered_by,
         **vars(values),
     )
-    try:
-        with transaction.atomic(savepoint=bool(record.reference)):
-            record.save(force_insert=True)
-    except IntegrityError:
-        if record.reference and (holder := reference_holder(record)):
-            raise ReferenceTaken(holder) from None
-        raise
-    events.of_record("created", record, actor=collector, now=now).save()
+    with claiming_reference(record):
+        record.save(force_insert=True)
+    events.of_record("created", record, act, routine=act.actor == collector).save()
     return record
 
 
-def reference_holder(record: Record) -> Record | None:
-    """The other live record that has this one's slip number."""
+@contextmanager
+def claiming_reference(record: Record) -> Iterator[None]:
+    """Around a write of this record. The constraint, not a look beforehand, says who has the slip number."""
+    try:
+        with transaction.atomic(savepoint=bool(record.reference)):
+            yield
+    except IntegrityError:
+        if record.reference and (holder := _reference_holder(record)):
+            raise ReferenceTaken(holder) from None
+        raise
+
+
+def _reference_holder(record: Record) -> Record | None:
     return (
         Record.objects.live()
         .exclude(reference="")
@@ -83,6 +99,4 @@ def _same_slip(record: Record, values: Values) -> bool:
 def _keep_note(record: Record, note: str, arrival: Arrival) -> None:
     """A retyped slip changes nothing, but a new note on it must not be lost."""
     if note and note != record.note:
-        event = events.of_record("noted", record, actor=arrival.user, now=arrival.now, reason=note)
-        event.version = None
-        event.save()
+        events.of_record("noted", record, Act(arrival.actor, arrival.now, note), version=None).save()

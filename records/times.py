@@ -3,12 +3,11 @@
 from datetime import UTC, date, datetime, time, timedelta
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 AHEAD = timedelta(hours=1)
 
 
-def _parse(typed: str) -> datetime | None:
+def parse(typed: str) -> datetime | None:
     try:
         when = datetime.fromisoformat(typed)
     except ValueError:
@@ -19,19 +18,16 @@ def _parse(typed: str) -> datetime | None:
 
 def normal_form(typed: str) -> str:
     """The same text for the same time. The site's zone can change, so it is not applied."""
-    if not (when := _parse(typed)):
+    if not (when := parse(typed)):
         return typed
     return (when.astimezone(UTC) if when.tzinfo else when).isoformat()
 
 
-def read(typed: str, *, now: datetime) -> datetime:
-    if not (when := _parse(typed)):
-        raise ValueError(_("Type the date and time like 2025-03-30 14:05."))
+def read(typed: str) -> datetime | None:
+    if not (when := parse(typed)):
+        return None
     # An hour that comes twice, as daylight saving ends, is taken as its first passing.
-    when = (when if when.tzinfo else timezone.make_aware(when)).astimezone(UTC)
-    if when > now + AHEAD:
-        raise ValueError(_("That time is in the future. Check the date."))
-    return when
+    return (when if when.tzinfo else timezone.make_aware(when)).astimezone(UTC)
 
 
 def iso(when: datetime) -> str:
@@ -45,3 +41,7 @@ def start_of(day: date) -> datetime:
 def end_of(day: date) -> datetime:
     """The first moment after the day."""
     return start_of(day + timedelta(days=1))
+
+
+def editable(when: datetime) -> str:
+    return timezone.localtime(when).strftime("%Y-%m-%dT%H:%M")

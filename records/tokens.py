@@ -26,6 +26,12 @@ class Arrival:
     device: str = ""
     # A form's token must have been minted and be unexpired. Any other key is taken as it comes.
     needs_minted: bool = False
+    # The operator, when one sends this on the user's behalf.
+    on_behalf_by: User | None = None
+
+    @property
+    def actor(self) -> User:
+        return self.on_behalf_by or self.user
 
 
 def mint(*, user: User, now: datetime) -> Token:

@@ -1,6 +1,8 @@
 """Sums of live records. Different types are never added together."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from django.db.models import Count, F, QuerySet, Sum
@@ -35,3 +37,9 @@ def by_type(records: QuerySet[Record], group: str | None = None) -> list[Total]:
         for row in rows
     ]
     return sorted(found, key=lambda total: (total.type.name, total.type.id))
+
+
+def combined(totals: Iterable[Total]) -> list[Total]:
+    """One total for each type, from totals that are in order of type."""
+    groups = [(type, list(its)) for type, its in groupby(totals, key=lambda total: total.type)]
+    return [Total(type, sum(t.count for t in its), sum(t.quantity for t in its)) for type, its in groups]

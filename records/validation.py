@@ -10,7 +10,7 @@ from records.content import Content, storable
 from records.models import Source, Type
 from records.outcomes import Invalid
 
-LONGEST = {"reference": 64, "note": 2000}
+LONGEST = {"source": 200, "reference": 64, "note": 2000}
 
 
 @dataclass(frozen=True)
@@ -42,22 +42,28 @@ class Reading:
         return Values(self.type, self.source, self.quantity, self.collected_at, text.reference, text.note)
 
 
-def read(content: Content, *, now: datetime) -> Reading:
-    reading = Reading(content, {}, collected_at=now)
+def read(
+    content: Content, *, now: datetime, blank_time: datetime | None = None, retired_ok: bool = False
+) -> Reading:
+    reading = Reading(content, {}, collected_at=blank_time or now)
     errors = reading.errors
 
     reading.type = Type.objects.filter(code=storable(content.type)).first()
     if not reading.type:
         errors["type"] = _("Choose what was collected.")
-    elif not reading.type.active:
+    elif not (reading.type.active or retired_ok):
         errors["type"] = _("%(name)s is no longer collected.") % {"name": reading.type.name}
 
-    reading.source = Source.objects.filter(code=storable(content.source)).first()
+    reading.source = (
+        None if content.unlisted else Source.objects.filter(code=storable(content.source)).first()
+    )
     if not content.source:
-        errors["source"] = _("Type the source's code.")
+        errors["source"] = _("Type the source's name.") if content.unlisted else _("Type the source's code.")
+    elif content.unlisted:
+        errors["unlisted"] = _("The source is not listed.")
     elif not reading.source:
         errors["source"] = _("No source has this code. Check it, with any zeros at the start.")
-    elif not reading.source.active:
+    elif not (reading.source.active or retired_ok):
         errors["source"] = _("%(name)s is retired. Ask the office.") % {"name": reading.source.name}
 
     try:
@@ -65,11 +71,12 @@ def read(content: Content, *, now: datetime) -> Reading:
     except quantities.Unreadable as error:
         errors["quantity"] = str(error)
 
-    try:
-        if content.collected_at:
-            reading.collected_at = times.read(content.collected_at, now=now)
-    except ValueError as error:
-        errors["collected_at"] = str(error)
+    if when := times.read(content.collected_at):
+        reading.collected_at = when
+        if when > now + times.AHEAD:
+            errors["collected_at"] = _("That time is in the future. Check the date.")
+    elif content.collected_at:
+        errors["collected_at"] = _("Type the date and time like 2025-03-30 14:05.")
 
     for name, longest in LONGEST.items():
         if problem := text_problem(getattr(content, name), longest):
@@ -83,3 +90,8 @@ def text_problem(text: str, longest: int) -> str:
     if storable(text) != text:
         return _("This holds a character that cannot be stored. Type it again.")
     return ""
+
+
+def require_reason(reason: str) -> None:
+    if problem := text_problem(reason, 500) if reason else _("Give a reason."):
+        raise Invalid({"reason": problem})

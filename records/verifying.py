@@ -1,13 +1,14 @@
 """Check that the tables agree with one another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Sum
 
-from records import batches, events, keys
-from records.models import Dispute, Event, Record, Token
+from records import batches, events, keys, quantities
+from records.models import Dispute, Event, Handover, HandoverLine, Record, Token
 
 
 def problems() -> Iterator[str]:
@@ -16,12 +17,20 @@ def problems() -> Iterator[str]:
             yield from _records(records)
         for disputes in batches.batches(Dispute.objects.select_related("collector")):
             yield from _disputes(disputes)
+        for handovers in batches.batches(Handover.objects.annotate(total=Sum("lines__amount"))):
+            yield from _handovers(handovers)
         yield from _tokens()
 
 
 def _records(records: list[Record]) -> Iterator[str]:
     ids = [record.id for record in records]
-    spent = set(Token.objects.filter(record__in=ids).values_list("record", "user", "key"))
+    tokens = Token.objects.filter(key__in=[record.key for record in records], state=Token.State.SPENT)
+    # A token spent on a dispute stands behind the record that the dispute became.
+    spent = {(token.user_id, token.key): token.record_id or token.dispute_id for token in tokens}
+    results = dict(Event.objects.filter(record__in=ids, version=1).values_list("record", "dispute"))
+    signed = defaultdict(list)
+    for line in HandoverLine.objects.filter(record__in=ids).select_related("handover"):
+        signed[line.record_id].append(line)
     history = defaultdict(list)
     for event in Event.objects.filter(record__in=ids, version__isnull=False).order_by("version"):
         history[event.record_id].append(event)
@@ -32,12 +41,23 @@ def _records(records: list[Record]) -> Iterator[str]:
             keys.receipt(record.key),
         ):
             yield f"{name} has an id or receipt that does not derive from its key."
-        if (record.id, record.collector_id, record.key) not in spent:
+        if spent.get((record.collector_id, record.key), False) not in (record.id, results.get(record.id)):
             yield f"{name} has no token spent on it."
         if [event.version for event in its_events] != list(range(1, record.version + 1)):
             yield f"{name} does not have one event for each version."
         elif differing := _differing(record, its_events[-1]):
             yield f"{name} differs from its last event in {', '.join(differing)}."
+        if not _signed_for(record, signed[record.id]):
+            yield f"{name} does not agree with its handovers."
+
+
+def _signed_for(record: Record, lines: list[HandoverLine]) -> bool:
+    if record.handover != Record.Handover.SIGNED:
+        return bool(lines) == (record.handover == Record.Handover.CHANGED)
+    owed = Counter({record.type_id: record.counted})
+    for line in lines:
+        owed[line.handover.type_id] -= line.amount
+    return bool(lines) and not any(owed.values())
 
 
 def _differing(record: Record, event: Event) -> list[str]:
@@ -51,17 +71,37 @@ def _differing(record: Record, event: Event) -> list[str]:
 
 
 def _disputes(disputes: list[Dispute]) -> Iterator[str]:
-    opened = set(Event.objects.filter(dispute__in=disputes, type="dispute.opened").values_list("dispute"))
+    history = defaultdict(list)
+    for event in Event.objects.filter(dispute__in=disputes).order_by("id"):
+        history[event.dispute_id].append(event)
     spent = Token.objects.filter(key__in=[dispute.key for dispute in disputes], state=Token.State.SPENT)
     spent_keys = set(spent.values_list("user", "key"))
     for dispute in disputes:
         name = f"Dispute {dispute.id}"
-        if (dispute.id,) not in opened:
+        own = [event for event in history[dispute.id] if event.type.startswith("dispute.")]
+        if not own or own[0].type != "dispute.opened":
             yield f"{name} has no event for its opening."
+        elif (len(own), own[-1].data["decision"]) != (dispute.version, dispute.decision):
+            yield f"{name} does not agree with its events."
+        effects = {(event.record_id, event.version) for event in history[dispute.id]}
+        if dispute.result_version and (dispute.result_id, dispute.result_version) not in effects:
+            yield f"{name} was decided, but its record does not show it."
         if (dispute.collector_id, dispute.key) not in spent_keys:
             yield f"{name} has no spent token."
-        if dispute.fingerprint != dispute.content.fingerprint():
+        if dispute.fingerprint and dispute.fingerprint != dispute.content.fingerprint():
             yield f"{name} holds content that does not match its fingerprint."
+
+
+def _handovers(handovers: list[Any]) -> Iterator[str]:
+    signings = Event.objects.filter(
+        routine=False, type="handover.signed", at__in=[each.signed_at for each in handovers]
+    )
+    signed = {event.data["id"]: quantities.from_plain(event.data["counted"]) for event in signings}
+    for handover in handovers:
+        if handover.total != handover.expected:
+            yield f"Handover {handover.id} is not the sum of its lines."
+        if signed.get(str(handover.id)) != handover.counted:
+            yield f"Handover {handover.id} does not agree with its event."
 
 
 def _tokens() -> Iterator[str]:

@@ -1,28 +1,117 @@
+from dataclasses import replace
+from datetime import timedelta
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import filters
-from ops_console.views.listing import listing
-from records import tokens
-from records.models import Dispute, Token
-from records.web import comparing
+from ops_console import filters, options
+from ops_console.views.listing import filtered, listing
+from records import batches, reconciling, times, tokens
+from records.content import Content, storable
+from records.models import Dispute, Record, Token
+from records.outcomes import Answer
+from records.web import acting, comparing, form, pages, refill
+from records.web.acting import Attempted
+
+ORDER = ["opened_at", "id"]
 
 
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponse:
     filter = filters.Disputes(request.GET, Dispute.objects.in_full())
-    return render(request, "ops/disputes.html", listing(request, filter, ["opened_at", "id"]))
+    return render(request, "ops/disputes.html", listing(request, filter, ORDER))
 
 
 @require_safe
 @operators_only
+def next_one(request: Request, id: UUID) -> HttpResponse:
+    """The next open dispute under the same filters; after the last, any that were skipped."""
+    position = batches.position_of(get_object_or_404(Dispute, id=id), ORDER)
+    queue = filtered(filters.Disputes(request.GET, Dispute.objects.open().exclude(id=id))).order_by(*ORDER)
+    found = queue.filter(batches.beyond(ORDER, position)).first() or queue.first()
+    name, args = ("ops-dispute", [found.id]) if found else ("ops-disputes", [])
+    return pages.see_other(request, reverse(name, args=args, query=request.GET))
+
+
+@acting.form_view
+@operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
-    dispute = get_object_or_404(Dispute.objects.in_full(), id=id)
-    token = Token.objects.get(user=dispute.collector, key=dispute.key)
-    context = {"dispute": dispute, "lines": comparing.versions(dispute), "timeline": tokens.timeline(token)}
-    return render(request, "ops/dispute.html", context)
+    dispute = get_object_or_404(Dispute, id=id)
+
+    def act() -> Answer:
+        sides = {"record_version": dispute.record_id, "twin_version": dispute.twin_id}
+        return reconciling.decide(
+            acting.arrival(request),
+            id,
+            version=acting.number(request.POST.get("version")),
+            seen={record: acting.number(request.POST.get(name)) for name, record in sides.items() if record},
+            decision=acting.text(request, "decision"),
+            reason=acting.text(request, "reason"),
+            mended=_mended(request, dispute),
+        )
+
+    query = request.GET.urlencode()
+    return acting.handle(
+        request, act, lambda attempted: _show(request, id, attempted), done=_("Decided."), query=query
+    )
+
+
+@refill.keeps_typing
+@require_POST
+@operators_only
+def reopen(request: Request, id: UUID) -> HttpResponse:
+    get_object_or_404(Dispute, id=id)
+
+    def act() -> Answer:
+        version, reason = acting.number(request.POST.get("version")), acting.text(request, "reason")
+        return reconciling.reopen(acting.arrival(request), id, version=version, reason=reason)
+
+    done = _("The decision is reversed, and the dispute is open again.")
+    return acting.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
+
+
+def _editable(dispute: Dispute) -> Content:
+    content = Content.of({name: storable(text) for name, text in dispute.content.values().items()})
+    if times.parse(content.collected_at):
+        return replace(content, collected_at=times.editable(dispute.collected_at))
+    return content
+
+
+def _mended(request: Request, dispute: Dispute) -> Content | None:
+    if "quantity" not in request.POST:
+        return None
+    typed = Content.of(request.POST)
+    untouched = typed.collected_at == _editable(dispute).collected_at  # So it keeps its seconds and offset.
+    return replace(typed, collected_at=dispute.content.collected_at) if untouched else typed
+
+
+def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
+    dispute = Dispute.objects.in_full().get(id=id)
+    source = dispute.source or (dispute.record and dispute.record.source)
+    week = (dispute.collected_at - timedelta(days=7), dispute.collected_at + timedelta(days=1))
+    nearby = Record.objects.in_full().filter(source=source, collected_at__range=week) if source else None
+    keyed = [dispute.twin, dispute.record] if dispute.twin else [dispute]
+    arrived = [Token.objects.get(user=each.collector, key=each.key) for each in keyed if each]
+    history = dispute.events.filter(type__startswith="dispute.").select_related("actor").order_by("id")
+    typed = request.POST if "quantity" in request.POST else _editable(dispute).values()
+    context = form.fields(request, typed, attempted.errors) | {
+        "dispute": dispute,
+        "address": reverse("ops-dispute", args=[id], query=request.GET),
+        "lines": comparing.versions(dispute, request.user),
+        "options": options.of(dispute),
+        "mending": dispute.kind in ("invalid", "reference")
+        or attempted.errors.keys() - {"", "reason", "decision"},
+        "timeline": sorted(
+            (each for token in arrived for each in tokens.timeline(token)), key=lambda each: each.at
+        ),
+        "history": [comparing.Step(event, comparing.title(event), []) for event in history],
+        "source": source,
+        "nearby": nearby.order_by("-collected_at")[:10] if nearby is not None else [],
+    }
+    return attempted.render(request, "ops/dispute.html", context)

@@ -1,11 +1,16 @@
+from collections.abc import Mapping
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
+from ops_console import attention, chart, filters
+from ops_console.views.listing import listing
 from records import times, totals
-from records.models import Dispute, Record
+from records.models import Event, Record
+from records.web import comparing
 
 
 @require_safe
@@ -15,5 +20,26 @@ def overview(request: Request) -> HttpResponse:
     records = Record.objects.filter(
         collected_at__gte=times.start_of(today), collected_at__lt=times.end_of(today)
     )
-    context = {"totals": totals.by_type(records), "open": Dispute.objects.open().count()}
+    month = chart.month(today)
+    context = {
+        "attention": attention.items(timezone.now()),
+        "totals": totals.by_type(records),
+        "month": month,
+        "days": reversed(list(zip(*(series.bars for series in month), strict=True))),
+    }
     return render(request, "ops/overview.html", context)
+
+
+@require_safe
+@operators_only
+def activity(request: Request) -> HttpResponse:
+    changes = Event.objects.filter(routine=False).select_related("actor")
+    context = listing(request, filters.Activity(request.GET, changes), ["-id"])
+    rows = [(event, comparing.title(event)) for event in context["page"].rows]
+    return render(request, "ops/activity.html", context | {"rows": rows})
+
+
+@require_safe
+@operators_only
+def writes(request: Request, register: Mapping[str, object]) -> HttpResponse:
+    return render(request, "ops/writes.html", {"register": register})

@@ -1,13 +1,23 @@
+from dataclasses import replace
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.core.exceptions import BadRequest
+from django.db.models import Q
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from ops_console import filters
 from ops_console.views.listing import listing
-from records.models import Record
+from records import correcting
+from records.content import FIELDS, Content
+from records.correcting import Action
+from records.models import Dispute, Record, Type
+from records.outcomes import Answer
+from records.web import acting, comparing, form, paging
+from records.web.acting import Attempted
 
 
 @require_safe
@@ -20,4 +30,110 @@ def index(request: Request) -> HttpResponse:
 @require_safe
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
-    return render(request, "ops/record.html", {"record": get_object_or_404(Record.objects.in_full(), id=id)})
+    record = get_object_or_404(Record.objects.in_full(), id=id)
+    context = {
+        "record": record,
+        "history": _history(record),
+        "disputes": Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full().order_by("opened_at"),
+        "handovers": record.handover_lines.select_related("handover__type").order_by("id"),
+    }
+    return render(request, "ops/record.html", context)
+
+
+def _history(record: Record, after_version: int = 0) -> list[comparing.Step]:
+    return comparing.history(record.events.select_related("actor").order_by("id"), after_version)
+
+
+@acting.form_view
+@operators_only
+def correct(request: Request, id: UUID) -> HttpResponse:
+    get_object_or_404(Record, id=id)
+    seen, typed = acting.number(request.POST.get("version")), Content.of(request.POST)
+
+    def act() -> Answer:
+        fields = {name: text for name, text in typed.values().items() if name in request.POST}
+        reason = acting.text(request, "reason")
+        return correcting.act_on(
+            acting.arrival(request), Action.CORRECT, {id: seen}, reason=reason, fields=fields
+        )
+
+    def show(attempted: Attempted) -> HttpResponse:
+        record = Record.objects.in_full().get(id=id)
+        values = request.POST.dict() or correcting.content_of(record).values()
+        if attempted.stale:
+            values = _edits_kept(record, seen, typed).values()
+        context = {
+            "record": record,
+            "version": seen if attempted.status == 422 else record.version,
+            "history": _history(record, seen) if attempted.stale else [],
+        }
+        return attempted.render(
+            request, "ops/correct.html", form.fields(request, values, attempted.errors) | context
+        )
+
+    return acting.handle(request, act, show, done=_("Corrected."))
+
+
+def _edits_kept(record: Record, seen: int, typed: Content) -> Content:
+    """The record as it is now, with this person's edits: sending it will not undo the other's."""
+    if not (event := record.events.filter(version=seen).first()):
+        return typed
+    shown = correcting.content_of(Record(**vars(correcting.values_then(event))))
+    edits = {name: getattr(typed, name) for name in FIELDS if getattr(typed, name) != getattr(shown, name)}
+    return replace(correcting.content_of(record), **edits)
+
+
+@acting.form_view
+@operators_only
+def selected(request: Request) -> HttpResponse:
+    """One action on the rows that were ticked, each at the version that was on screen."""
+    given = request.POST or request.GET
+    action, seen = _selection(given)
+
+    def act() -> Answer:
+        fields = {name: text for name in ("type", "source") if (text := acting.text(request, name))}
+        reason = acting.text(request, "reason")
+        return correcting.act_on(acting.arrival(request), action, seen, reason=reason, fields=fields)
+
+    def show(attempted: Attempted) -> HttpResponse:
+        records = Record.objects.in_full().filter(id__in=seen).order_by("-collected_at")
+        rows = [
+            (
+                record,
+                action.applies_to(record),
+                _history(record, seen[record.id]) if record.version != seen[record.id] else [],
+            )
+            for record in records
+        ]
+        titles = {
+            "approve": _("Approve"),
+            "correct": _("Correct"),
+            "void": _("Void"),
+            "reinstate": _("Reinstate"),
+        }
+        context = {
+            "action": action,
+            "title": titles[action],
+            "rows": rows,
+            "stale": any(row[2] for row in rows),
+            "types": Type.objects.all(),
+            "back": given.get("back", ""),
+        }
+        return attempted.render(request, "ops/selected.html", context)
+
+    back = QueryDict(given.get("back", "")).urlencode() if len(seen) > 1 else ""
+    return acting.handle(request, act, show, done=_("Done."), query=back)
+
+
+def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:
+    try:
+        rows = (row.split(".") for row in given.getlist("rows")[: paging.SIZE + 1])
+        action, seen = (
+            Action(given.get("action", "")),
+            {UUID(id): acting.number(version) for id, version in rows},
+        )
+    except ValueError:
+        raise BadRequest("Not a selection.") from None
+    if len(seen) > paging.SIZE:
+        raise BadRequest("More rows than a page has.")
+    return action, seen

@@ -1,5 +1,6 @@
 import uuid
 
+import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
@@ -14,6 +15,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Progress",
+            fields=[
+                ("job", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("number", models.BigIntegerField(default=0)),
+            ],
+        ),
         migrations.CreateModel(
             name="Source",
             fields=[
@@ -54,6 +62,12 @@ class Migration(migrations.Migration):
                     "decimals",
                     models.PositiveSmallIntegerField(choices=[(0, "0"), (1, "1"), (2, "2"), (3, "3")]),
                 ),
+                (
+                    "lookalike_minutes",
+                    models.PositiveSmallIntegerField(
+                        default=10, validators=[django.core.validators.MaxValueValidator(1440)]
+                    ),
+                ),
                 ("active", models.BooleanField(default=True)),
             ],
             options={
@@ -87,9 +101,31 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1)),
                 (
+                    "handover",
+                    models.CharField(
+                        choices=[("due", "Due"), ("signed", "Signed"), ("changed", "Changed")],
+                        default="due",
+                        max_length=7,
+                    ),
+                ),
+                ("corrected", models.BooleanField(default=False)),
+                ("changed_at", models.DateTimeField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                (
                     "collector",
                     models.ForeignKey(
                         db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        help_text="Set on a paper slip.",
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
@@ -116,6 +152,43 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Handover",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("signed_at", models.DateTimeField()),
+                ("expected", models.BigIntegerField()),
+                ("counted", models.BigIntegerField()),
+                (
+                    "held",
+                    models.PositiveIntegerField(help_text="How many disputes held content at the time."),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "collector",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "signed_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "type",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="records.type"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Dispute",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
@@ -125,6 +198,9 @@ class Migration(migrations.Migration):
                         choices=[
                             ("conflict", "Sent twice, differently"),
                             ("reference", "Slip number used again"),
+                            ("invalid", "Needs mending"),
+                            ("lookalike", "Look-alike"),
+                            ("reported", "Change requested"),
                         ],
                         max_length=10,
                     ),
@@ -138,13 +214,57 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(max_length=255)),
                 ("receipt", models.CharField(max_length=9)),
                 ("opened_at", models.DateTimeField()),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("cause", models.TextField(blank=True)),
+                ("meant_as_correction", models.BooleanField(default=False)),
                 ("submitted", models.TextField(blank=True)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
                 ("quantity", models.BigIntegerField(null=True)),
                 ("collected_at", models.DateTimeField()),
                 (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("record", "Recorded"),
+                            ("correct", "Used as a correction"),
+                            ("discard", "Discarded"),
+                            ("both-real", "Both are real"),
+                            ("void-record", "The second was a duplicate"),
+                            ("void-twin", "The first was a duplicate"),
+                            ("apply", "Request applied"),
+                            ("decline", "Request declined"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("result_version", models.PositiveIntegerField(null=True)),
+                (
                     "collector",
                     models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "opened_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
@@ -156,6 +276,25 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="disputes",
+                        to="records.record",
+                    ),
+                ),
+                (
+                    "result",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.record",
+                    ),
+                ),
+                (
+                    "twin",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="twin_disputes",
                         to="records.record",
                     ),
                 ),
@@ -239,6 +378,42 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="HandoverLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("amount", models.BigIntegerField()),
+                ("adjustment", models.BooleanField()),
+                (
+                    "handover",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="records.handover",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="handover_lines",
+                        to="records.record",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("handover", "record"), name="record_once_per_handover")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Event",
             fields=[
                 (
@@ -248,10 +423,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uuid", models.UUIDField(default=uuid.uuid4)),
+                ("number", models.BigIntegerField(null=True)),
                 ("type", models.CharField(max_length=32)),
                 ("at", models.DateTimeField()),
                 ("reason", models.TextField(blank=True)),
                 ("version", models.PositiveIntegerField(null=True)),
+                ("routine", models.BooleanField(default=False)),
                 ("payload", models.TextField()),
                 (
                     "actor",
@@ -283,6 +460,16 @@ class Migration(migrations.Migration):
                         to="records.record",
                     ),
                 ),
+                (
+                    "former_source",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.source",
+                    ),
+                ),
             ],
             options={
                 "indexes": [
@@ -290,10 +477,26 @@ class Migration(migrations.Migration):
                         condition=models.Q(("dispute__isnull", False)),
                         fields=["dispute"],
                         name="event_by_dispute",
-                    )
+                    ),
+                    models.Index(
+                        condition=models.Q(("number", None)), fields=["id"], name="event_unnumbered"
+                    ),
+                    models.Index(
+                        condition=models.Q(("routine", False)), fields=["id"], name="event_activity"
+                    ),
+                    models.Index(
+                        condition=models.Q(("former_source__isnull", False)),
+                        fields=["former_source"],
+                        name="event_moved",
+                    ),
                 ],
                 "constraints": [
-                    models.UniqueConstraint(fields=("record", "version"), name="event_once_per_version")
+                    models.UniqueConstraint(fields=("record", "version"), name="event_once_per_version"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("number__isnull", False)),
+                        fields=("number",),
+                        name="event_number_once",
+                    ),
                 ],
             },
         ),
@@ -333,6 +536,12 @@ class Migration(migrations.Migration):
                 ("device", models.CharField(blank=True, max_length=200)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
                 ("target", models.CharField(blank=True, max_length=200)),
+                (
+                    "version",
+                    models.PositiveIntegerField(
+                        help_text="Of the record, if the action changed one.", null=True
+                    ),
+                ),
                 (
                     "dispute",
                     models.ForeignKey(
@@ -407,6 +616,26 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="record",
+            index=models.Index(fields=["source", "quantity", "collected_at"], name="record_twins"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("handover", "signed"), _negated=True),
+                fields=["collector", "handover", "collected_at"],
+                name="record_unsigned",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("changed_at__isnull", False)),
+                fields=["collector", "changed_at"],
+                name="record_changed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="record",
             index=models.Index(fields=["receipt"], name="record_by_receipt"),
         ),
         migrations.AddIndex(
@@ -444,8 +673,38 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="handover",
+            index=models.Index(fields=["signed_at", "id"], name="handover_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="handover",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("signed_by", models.F("collector")), _negated=True),
+                name="handover_signed_by_another",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="handover",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("expected", models.F("counted")), ("held", 0)),
+                    models.Q(("reason", ""), _negated=True),
+                    _connector="OR",
+                ),
+                name="handover_explained",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="dispute",
             index=models.Index(fields=["state", "opened_at", "id"], name="dispute_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["opened_at", "id"], name="dispute_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["collector", "state", "decided_at"], name="dispute_by_collector"),
         ),
         migrations.AddIndex(
             model_name="dispute",
@@ -457,6 +716,42 @@ class Migration(migrations.Migration):
                 condition=models.Q(("fingerprint", ""), _negated=True),
                 fields=("key", "collector", "fingerprint"),
                 name="dispute_once_per_content",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "lookalike")), fields=("record",), name="record_flagged_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "reported"), ("state", "open")),
+                fields=("record",),
+                name="one_open_request_per_record",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(
+                        ("decided_at", None),
+                        ("decided_by", None),
+                        ("decision", ""),
+                        ("result", None),
+                        ("state", "open"),
+                    ),
+                    models.Q(
+                        models.Q(("decision", ""), _negated=True),
+                        ("decided_at__isnull", False),
+                        ("decided_by__isnull", False),
+                        ("state", "decided"),
+                    ),
+                    _connector="OR",
+                ),
+                name="dispute_open_or_wholly_decided",
             ),
         ),
     ]

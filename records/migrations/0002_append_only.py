@@ -7,10 +7,20 @@ from typing import Any
 
 from django.db import migrations
 
+# An event gets its number once, after commit. Nothing else about it may change.
+CONTENT = (
+    "id, uuid, type, at, actor_id, reason, record_id, version, dispute_id, former_source_id, routine, payload"
+)
+
 FORBIDDEN = {
-    "event_never_updated": "UPDATE ON records_event",
-    "event_never_deleted": "DELETE ON records_event",
-    "record_never_deleted": "DELETE ON records_record",
+    "event_never_updated": f"UPDATE OF {CONTENT} ON records_event FOR EACH ROW",
+    "event_never_renumbered": "UPDATE OF number ON records_event FOR EACH ROW WHEN (OLD.number IS NOT NULL)",
+    "event_never_deleted": "DELETE ON records_event FOR EACH ROW",
+    "record_never_deleted": "DELETE ON records_record FOR EACH ROW",
+    "handover_never_updated": "UPDATE ON records_handover FOR EACH ROW",
+    "handover_never_deleted": "DELETE ON records_handover FOR EACH ROW",
+    "handover_line_never_updated": "UPDATE ON records_handoverline FOR EACH ROW",
+    "handover_line_never_deleted": "DELETE ON records_handoverline FOR EACH ROW",
 }
 
 REFUSE = """
@@ -29,7 +39,7 @@ def forbid(apps: Any, editor: Any) -> None:
             if postgres
             else f"BEGIN SELECT RAISE(ABORT, '{name}'); END"
         )
-        editor.execute(f"CREATE TRIGGER {name} BEFORE {statement} FOR EACH ROW {action}")
+        editor.execute(f"CREATE TRIGGER {name} BEFORE {statement} {action}")
 
 
 class Migration(migrations.Migration):

@@ -1,3 +1,4 @@
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
 
@@ -9,6 +10,7 @@ class Type(models.Model):
     name = models.CharField(max_length=100)
     unit = models.CharField(max_length=16)
     decimals = models.PositiveSmallIntegerField(choices=[(n, str(n)) for n in range(4)])
+    lookalike_minutes = models.PositiveSmallIntegerField(default=10, validators=[MaxValueValidator(1440)])
     active = models.BooleanField(default=True)
 
     class Meta:

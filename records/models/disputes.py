@@ -16,11 +16,16 @@ class Disputes(models.QuerySet["Dispute"]):
     def open(self) -> Disputes:
         return self.filter(state=Dispute.State.OPEN)
 
+    def holding(self) -> Disputes:
+        return self.exclude(kind=Dispute.Kind.LOOKALIKE)
+
     def seen_by(self, user: User) -> Disputes:
         return self if user.is_operator else self.filter(collector=user)
 
     def in_full(self) -> Disputes:
-        return self.select_related("collector", "type", "source", "record__type", "record__source")
+        return self.select_related(
+            "collector", "type", "source", "record__type", "record__source", "decided_by"
+        )
 
 
 class Dispute(models.Model):
@@ -29,6 +34,19 @@ class Dispute(models.Model):
     class Kind(models.TextChoices):
         CONFLICT = "conflict", _("Sent twice, differently")
         REFERENCE = "reference", _("Slip number used again")
+        INVALID = "invalid", _("Needs mending")
+        LOOKALIKE = "lookalike", _("Look-alike")
+        REPORTED = "reported", _("Change requested")
+
+    class Decision(models.TextChoices):
+        RECORD = "record", _("Recorded")
+        CORRECT = "correct", _("Used as a correction")
+        DISCARD = "discard", _("Discarded")
+        BOTH_REAL = "both-real", _("Both are real")
+        VOID_RECORD = "void-record", _("The second was a duplicate")
+        VOID_TWIN = "void-twin", _("The first was a duplicate")
+        APPLY = "apply", _("Request applied")
+        DECLINE = "decline", _("Request declined")
 
     class State(models.TextChoices):
         OPEN = "open", _("Open")
@@ -37,11 +55,17 @@ class Dispute(models.Model):
     id = models.UUIDField(primary_key=True)
     kind = models.CharField(max_length=10, choices=Kind.choices)
     state = models.CharField(max_length=7, choices=State.choices, default=State.OPEN)
-    collector = models.ForeignKey(User, models.PROTECT, related_name="+")
+    collector = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     key = models.CharField(max_length=255)
     receipt = models.CharField(max_length=9)
     opened_at = models.DateTimeField()
+    opened_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    version = models.PositiveIntegerField(default=1)
     record = models.ForeignKey(Record, models.PROTECT, null=True, related_name="disputes")
+    twin = models.ForeignKey(Record, models.PROTECT, null=True, related_name="twin_disputes")
+    # Why it is here: what was not valid, or what the collector wrote.
+    cause = models.TextField(blank=True)
+    meant_as_correction = models.BooleanField(default=False)
 
     # The held content, whole, as ASCII-escaped JSON; then as much of it as could be read, for lists.
     submitted = models.TextField(blank=True)
@@ -50,6 +74,14 @@ class Dispute(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="+")
     quantity = models.BigIntegerField(null=True)
     collected_at = models.DateTimeField()
+
+    decision = models.CharField(max_length=12, choices=Decision.choices, blank=True)
+    reason = models.TextField(blank=True)
+    decided_at = models.DateTimeField(null=True)
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    # The record that the decision made or changed, and the version it gave it.
+    result = models.ForeignKey(Record, models.PROTECT, null=True, related_name="+", db_index=False)
+    result_version = models.PositiveIntegerField(null=True)
 
     objects = Disputes.as_manager()
 
@@ -61,14 +93,47 @@ class Dispute(models.Model):
                 condition=~Q(fingerprint=""),
                 name="dispute_once_per_content",
             ),
+            models.UniqueConstraint(
+                fields=["record"], condition=Q(kind="lookalike"), name="record_flagged_once"
+            ),
+            models.UniqueConstraint(
+                fields=["record"],
+                condition=Q(kind="reported", state="open"),
+                name="one_open_request_per_record",
+            ),
+            # No decision is anonymous, and an open dispute has none.
+            models.CheckConstraint(
+                condition=Q(state="open", decision="", decided_at=None, decided_by=None, result=None)
+                | Q(~Q(decision=""), state="decided", decided_at__isnull=False, decided_by__isnull=False),
+                name="dispute_open_or_wholly_decided",
+            ),
         ]
         indexes = [
             models.Index(fields=["state", "opened_at", "id"], name="dispute_queue"),
+            models.Index(fields=["opened_at", "id"], name="dispute_by_time"),
+            models.Index(fields=["collector", "state", "decided_at"], name="dispute_by_collector"),
             models.Index(fields=["receipt"], name="dispute_by_receipt"),
         ]
 
     def get_absolute_url(self) -> str:
         return f"/disputes/{self.id}/"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def is_withdrawal(self) -> bool:
+        return self.kind == self.Kind.REPORTED and not self.submitted
+
+    @property
+    def standing(self) -> str:
+        """What became of the held content, as one of a phone's states."""
+        if self.is_open:
+            return "held"
+        if self.decision in (self.Decision.DISCARD, self.Decision.DECLINE):
+            return "discarded"
+        return "corrected"
 
     @cached_property
     def content(self) -> Content:

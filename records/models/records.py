@@ -1,10 +1,5 @@
 from __future__ import annotations
 
-import json
-import uuid
-from functools import cached_property
-from typing import Any
-
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Upper
@@ -15,6 +10,7 @@ from records import quantities
 from records.models.catalog import Source, Type
 
 LIVE = ~Q(status="void")
+UNSIGNED = ~Q(handover="signed")
 
 
 class Records(models.QuerySet["Record"]):
@@ -36,6 +32,11 @@ class Record(models.Model):
         APPROVED = "approved", _("Approved")
         VOID = "void", _("Void")
 
+    class Handover(models.TextChoices):
+        DUE = "due"
+        SIGNED = "signed"
+        CHANGED = "changed"  # Since it was signed for, so the next handover has an adjustment.
+
     # Derived from the collector and the key: a second defence behind the token.
     id = models.UUIDField(primary_key=True)
     key = models.CharField(max_length=255)
@@ -50,6 +51,14 @@ class Record(models.Model):
     note = models.TextField(blank=True)
     status = models.CharField(max_length=8, choices=Status.choices, default=Status.ACCEPTED)
     version = models.PositiveIntegerField(default=1)
+    entered_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", db_index=False, help_text="Set on a paper slip."
+    )
+    handover = models.CharField(max_length=7, choices=Handover.choices, default=Handover.DUE)
+    # What the office last did to it, other than approve it, so that lists can tell the collector.
+    corrected = models.BooleanField(default=False)
+    changed_at = models.DateTimeField(null=True)
+    reason = models.TextField(blank=True)
 
     objects = Records.as_manager()
 
@@ -74,6 +83,15 @@ class Record(models.Model):
             models.Index(fields=["collected_at", "id"], name="record_by_time"),
             models.Index(fields=["collector", "collected_at"], name="record_by_collector"),
             models.Index(fields=["source", "collected_at"], name="record_by_source"),
+            models.Index(fields=["source", "quantity", "collected_at"], name="record_twins"),
+            models.Index(
+                fields=["collector", "handover", "collected_at"], condition=UNSIGNED, name="record_unsigned"
+            ),
+            models.Index(
+                fields=["collector", "changed_at"],
+                condition=Q(changed_at__isnull=False),
+                name="record_changed",
+            ),
             models.Index(fields=["receipt"], name="record_by_receipt"),
             models.Index(Upper("reference"), condition=~Q(reference=""), name="record_by_slip"),
         ]
@@ -85,31 +103,7 @@ class Record(models.Model):
     def live(self) -> bool:
         return self.status != self.Status.VOID
 
-
-class Event(models.Model):
-    """One line of history. Triggers forbid changing or deleting it."""
-
-    uuid = models.UUIDField(default=uuid.uuid4)
-    type = models.CharField(max_length=32)
-    at = models.DateTimeField()
-    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
-    reason = models.TextField(blank=True)
-    record = models.ForeignKey(Record, models.PROTECT, null=True, related_name="events", db_index=False)
-    # The version of the record that this event made, if it made one.
-    version = models.PositiveIntegerField(null=True)
-    dispute = models.ForeignKey("Dispute", models.PROTECT, null=True, related_name="events", db_index=False)
-    # The subject as it then stood. ASCII-escaped JSON text, because jsonb refuses NUL.
-    payload = models.TextField()
-
-    class Meta:
-        constraints = [
-            # No version of a record is made twice.
-            models.UniqueConstraint(fields=["record", "version"], name="event_once_per_version"),
-        ]
-        indexes = [
-            models.Index(fields=["dispute"], condition=Q(dispute__isnull=False), name="event_by_dispute"),
-        ]
-
-    @cached_property
-    def data(self) -> dict[str, Any]:
-        return dict(json.loads(self.payload))
+    @property
+    def counted(self) -> int:
+        """What it adds to a total."""
+        return self.quantity if self.live else 0

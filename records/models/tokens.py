@@ -35,6 +35,7 @@ class Token(models.Model):
     target = models.CharField(max_length=200, blank=True)
     record = models.ForeignKey("Record", models.PROTECT, null=True, related_name="tokens")
     dispute = models.ForeignKey("Dispute", models.PROTECT, null=True, related_name="+", db_index=False)
+    version = models.PositiveIntegerField(null=True, help_text="Of the record, if the action changed one.")
 
     class Meta:
         constraints = [

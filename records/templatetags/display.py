@@ -4,8 +4,10 @@ from datetime import datetime
 
 from django import template
 from django.utils import formats, timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.timesince import timesince
 
-from records import quantities
+from records import keys, quantities
 from records.content import storable
 from records.models import Type
 
@@ -28,7 +30,40 @@ def moment(when: datetime | None, seconds: bool = False) -> str:
 
 
 @register.filter
+def age(since: datetime) -> str:
+    return timesince(since, depth=1)
+
+
+@register.filter
 def browser(device: str) -> str:
     """The part of a User-Agent that tells one device from another."""
     platform = device.partition("(")[2].partition(")")[0]
     return platform or device
+
+
+@register.filter
+def change_of(quantity: int, type: Type) -> str:
+    """+12.5 L"""
+    return "+" * (quantity > 0) + of(quantity, type)
+
+
+@register.simple_tag(takes_context=True)
+def guard(context: template.RequestContext, key: str = "") -> str:
+    """What a form needs for its write to happen once, and under its owner's sign-in."""
+    fields = {
+        "csrfmiddlewaretoken": context["csrf_token"],
+        "token": key or keys.new(),
+        "owner": context["me"].uuid,
+    }
+    return format_html_join(
+        "", '<input type="hidden" name="{}" value="{}" autocomplete="off">', fields.items()
+    )
+
+
+@register.simple_tag(takes_context=True)
+def posts_to(context: template.RequestContext, address: str = "") -> str:
+    """A form's attributes. Through htmx a failure leaves the page, and so the input, as it was."""
+    swap = 'hx-target="main" hx-select="main" hx-swap="outerHTML show:window:top"'
+    return format_html(
+        'method="post" action="{0}" hx-post="{0}" ' + swap, address or context.request.get_full_path()
+    )

@@ -26,21 +26,27 @@ def show(
     errors: dict[str, str] | None = None,
     warning: str = "",
 ) -> HttpResponse:
-    values = {name: typed.get(name, "") for name in (*FIELDS, "token", "owner", "confirmed")}
-    errors, types, suggestions = errors or {}, [], []
+    values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed")}
     if user := signed_in(request):
         values["owner"] = user.uuid
+    context = fields(request, typed, errors or {}) | {"hidden": values, "warning": warning}
+    return render(request, "records/form.html", context, status=status)
+
+
+def fields(request: HttpRequest, typed: Mapping[str, Any], errors: dict[str, str]) -> dict[str, Any]:
+    """The context for records/_content.html."""
+    values = {name: typed.get(name, "") for name in FIELDS}
+    types, suggestions = [], []
+    if user := signed_in(request):
         with suppress(Error):  # What was typed goes back on screen even with the database away.
             types = list(Type.objects.filter(active=True))
             if "source" in errors and values["source"]:
                 suggestions = catalog.suggest(values["source"], collector=user)
-    context = {
+    return {
         "values": values,
         "errors": errors,
-        "warning": warning,
         "types": types,
         "type_is_listed": any(type.code == values["type"] for type in types),
         "sources": suggestions,
         "pickable_time": _PICKABLE.fullmatch(values["collected_at"]),
     }
-    return render(request, "records/form.html", context, status=status)

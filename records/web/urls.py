@@ -1,6 +1,6 @@
 from django.urls import path
 
-from records.web import entering, refill, views
+from records.web import asking, entering, refill, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -8,7 +8,8 @@ urlpatterns = [
     path("records/new/", entering.new, name="record-new"),
     path("records/new/<str:key>/", entering.blank_form, name="record-form"),
     path("records/<uuid:id>/", views.receipt, name="receipt"),
-    path("disputes/<uuid:id>/", views.dispute, name="dispute"),
+    path("records/<uuid:id>/report/", asking.report, name="report"),
+    path("disputes/<uuid:id>/", asking.dispute, name="dispute"),
     path("sources/", entering.sources, name="source-search"),
     path("resume/", refill.Resume.as_view(), name="resume"),
 ]

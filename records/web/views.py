@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -13,6 +14,8 @@ from records import times, totals
 from records.models import Dispute, Record, Token
 from records.web import comparing, entering, paging
 from records.web.refill import keeps_typing
+
+DECISIONS_SHOWN = timedelta(days=14)
 
 
 @require_safe
@@ -38,6 +41,8 @@ def _day(request: Request) -> HttpResponse:
     latest = Token.objects.filter(user=request.user).order_by("-id").values("record")[:200]
     # Shown so that nobody misses a backdated entry and types it again.
     backdated = own.filter(id__in=latest, received_at__gte=times.start_of(today)).exclude(**on_day)
+    disputes = Dispute.objects.holding().filter(collector=request.user).in_full()
+    recently = timezone.now() - DECISIONS_SHOWN
     context = {
         "day": day,
         "is_today": day == today,
@@ -46,7 +51,9 @@ def _day(request: Request) -> HttpResponse:
         "page": paging.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
         "totals": totals.by_type(own.filter(**on_day)),
         "backdated": backdated.order_by("-received_at") if day == today else [],
-        "held": Dispute.objects.open().filter(collector=request.user).in_full().order_by("-opened_at")[:50],
+        "held": disputes.open().order_by("-opened_at")[:50],
+        "decided": disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at")[:50],
+        "changed": own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at")[:50],
     }
     return render(request, "records/day.html", context)
 
@@ -58,13 +65,16 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
     context = {
         "record": record,
         "nothing_new": nothing_new if about == str(record.id) else "",
-        "notes": record.events.filter(type="record.noted").order_by("id"),
-        "held": record.disputes.open(),
+        "history": comparing.history(
+            record.events.exclude(type="record.approved").select_related("actor").order_by("id")
+        )[1:],
+        "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
+        "twins": _own_twins(record),
     }
     return render(request, "records/receipt.html", context)
 
 
-@require_safe
-def dispute(request: Request, id: UUID) -> HttpResponse:
-    dispute = get_object_or_404(Dispute.objects.seen_by(request.user).in_full(), id=id)
-    return render(request, "records/dispute.html", {"dispute": dispute, "lines": comparing.versions(dispute)})
+def _own_twins(record: Record) -> list[Record]:
+    flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
+    others = {id for pair in flags.values_list("record", "twin") for id in pair} - {record.id}
+    return list(Record.objects.live().filter(id__in=others, collector=record.collector))

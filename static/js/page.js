@@ -1,5 +1,7 @@
 // What every page gains from scripts. None of it protects a write: the server does that.
 
+import "./picking.js";
+
 // Progress. The button stays enabled, since a second press is harmless and may be what gets through.
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
@@ -9,10 +11,10 @@ addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll(".busy")) button.classList.remove("busy");
 });
 
-for (const button of document.querySelectorAll("[data-print]")) {
-  button.removeAttribute("hidden");
-  button.addEventListener("click", () => print());
-}
+document.documentElement.classList.add("scripts");
+document.addEventListener("click", ({ target }) => {
+  if (/** @type {Element} */ (target).closest("[data-print]")) print();
+});
 
 /** @param {string} [kind] The one message to show, or none. */
 function trouble(kind) {
@@ -36,4 +38,18 @@ onHtmx("timeout", () => trouble("no-answer"));
 onHtmx("responseError", ({ xhr: { status } }) => {
   if (status === 401) trouble("signed-out");
   else trouble(status >= 500 || status === 409 || status === 429 ? "failed" : "refused");
+});
+
+// Signing in again, in another tab, replaces the CSRF secret that this page was rendered with.
+onHtmx("configRequest", ({ verb, parameters }) => {
+  const secret = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  if (verb === "post" && secret) parameters.csrfmiddlewaretoken = secret;
+});
+
+// A captive portal answers 200 too. Every answer of ours has this header.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { xhr, requestConfig, shouldSwap } = /** @type {CustomEvent} */ (event).detail;
+  if (!shouldSwap || xhr.getResponseHeader("Counterfoil-Release")) return;
+  event.preventDefault();
+  if (!("quiet" in requestConfig.elt.dataset)) trouble("no-answer");
 });

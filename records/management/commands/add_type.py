@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from records import catalog
 from records.content import tidy
+from records.events import Act
 from records.management.base import SiteCommand
 
 
@@ -18,5 +19,5 @@ class Command(SiteCommand):
         parser.add_argument("--decimals", type=int, required=True, choices=range(4))
 
     def handle(self, *, code: str, name: str, unit: str, decimals: int, **options: Any) -> None:
-        catalog.add_type(code=code, name=name, unit=unit, decimals=decimals, actor=None, now=timezone.now())
+        catalog.add_type(code=code, name=name, unit=unit, decimals=decimals, act=Act(None, timezone.now()))
         self.stdout.write(f"Added {name}.")

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.models import Role
 from records import people
+from records.events import Act
 from records.management.base import SiteCommand
 
 
@@ -21,7 +22,7 @@ class Command(SiteCommand):
 
     def handle(self, *, usernames: list[str], role: str, **options: Any) -> None:
         password = os.environ.get("COUNTERFOIL_PASSWORD") or _ask()
-        for user in people.add(usernames, role=role, password=password, actor=None, now=timezone.now()):
+        for user in people.add(usernames, role=role, password=password, act=Act(None, timezone.now())):
             self.stdout.write(f"Added {user.username} as {role}.")
 
 

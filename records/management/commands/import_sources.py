@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from records import importing
+from records.events import Act
 from records.management.base import SiteCommand
 
 
@@ -20,7 +21,7 @@ class Command(SiteCommand):
     def handle(self, *, file: str, **options: Any) -> None:
         try:
             with open(file, encoding="utf-8-sig", newline="") as lines:
-                counts = importing.import_sources(lines, actor=None, now=timezone.now())
+                counts = importing.import_sources(lines, act=Act(None, timezone.now()))
         except (OSError, UnicodeError, csv.Error) as error:
             raise CommandError(f"Cannot read {file}: {error}") from None
         self.stdout.write(", ".join(f"{count} {name}" for name, count in counts.items()))

@@ -1,0 +1,56 @@
+"""Thirty days of records, repeats and disputes, laid out for an SVG."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Count, QuerySet, Sum
+from django.db.models.functions import TruncDate
+from django.utils.translation import gettext as _
+
+from records import times
+from records.models import Attempt, Dispute, Record
+
+DAYS = 30
+HEIGHT = 100
+
+
+@dataclass(frozen=True)
+class Bar:
+    day: date
+    count: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    label: str
+    bars: list[Bar]
+
+    @property
+    def total(self) -> int:
+        return sum(bar.count for bar in self.bars)
+
+    @property
+    def most(self) -> int:
+        return max(bar.count for bar in self.bars)
+
+
+def month(today: date) -> list[Series]:
+    days = [today - timedelta(days=n) for n in reversed(range(DAYS))]
+
+    def series(name: str, label: str, rows: QuerySet, field: str, count: Count | Sum) -> Series:
+        period = {f"{field}__gte": times.start_of(days[0]), f"{field}__lt": times.end_of(today)}
+        counts = dict(rows.filter(**period).values_list(TruncDate(field)).annotate(n=count).order_by())
+        most = max(counts.values(), default=1)
+        # Rounded up, so that a day with one is never drawn as a day with none.
+        return Series(
+            name, label, [Bar(day, n := counts.get(day, 0), -(-n * HEIGHT // most)) for day in days]
+        )
+
+    repeats = Attempt.objects.filter(answer=Attempt.Answer.REPEAT)
+    return [
+        series("records", _("Records"), Record.objects.live(), "collected_at", Count("*")),
+        series("repeats", _("Repeats absorbed"), repeats, "at", Sum("times")),
+        series("disputes", _("Disputes opened"), Dispute.objects.all(), "opened_at", Count("*")),
+    ]

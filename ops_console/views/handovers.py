@@ -1,0 +1,58 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request, operators_only
+from accounts.models import User
+from ops_console import filters
+from ops_console.views.listing import listing
+from records import handover
+from records.models import Handover, Type
+from records.outcomes import Answer
+from records.web import acting, paging
+from records.web.acting import Attempted
+
+LINES_SHOWN = 200
+
+
+@require_safe
+@operators_only
+def index(request: Request) -> HttpResponse:
+    filter = filters.Handovers(request.GET, Handover.objects.select_related("collector", "type", "signed_by"))
+    context = listing(request, filter, ["-signed_at", "-id"]) | {"due": handover.due()}
+    return render(request, "ops/handovers.html", context)
+
+
+@require_safe
+@operators_only
+def detail(request: Request, id: UUID) -> HttpResponse:
+    signed = get_object_or_404(Handover.objects.select_related("collector", "type", "signed_by"), id=id)
+    lines = paging.page(signed.lines.select_related("record__source"), ["id"], request.GET, LINES_SHOWN)
+    return render(request, "ops/handover.html", {"handover": signed, "page": lines})
+
+
+@acting.form_view
+@operators_only
+def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
+    collector, type = get_object_or_404(User, id=collector_id), get_object_or_404(Type, id=type_id)
+
+    def act() -> Answer:
+        typed = {name: acting.text(request, name) for name in ("version", "counted", "reason")}
+        return handover.sign(acting.arrival(request), collector, type, **typed)
+
+    def show(attempted: Attempted) -> HttpResponse:
+        sheet = handover.sheet(collector, type)
+        earlier = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")
+        context = {
+            "collector": collector,
+            "type": type,
+            "sheet": sheet,
+            "lines": sheet.lines[:LINES_SHOWN],
+            "last": earlier.first(),
+        }
+        return attempted.render(request, "ops/sign.html", context)
+
+    return acting.handle(request, act, show, done=_("Signed."))

@@ -1,0 +1,49 @@
+"""A paper slip, entered for a collector. It goes through the same guard, under that collector's keys."""
+
+from dataclasses import replace
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request, operators_only
+from accounts.models import User
+from records import keys, submitting
+from records.content import Content
+from records.models import Token
+from records.outcomes import Answer
+from records.web import acting, form, pages
+from records.web.acting import Attempted
+
+
+@require_safe
+@operators_only
+def choose(request: Request) -> HttpResponse:
+    return render(request, "ops/slips.html", {"people": User.objects.order_by("-is_active", "username")})
+
+
+@acting.form_view
+@operators_only
+def enter(request: Request, id: int) -> HttpResponse:
+    collector = get_object_or_404(User, id=id)
+    key = request.POST.get("token") or request.GET.get("token", "")
+    address = reverse("ops-slip", args=[id])
+    if request.method != "POST":
+        # As on the collector's form, the key is in the address, so that Back keeps it.
+        if not keys.is_token(key):
+            return pages.see_other(request, f"{address}?token={keys.new()}")
+        if token := Token.objects.filter(user=collector, key=key, state=Token.State.SPENT).first():
+            return render(request, "records/spent.html", {"token": token, "again": address})
+
+    def act() -> Answer:
+        arrival = replace(acting.arrival(request), user=collector, on_behalf_by=request.user)
+        return submitting.submit(arrival, Content.of(request.POST))
+
+    def show(attempted: Attempted) -> HttpResponse:
+        context = {"collector": collector, "key": key, "address": address}
+        return attempted.render(
+            request, "ops/slip.html", form.fields(request, request.POST, attempted.errors) | context
+        )
+
+    return acting.handle(request, act, show)

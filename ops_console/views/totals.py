@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.db.models.functions import TruncDate
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request, operators_only
+from accounts.models import User
+from ops_console import filters
+from ops_console.views.listing import filtered
+from records import statements, totals
+from records.models import Dispute, Record, Source
+from records.web import comparing
+
+
+def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, totals.Total]]]:
+    """The filter, what it groups by, and each total with its source, collector or day."""
+    filter = filters.Totals(filters.this_month_unless_given(query), Record.objects.all())
+    records = filtered(filter)
+    by = filter.form.cleaned_data.get("by") or "source"
+    if by == "day":
+        found = totals.by_type(records.annotate(day=TruncDate("collected_at")), by)
+        rows = [(total.group, total) for total in found]
+    else:
+        found = totals.by_type(records, by)
+        named = (Source if by == "source" else User).objects.in_bulk({total.group for total in found})
+        rows = [(named[total.group], total) for total in found]
+    return filter, by, sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0])))
+
+
+@require_safe
+@operators_only
+def index(request: Request) -> HttpResponse:
+    filter, by, rows = grouped(request.GET)
+    disputes = filtered(filters.Totals(filter.data, Dispute.objects.open().in_full()))
+    context = {
+        "filter": filter.form,
+        "by": by,
+        "rows": rows,
+        "totals": totals.combined(total for _, total in rows),
+        "disputes": disputes.order_by("opened_at")[:5],
+        "dispute_count": disputes.count(),
+    }
+    return render(request, "ops/totals.html", context)
+
+
+@require_safe
+@operators_only
+def statement(request: Request, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id)
+    period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
+    context = {"source": source, "filter": period}
+    if period.is_valid():
+        found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
+        rows = [(record, comparing.history(found.history[record.id])[1:]) for record in found.records]
+        context |= {"statement": found, "rows": rows, "totals": found.totals}
+    return render(request, "ops/statement.html", context)

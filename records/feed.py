@@ -1,0 +1,64 @@
+"""Number events after they commit, so that whoever follows the numbers misses none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from records import transactions
+from records.models import Event, Progress
+
+BATCH = 1000
+
+_NUMBER = """
+UPDATE records_event SET number = batch.number
+FROM (
+    SELECT id, %s + row_number() OVER (ORDER BY id) AS number
+    FROM (SELECT id FROM records_event WHERE number IS NULL ORDER BY id LIMIT %s) AS oldest
+) AS batch
+WHERE records_event.id = batch.id
+"""
+
+
+def number(*, now: datetime | None = None) -> bool:
+    """One pass. True if there may be more."""
+    if not Event.objects.filter(number=None).order_by("id").values("id")[:1]:
+        return False
+    with _progress("numbering") as progress, connection.cursor() as cursor:
+        cursor.execute(_NUMBER, [progress.number, BATCH])
+        progress.number += cursor.rowcount
+        return bool(cursor.rowcount == BATCH)
+
+
+def head() -> int:
+    return position("numbering")
+
+
+def position(job: str) -> int:
+    return Progress.objects.filter(job=job).values_list("number", flat=True).first() or 0
+
+
+def between(after: int, upto: int) -> QuerySet[Event]:
+    return Event.objects.filter(number__gt=after, number__lte=upto).order_by("number")
+
+
+@contextmanager
+def next_batch(job: str) -> Iterator[QuerySet[Event]]:
+    """The next events for this job. They count as done when the block commits."""
+    with _progress(job) as progress:
+        after, progress.number = progress.number, min(progress.number + BATCH, head())
+        yield between(after, progress.number)
+
+
+def behind(job: str) -> bool:
+    return position(job) < head()
+
+
+@contextmanager
+def _progress(job: str) -> Iterator[Progress]:
+    with transactions.bounded():
+        progress, _ = Progress.objects.select_for_update().get_or_create(job=job)
+        yield progress
+        progress.save()

@@ -1,0 +1,37 @@
+"""A collector asks the office to correct or withdraw a record. Only an operator may do either:
+otherwise cash could be skimmed after the receipt was shown."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from records import correcting, disputes, validation
+from records.content import Content, fingerprint
+from records.models import Dispute, Record
+from records.once import once
+from records.outcomes import Answer, Invalid, Outcome
+from records.tokens import Arrival
+
+
+def report(arrival: Arrival, record: Record, *, wanted: Content | None, reason: str) -> Answer:
+    """With nothing `wanted`, the request is to withdraw it."""
+
+    def open_request() -> Outcome:
+        if not wanted:
+            return disputes.open(disputes.about(record, Dispute.Kind.REPORTED, cause=reason), arrival)
+        reading = correcting.read_correction(record, wanted, now=arrival.now)
+        if reading.values() == correcting.values_of(record):
+            raise Invalid({"": _("Change what is wrong, then send the request.")})
+        return disputes.hold(Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason)
+
+    def effect() -> Outcome:
+        validation.require_reason(reason)
+        if not record.live:
+            raise Invalid({"": _("This record is void already.")})
+        try:
+            with transaction.atomic():
+                return open_request()
+        except IntegrityError:
+            raise Invalid({"": _("The office already has a request about this record.")}) from None
+
+    sent = {"wanted": wanted and wanted.fingerprint(), "reason": reason}
+    return once(arrival, fingerprint("report", str(record.id), sent), effect)
