@@ -1,3 +1,4 @@
+import copy
 import csv
 import io
 import threading
@@ -12,9 +13,9 @@ from django.db import OperationalError, connection
 from django.test import Client
 from django.utils import timezone
 
-from records import keys, submitting, totals, verifying
+from records import feed, keys, lookalikes, submitting, totals, verifying
 from records.content import Content
-from records.models import Channel, Record
+from records.models import Channel, Dispute, Record, Type
 from records.tokens import Arrival
 from tools.site import PASSWORD
 
@@ -79,6 +80,12 @@ class Person:
         self.user, self.client = user, Client(enforce_csrf_checks=True)
         self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
 
+    def in_another_tab(self):
+        tab = copy.copy(self)
+        tab.client = Client(enforce_csrf_checks=True)
+        tab.client.cookies = copy.deepcopy(self.client.cookies)
+        return tab
+
     def get(self, path, **options):
         return self.client.get(path, follow=True, **options)
 
@@ -103,8 +110,41 @@ class Person:
         """Straight to the rule, with no page."""
         return submitting.submit(self.arrival(key, now), Content.of(MILK | values))
 
+    def dispute(self, first=None, **values):
+        """A conflict: one content, then another under the same key."""
+        key = self.record(**first or {}).key
+        return Dispute.objects.get(id=self.submit(key, **{"quantity": "15"} | values).outcome.dispute_id)
+
+    def decision(self, dispute, decision, /, **values):
+        form = form_in(self.get(f"/ops/disputes/{dispute.id}/"))
+        return form | {"decision": decision, "reason": "rang the farm"} | values
+
+    def decide(self, dispute, decision, /, **values):
+        return self.send(self.decision(dispute, decision, **values))
+
+    def correction(self, record, **values):
+        return form_in(self.get(f"/ops/records/{record.id}/correct/")) | {"reason": "misread"} | values
+
+    def selection(self, action, *records, **values):
+        rows = [f"{record.id}.{Record.objects.get(id=record.id).version}" for record in records]
+        form = form_in(self.get("/ops/records/selected/", data={"action": action, "rows": rows}))
+        return form | {"rows": rows, "reason": "checked"} | values
+
+    def handover(self, collector, counted, type="milk", **values):
+        page = self.get(f"/ops/handovers/{collector.user.id}/{Type.objects.get(code=type).id}/")
+        return form_in(page) | {"counted": counted} | values
+
+    def request(self, record, **values):
+        return form_in(self.get(f"/records/{record.id}/report/")) | {"reason": "my thumb slipped"} | values
+
     def record(self, **values):
         return Record.objects.get(id=self.submit(**values).outcome.record_id)
+
+
+def flag_lookalikes():
+    while feed.number() or lookalikes.flag(now=timezone.now()):
+        pass
+    return Dispute.objects.filter(kind="lookalike")
 
 
 def answer(response):

@@ -1,7 +1,9 @@
 import re
 import uuid
 
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
+
+from records.models import Token
 
 
 def routes(patterns=None, prefix=""):
@@ -19,3 +21,24 @@ def routes(patterns=None, prefix=""):
 def any_address(pattern):
     examples = {"uuid": str(uuid.uuid4()), "int": "1"}
     return re.sub(r"<(\w+):\w+>", lambda part: examples.get(part[1], "x"), pattern)
+
+
+def furnished(cast):
+    """An address for each route, about something of Amina's where it is about anything."""
+    amina, olive = cast.amina, cast.olive
+    record = amina.record()
+    signed = olive.send(olive.handover(amina, "12", reason="spilt"))["Location"]
+    olive.send(olive.correction(record, quantity="11"))
+    dispute = amina.dispute()
+    ids = {
+        "record-form": [amina.form()["token"]],
+        "ops-token": [Token.objects.get(key=dispute.key).id],
+        "ops-slip": [amina.user.id],
+        "ops-sign": [amina.user.id, record.type_id],
+        "ops-handover": [signed.split("/")[-2]],
+        "ops-statement": [record.source_id],
+        **{name: [record.id] for name in ("receipt", "report", "ops-record", "ops-correct")},
+        **{name: [dispute.id] for name in ("dispute", "ops-dispute", "ops-next", "ops-reopen")},
+    }
+    queries = {"ops-selected": {"action": "correct", "rows": f"{record.id}.1"}}
+    return {name: reverse(name, args=ids.get(name), query=queries.get(name)) for name in routes()}

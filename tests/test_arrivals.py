@@ -12,10 +12,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from records import disputes, keys, retention, tokens
-from records.content import FIELDS
 from records.models import Attempt, Dispute, Event, Record, Source, Token
 from tests.helpers import FORM, answer, books, failing, form_in
 
+FIELDS = ["type", "source", "quantity", "collected_at", "reference", "note"]
 ONE = {"milk": (1, 12.5)}
 TYPED = {
     "quantity": " 12,50",

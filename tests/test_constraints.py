@@ -5,7 +5,9 @@ import uuid
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError
+from django.db.models import F
 
+from records import feed
 from records.models import Dispute, Event, Record, Token, Type
 from tests.helpers import command, without_triggers
 
@@ -32,6 +34,8 @@ BREACHES = {
     "a version made twice": lambda: copy(Event.objects.get(version=1)),
     "a fourth decimal": lambda: Type.objects.update(decimals=4),
     "an edited event": lambda: Event.objects.update(reason="never mind"),
+    "a renumbered event": lambda: (feed.number(), Event.objects.update(number=F("number") + 9)),
+    "an anonymous decision": lambda: Dispute.objects.update(state="decided", decision="discard"),
     "a deleted event": lambda: delete_all(Event),
 }
 
@@ -62,6 +66,9 @@ def test_a_record_is_never_deleted(disputed):
         (lambda: Token.objects.all().delete(), "no token spent on it"),
         (lambda: Token.objects.update(target="/records/1/"), "a record that it does not have"),
         (lambda: Event.objects.filter(version=None).delete(), "no event for its opening"),
+        (lambda: Dispute.objects.update(version=2), "does not agree with its events"),
+        (lambda: Dispute.objects.update(result_version=1), "its record does not show it"),
+        (lambda: Record.objects.update(handover="signed"), "does not agree with its handovers"),
         (lambda: Dispute.objects.update(submitted="{}"), "does not match its fingerprint"),
     ],
 )

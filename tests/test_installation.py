@@ -67,7 +67,7 @@ def test_the_demo_keeps_apart_from_real_data_and_says_what_it_is(site):
     sign_ins = re.findall(r"^  (collector|operator|admin) +(\S+) +(\S+)$", site.log.read_text(), re.MULTILINE)
     assert [role for role, _, _ in sign_ins] == ["collector", "operator", "admin"]
     with contextlib.closing(signed_in(site, *sign_ins[1][1:])) as client:
-        page = client.get("/ops/disputes/").text
+        page = client.get("/ops/disputes/?state=all").text
     assert "is generated" in page and "Sent twice, differently</a>" in page
     assert site.attempt("verify", COUNTERFOIL_DEMO="1").returncode == 0
     assert rows_of(site.run("export_records")) == []

@@ -10,15 +10,12 @@ import pytest
 from records import keys, once
 from records.models import Dispute, Record
 from records.outcomes import First
-from tests.helpers import Person, answer, at_once, books, form_in, paused
+from tests.helpers import answer, at_once, books, form_in, paused
 
 
 def eight_copies(person):
     form = person.form()
-    tabs = [Person(person.user) for _ in range(8)]
-    for tab in tabs:
-        tab.client.cookies = person.client.cookies
-    return at_once(*(partial(tab.send, form) for tab in tabs))
+    return at_once(*(partial(person.in_another_tab().send, form) for _ in range(8)))
 
 
 def test_concurrent_duplicates_make_one_record_and_get_one_answer(amina):

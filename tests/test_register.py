@@ -1,8 +1,14 @@
+import uuid
+from functools import partial
 from pathlib import Path
 
+import pytest
 from django.test import Client
 
-from counterfoil.writes import REGISTER
+from counterfoil.writes import REGISTER, Guard
+from records import verifying
+from records.models import Event
+from tests.helpers import MILK, PASSWORD, answer, at_once, form_in
 from tests.routes import any_address, routes
 
 
@@ -23,3 +29,93 @@ def test_the_docs_show_the_register():
         f"| `{routes()[name]}` | {w.does} | {w.unguarded_cost} | {w.guard} |" for name, w in REGISTER.items()
     ]
     assert [line for line in page.splitlines() if line.startswith("| `/")] == rows, "\n".join(rows)
+
+
+def decided(cast):
+    dispute = cast.amina.dispute()
+    cast.olive.decide(dispute, "record")
+    return dispute
+
+
+def signing_in(person):
+    return form_in(person.get("/accounts/login/"), "password") | {"username": "amina", "password": PASSWORD}
+
+
+def resuming(person):
+    return form_in(person.send(person.form(owner=str(uuid.uuid4()))), "password") | {
+        "username": "amina",
+        "password": PASSWORD,
+    }
+
+
+def handing_over(cast):
+    cast.amina.record()
+    return cast.olive.handover(cast.amina, "12.5")
+
+
+def slip(cast):
+    return form_in(cast.olive.get(f"/ops/records/slip/{cast.amina.user.id}/")) | MILK
+
+
+NEW_PASSWORD = {
+    "old_password": PASSWORD,
+    "new_password1": "another-phrase-8",
+    "new_password2": "another-phrase-8",
+}
+
+# For each write: who sends it, the form, and the events that are its one effect.
+WRITES = {
+    "records": ("amina", lambda c: c.amina.form(), ["record.created"]),
+    "dispute": (
+        "amina",
+        lambda c: form_in(c.amina.get(c.amina.dispute().get_absolute_url())) | {"meant": "another"},
+        ["record.created", "dispute.decided"],
+    ),
+    "report": ("amina", lambda c: c.amina.request(c.amina.record(), withdraw="yes"), ["dispute.opened"]),
+    "ops-slip": ("olive", slip, ["record.created"]),
+    "ops-correct": (
+        "olive",
+        lambda c: c.olive.correction(c.amina.record(), quantity="1"),
+        ["record.corrected"],
+    ),
+    "ops-selected": (
+        "olive",
+        lambda c: c.olive.selection("void", c.amina.record(), c.brian.record()),
+        ["record.voided"] * 2,
+    ),
+    "ops-dispute": (
+        "olive",
+        lambda c: c.olive.decision(c.amina.dispute(), "record"),
+        ["record.created", "dispute.decided"],
+    ),
+    "ops-reopen": (
+        "olive",
+        lambda c: form_in(c.olive.get(f"/ops/disputes/{decided(c).id}/")) | {"reason": "wrong"},
+        ["record.voided", "dispute.reopened"],
+    ),
+    "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
+    "login": ("amina", lambda c: signing_in(c.amina), []),
+    "resume": ("amina", lambda c: resuming(c.amina), []),
+    "logout": ("amina", lambda c: form_in(c.amina.get("/accounts/logout/"), "csrfmiddlewaretoken"), []),
+    "password": (
+        "amina",
+        lambda c: form_in(c.amina.get("/accounts/password/"), "old_password") | NEW_PASSWORD,
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["in turn", "at once"])
+@pytest.mark.parametrize("name", sorted(set(REGISTER) - {"record-new"}))
+def test_a_write_sent_twice_has_one_effect(cast, name, together):
+    who, prepare, effect = WRITES[name]
+    person, form = getattr(cast, who), prepare(cast)
+    sends = [form if callable(form) else partial(person.in_another_tab().send, form) for _ in range(2)]
+    before = Event.objects.count()
+    replies = at_once(*sends) if together else [send() for send in sends]
+    assert {reply.resolver_match.url_name for reply in replies} == {name}
+    assert [event.type for event in Event.objects.order_by("id")[before:]] == effect
+    assert all(reply.status_code < 500 for reply in replies)
+    if REGISTER[name].guard in (Guard.TOKEN, Guard.VERSION):
+        assert answer(replies[0]) == answer(replies[1]) and replies[0].status_code < 400
+    assert list(verifying.problems()) == []

@@ -34,16 +34,25 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:  # mypy loads the settings, which make a data directory.
         step("mypy", "mypy", COUNTERFOIL_DATA_DIR=scratch, DATABASE_URL="")
     step("import direction", "lint-imports", "--no-cache")
+    if available("script checks and axe", programs.NPM):
+        npm = str(programs.NPM.require())
+        step("script tools", npm, "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts")
+        step("script lint", npm, "run", "--silent", "lint")
+        step("script types", npm, "run", "--silent", "types")
     pytest("tests on SQLite", "not browser", TEST_DATABASE_URL="")
     if available("tests on PostgreSQL", programs.POSTGRES):
         with postgres.cluster("-c fsync=off -c max_connections=200") as server:
             pytest("tests on PostgreSQL", "not browser", TEST_DATABASE_URL=server.url)
     if available("tests in Chromium", programs.CHROMIUM):
-        pytest("tests in Chromium", "browser", TEST_DATABASE_URL="")
+        pytest(
+            "tests in Chromium",
+            "browser" if programs.NPM.find() else "browser and not axe",
+            TEST_DATABASE_URL="",
+        )
 
     print()
     for title, result in results.items():
-        print(f"{title:<22}{result}")
+        print(f"{title:<24}{result}")
     bad = ("FAILED", "NOT RUN") if os.environ.get("CI") == "true" else ("FAILED",)
     return any(result.startswith(bad) for result in results.values())
 

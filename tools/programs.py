@@ -75,3 +75,4 @@ CHROMIUM = Program(
     ),
     ("chromium", "fonts-dejavu-core"),
 )
+NPM = Program("npm", "TEST_NPM", ("npm",), (), ("npm",))
