@@ -1,0 +1,71 @@
+"""Redraw the pictures in docs/images from the demo: .venv/bin/python -m tools.screenshots"""
+
+import base64
+import re
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from tools import chromium
+from tools.site import Site
+
+IMAGES = Path(__file__).parent.parent / "docs/images"
+
+
+def signed_in(browser: Browser, site: Site, role: str, width: int, height: int) -> Page:
+    [(username, password)] = re.findall(rf"^  {role} +(\S+) +(\S+)$", site.log.read_text(), re.MULTILINE)
+    page = browser.new_context(base_url=site.url, viewport={"width": width, "height": height}).new_page()
+    page.goto("/accounts/login/")
+    page.fill("#username", username)
+    page.fill("#password", password)
+    page.click("main button")
+    return page
+
+
+def phone(browser: Browser, page: Page) -> None:
+    page.select_option("#type", "milk")
+    page.fill("#source", "00403")
+    page.fill("#quantity", "12.5")
+    shots = [page.screenshot()]
+    fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('#record')))")
+    for quantity in ("12.5", "15"):
+        page.goto(page.request.post("/records/", form=fields | {"quantity": quantity}).url)
+        shots.append(page.screenshot())
+    sheet = browser.new_page(viewport={"width": 392 * len(shots), "height": 672})
+    style = "margin:15px;border:1px solid #999;border-radius:14px"
+    images = (
+        f'<img style="{style}" src="data:image/png;base64,{base64.b64encode(png).decode()}">' for png in shots
+    )
+    sheet.set_content(f'<body style="margin:0;display:flex">{"".join(images)}')
+    sheet.screenshot(path=IMAGES / "phone.png", omit_background=True)
+
+
+def desk(page: Page) -> None:
+    page.screenshot(path=IMAGES / "overview.png")
+    for name, path, link in [
+        ("dispute", "disputes/?kind=conflict", "a"),
+        ("handover", "handovers/", "tr:has-text('Milk') a"),
+    ]:
+        page.goto(f"/ops/{path}")
+        page.click(f"tbody {link}")
+        page.wait_for_load_state()
+        page.screenshot(path=IMAGES / f"{name}.png")
+
+
+def main() -> None:
+    afternoon = f"Etc/GMT{(datetime.now(UTC).hour - 14 + 12) % 24 - 12:+}"  # So that today has collections.
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        site = Site(Path(home), COUNTERFOIL_TIME_ZONE=afternoon)
+        try:
+            site.serve("--demo")
+            browser = playwright.chromium.launch(**chromium.options())
+            phone(browser, signed_in(browser, site, "collector", 360, 640))
+            desk(signed_in(browser, site, "operator", 1200, 720))
+        finally:
+            site.kill()
+
+
+if __name__ == "__main__":
+    main()
