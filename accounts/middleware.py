@@ -4,17 +4,23 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY
+from django.contrib.auth import SESSION_KEY, logout
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.sessions.backends.base import UpdateError
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
+# Set by a phone that signs out with no signal: a script cannot remove the session's own cookie.
+SIGNED_OUT = "signed_out"
 RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a write.
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
     """Require a sign-in unless the view says otherwise, and keep it going while it is used."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if request.COOKIES.get(SIGNED_OUT) == "1":
+            logout(request)
 
     def process_view(
         self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
@@ -31,6 +37,8 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponseBase:
         session = request.session
+        if request.COOKIES.get(SIGNED_OUT) == "1":
+            response.delete_cookie(SIGNED_OUT, samesite="Lax")
         # Saved here and not by Django, which would turn a failure into an error page after a commit.
         with suppress(Error, UpdateError):
             if session.accessed and not session.modified and SESSION_KEY in session:

@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
+from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
-from records.web.pages import notice
+from records.web.pages import notice, signed_in
+
+LARGEST_BODY = 256 * 1024
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -30,8 +33,10 @@ def whole_body(get_response: Handler) -> Handler:
         if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
             return notice(request, 411, _("Not sent"), _("The request must state its length."))
         length = int(request.META.get("CONTENT_LENGTH") or 0)
-        if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        if length > LARGEST_BODY and not _may_send_a_file(request):
             return notice(request, 413, _("Too large"), _("The limit is 256 KB. Go back and shorten it."))
+        if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return notice(request, 413, _("Too large"), _("The limit for a file is 20 MB."))
         if length and not _arrived(request, length):
             return notice(
                 request, 400, _("Not sent"), _("Only part of it arrived. Go back and send it again.")
@@ -39,6 +44,11 @@ def whole_body(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def _may_send_a_file(request: HttpRequest) -> bool:
+    route, user = is_valid_path(request.path_info), signed_in(request)
+    return bool(route and getattr(route.func, "takes_a_file", False) and user and user.is_operator)
 
 
 def _arrived(request: HttpRequest, length: int) -> bool:

@@ -1,5 +1,6 @@
 import hashlib
 from datetime import timedelta
+from importlib.metadata import version
 from pathlib import Path
 
 from counterfoil import environment
@@ -45,11 +46,11 @@ MIDDLEWARE = [
     "counterfoil.middleware.own_headers",
     "django.middleware.locale.LocaleMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "counterfoil.middleware.whole_body",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "counterfoil.middleware.whole_body",
     "accounts.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -75,9 +76,14 @@ TEMPLATES = [
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
-# Static addresses hold a digest of the files, so a browser may keep each one for good.
-_files = sorted(path for folder in ("static", "templates") for path in (ASSETS / folder).rglob("*.*"))
-RELEASE = hashlib.sha256(b"".join(path.read_bytes() for path in _files)).hexdigest()[:12]
+# A digest of all that a phone keeps. Static addresses hold it, so a browser may keep each for good.
+_kept = [
+    path.read_bytes() for folder in ("static", "templates") for path in sorted((ASSETS / folder).rglob("*.*"))
+]
+_kept.append(
+    f"{_site.time_zone} {_site.locale} {DEMO} {version('counterfoil')} {version('django-htmx')}".encode()
+)
+RELEASE = hashlib.sha256(b"".join(_kept)).hexdigest()[:12]
 STATIC_URL = f"/static/{RELEASE}/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -118,7 +124,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 CSRF_FAILURE_VIEW = "records.web.refill.csrf_failure"
-DATA_UPLOAD_MAX_MEMORY_SIZE = 256 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20 + 2**16  # A file and its form. See whole_body for the rest.
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

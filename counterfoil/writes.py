@@ -21,6 +21,9 @@ class Write:
 REGISTER = {
     "record-new": Write("Mints a token", "One unused token, purged later", Guard.REPEATABLE),
     "records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
+    "sync": Write("Takes a phone's queued entries", "Collections counted and paid twice", Guard.TOKEN),
+    "ops-rescue": Write("Imports a rescue file", "Every entry held twice", Guard.TOKEN),
+    "ops-retire-phone": Write("Stops waiting for a phone", "None", Guard.REPEATABLE),
     "dispute": Write("Answers one's own conflict", "A second record", Guard.VERSION),
     "report": Write("Asks to correct or withdraw a record", "Two requests to judge", Guard.TOKEN),
     "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),

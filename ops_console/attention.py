@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, Min, OuterRef, Subquery
 from django.urls import reverse
@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records import times
+from records import phones, times
 from records.models import Dispute, Handover, Record
 from records.models.records import UNSIGNED
 
@@ -24,7 +24,7 @@ class Item:
 
 
 def items(now: datetime) -> list[Item]:
-    return [*_disputes(), *_handovers(now)]
+    return [*_disputes(), *_handovers(now), *_phones(now)]
 
 
 def _disputes() -> Iterator[Item]:
@@ -45,3 +45,10 @@ def _handovers(now: datetime) -> Iterator[Item]:
         yield Item(
             _("Collectors with earlier days to hand over"), len(oldest), min(oldest), reverse("ops-handovers")
         )
+
+
+def _phones(now: datetime) -> Iterator[Item]:
+    """A phone is silent most of the day, so only a whole day of that is worth attention here."""
+    if found := phones.in_doubt(now=now, until=now - timedelta(days=1)):
+        since = min(phone.oldest_unsent or phone.last_contact for phone in found)
+        yield Item(_("Phones that may hold unsent entries"), len(found), since, reverse("ops-phones"))

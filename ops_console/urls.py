@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ops_console.views import disputes, handovers, overview, records, slips, tokens, totals
+from ops_console.views import disputes, handovers, overview, phones, records, slips, tokens, totals
 
 urlpatterns = [
     path("", overview.overview, name="ops"),
@@ -20,6 +20,9 @@ urlpatterns = [
     path("handovers/", handovers.index, name="ops-handovers"),
     path("handovers/<uuid:id>/", handovers.detail, name="ops-handover"),
     path("handovers/<int:collector_id>/<int:type_id>/", handovers.sign, name="ops-sign"),
+    path("phones/", phones.index, name="ops-phones"),
+    path("phones/<int:id>/retire/", phones.retire, name="ops-retire-phone"),
+    path("phones/rescue/", phones.rescue, name="ops-rescue"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),
 ]

@@ -1,15 +1,16 @@
 """Types and sources."""
 
+import secrets
 import unicodedata
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from accounts.models import User
-from records import events
+from records import events, feed
 from records.content import storable
 from records.events import Act
-from records.models import Record, Source, Type
+from records.models import Progress, Record, Source, Type
 from records.outcomes import Invalid
 
 SUGGESTIONS = 8
@@ -30,8 +31,19 @@ def add_type(*, code: str, name: str, unit: str, decimals: int, act: Act) -> Typ
     if Type.objects.filter(code=code).exists():
         raise Invalid({"code": f"There is already a type with the code {code}."})
     type.save()
-    events.of_setup("type", f"Added the type {name} ({code}), in {unit}", act).save()
+    changed("type", f"Added the type {name} ({code}), in {unit}", act)
     return type
+
+
+def changed(what: str, summary: str, act: Act) -> None:
+    """Every change to types or sources ends here, so that phones fetch them again."""
+    # Random, since a count would repeat itself after a restore.
+    Progress.objects.update_or_create(job="catalog", defaults={"number": secrets.randbits(50)})
+    events.of_setup(what, summary, act).save()
+
+
+def version() -> int:
+    return feed.position("catalog")
 
 
 def fold(text: str) -> str:

@@ -15,6 +15,7 @@ from records import (
     handover,
     keys,
     lookalikes,
+    phones,
     quantities,
     reconciling,
     submitting,
@@ -51,6 +52,7 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
         if not last or day > timezone.localdate(last):
             _day(day, now)
             _office(day, now)
+    _phones(now)
     sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]
     for user, password in sign_ins:
         user.set_password(password)
@@ -139,4 +141,20 @@ def _office(day: date, now: datetime) -> None:
         counted = quantities.plain(max(0, sheet.expected - spilt))
         handover.sign(
             arrival(), due.collector, due.type, version=sheet.version, counted=counted, reason=reason
+        )
+
+
+def _phones(now: datetime) -> None:
+    others = User.objects.filter(username__in=[username for username, _ in OTHER_COLLECTORS])
+    for n, (collector, device) in enumerate(zip(others, DEVICES[1:], strict=True)):
+        heard = now - timedelta(minutes=[2, 40, 1700][n])
+        phones.heard(
+            collector,
+            "0",
+            now=heard,
+            device=f"Generated ({device})",
+            clock=heard + timedelta(seconds=[0, 420, 3][n]),
+            unsent=n // 2,
+            oldest_unsent=heard - timedelta(hours=2),
+            arrived=set(range(1, 300)) - ({297} if n == 2 else set()),
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from records import catalog, events
+from records import catalog
 from records.content import storable, tidy
 from records.events import Act
 from records.models import Source
@@ -47,5 +47,5 @@ def import_sources(lines: Iterable[str], *, act: Act) -> Counter[str]:
             source.save()
     if counts["new"] or counts["changed"]:
         summary = f"Imported sources: {counts['new']} new, {counts['changed']} changed"
-        events.of_setup("source", summary, act).save()
+        catalog.changed("source", summary, act)
     return counts

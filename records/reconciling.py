@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from records import correcting, events, keys, submitting, tokens, validation
 from records.content import Content, fingerprint
 from records.events import Act
-from records.models import Dispute, Record, Token
+from records.models import Channel, Dispute, Record, Token
 from records.once import once
 from records.outcomes import Answer, Invalid, Outcome, Stale
 from records.tokens import Arrival
@@ -134,6 +134,7 @@ def _take(id: UUID, version: int, state: Dispute.State) -> Dispute:
 
 
 def _save(verb: str, dispute: Dispute, act: Act, **changes: Any) -> None:
+    changes["changed_at"] = act.now
     for name, value in changes.items():
         setattr(dispute, name, value)
     dispute.save(update_fields=changes)
@@ -179,11 +180,12 @@ def _record(dispute: Dispute, content: Content, act: Act) -> Record:
             )
         correcting.reinstate(earlier, act, values)  # It was recorded once before, and that was reversed.
         return earlier
-    entered_by = None if dispute.opened_by == collector else dispute.opened_by
+    on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
+    entered_by = dispute.opened_by if on_paper else None
     record = submitting.create(values, act, collector=collector, key=key, entered_by=entered_by)
     if key != dispute.key:
         token = tokens.blank(user=collector, key=key, now=act.now)
-        token.state, token.spent_at, token.channel = Token.State.SPENT, act.now, "console"
+        token.state, token.spent_at, token.channel = Token.State.SPENT, act.now, Channel.CONSOLE
         token.fingerprint, token.target, token.record = dispute.fingerprint, record.get_absolute_url(), record
         token.save()
     return record

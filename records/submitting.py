@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import IntegrityError, transaction
 from django.db.models import Value
@@ -20,11 +22,24 @@ from records.tokens import Arrival
 from records.validation import Values
 
 
-def submit(arrival: Arrival, content: Content) -> Answer:
+@dataclass(frozen=True)
+class Queued:
+    """Content that nobody is there to mend."""
+
+    saved_at: datetime
+    doubts: list[str]  # Reasons to hold it even if it is valid.
+
+
+def submit(arrival: Arrival, content: Content, queued: Queued | None = None) -> Answer:
+    def read() -> validation.Reading:
+        return validation.read(content, now=arrival.now, blank_time=queued.saved_at if queued else None)
+
     def record_it() -> Outcome:
-        reading = validation.read(content, now=arrival.now)
-        if content.unlisted and (unlisted := reading.errors.pop("unlisted", "")) and not reading.errors:
-            return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause=unlisted)
+        reading = read()
+        causes = [*reading.errors.values(), *(queued.doubts if queued else [])]
+        if (queued and causes) or list(reading.errors) == ["unlisted"]:
+            return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause="\n".join(causes))
+        reading.errors.pop("unlisted", None)
         values, act = reading.values(), Act(arrival.actor, arrival.now)
         try:
             record = create(
@@ -38,8 +53,7 @@ def submit(arrival: Arrival, content: Content) -> Answer:
         return Outcome(record.get_absolute_url(), record_id=record.id)
 
     def hold_it(token: Token) -> Answer:
-        reading = validation.read(content, now=arrival.now)
-        return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, reading, record_id=token.record_id))
+        return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=token.record_id))
 
     return once(arrival, content.fingerprint(), record_it, hold_it)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from records import quantities, times
 from records.content import Content, storable
@@ -60,7 +61,7 @@ def read(
     if not content.source:
         errors["source"] = _("Type the source's name.") if content.unlisted else _("Type the source's code.")
     elif content.unlisted:
-        errors["unlisted"] = _("The source is not listed.")
+        errors["unlisted"] = gettext_noop("The source is not listed.")
     elif not reading.source:
         errors["source"] = _("No source has this code. Check it, with any zeros at the start.")
     elif not (reading.source.active or retired_ok):

@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -9,7 +10,7 @@ from accounts.access import Request, operators_only
 from accounts.models import User
 from ops_console import filters
 from ops_console.views.listing import listing
-from records import handover
+from records import handover, phones
 from records.models import Handover, Type
 from records.outcomes import Answer
 from records.web import acting, paging
@@ -22,7 +23,10 @@ LINES_SHOWN = 200
 @operators_only
 def index(request: Request) -> HttpResponse:
     filter = filters.Handovers(request.GET, Handover.objects.select_related("collector", "type", "signed_by"))
-    context = listing(request, filter, ["-signed_at", "-id"]) | {"due": handover.due()}
+    context = listing(request, filter, ["-signed_at", "-id"]) | {
+        "due": handover.due(),
+        "phones": phones.in_doubt(now=timezone.now()),
+    }
     return render(request, "ops/handovers.html", context)
 
 
@@ -52,6 +56,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
             "sheet": sheet,
             "lines": sheet.lines[:LINES_SHOWN],
             "last": earlier.first(),
+            "phones": phones.in_doubt(now=timezone.now(), collector=collector),
         }
         return attempted.render(request, "ops/sign.html", context)
 

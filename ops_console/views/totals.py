@@ -3,14 +3,15 @@ from typing import Any
 from django.db.models.functions import TruncDate
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
 from ops_console import filters
 from ops_console.views.listing import filtered
-from records import statements, totals
-from records.models import Dispute, Record, Source
+from records import phones, statements, times, totals
+from records.models import Dispute, Phone, Record, Source
 from records.web import comparing
 
 
@@ -41,6 +42,7 @@ def index(request: Request) -> HttpResponse:
         "totals": totals.combined(total for _, total in rows),
         "disputes": disputes.order_by("opened_at")[:5],
         "dispute_count": disputes.count(),
+        "phones": _phones_in_doubt(filter.form.cleaned_data),
     }
     return render(request, "ops/totals.html", context)
 
@@ -55,4 +57,10 @@ def statement(request: Request, id: int) -> HttpResponse:
         found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
         rows = [(record, comparing.history(found.history[record.id])[1:]) for record in found.records]
         context |= {"statement": found, "rows": rows, "totals": found.totals}
+        context["phones"] = _phones_in_doubt(period.cleaned_data)
     return render(request, "ops/statement.html", context)
+
+
+def _phones_in_doubt(chosen: dict[str, Any]) -> list[Phone]:
+    until = times.end_of(chosen["until"]) if chosen.get("until") else None
+    return phones.in_doubt(now=timezone.now(), until=until, collector=chosen.get("collector"))

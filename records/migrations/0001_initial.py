@@ -215,6 +215,7 @@ class Migration(migrations.Migration):
                 ("receipt", models.CharField(max_length=9)),
                 ("opened_at", models.DateTimeField()),
                 ("version", models.PositiveIntegerField(default=1)),
+                ("changed_at", models.DateTimeField(null=True)),
                 ("cause", models.TextField(blank=True)),
                 ("meant_as_correction", models.BooleanField(default=False)),
                 ("submitted", models.TextField(blank=True)),
@@ -353,6 +354,8 @@ class Migration(migrations.Migration):
                             ("form", "Form"),
                             ("console", "Console"),
                             ("phone", "Phone queue"),
+                            ("recovered", "Recovered from a phone"),
+                            ("rescue", "Rescue file"),
                             ("api", "API"),
                         ],
                         max_length=10,
@@ -375,6 +378,42 @@ class Migration(migrations.Migration):
                     models.Index(fields=["key", "user"], name="attempt_by_key"),
                     models.Index(fields=["at"], name="attempt_by_time"),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Phone",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(help_text="Made up by the phone.", max_length=32)),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("last_contact", models.DateTimeField()),
+                ("clock_error", models.BigIntegerField(default=0, help_text="Seconds ahead of the server.")),
+                ("unsent", models.PositiveIntegerField(default=0)),
+                ("oldest_unsent", models.DateTimeField(null=True)),
+                ("arrived", models.JSONField(default=list)),
+                (
+                    "retired",
+                    models.BooleanField(
+                        default=False, help_text="No longer waited for, until it is heard from."
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("user", "name"), name="phone_once_per_user")],
             },
         ),
         migrations.CreateModel(
@@ -528,6 +567,8 @@ class Migration(migrations.Migration):
                             ("form", "Form"),
                             ("console", "Console"),
                             ("phone", "Phone queue"),
+                            ("recovered", "Recovered from a phone"),
+                            ("rescue", "Rescue file"),
                             ("api", "API"),
                         ],
                         max_length=10,
@@ -705,6 +746,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="dispute",
             index=models.Index(fields=["collector", "state", "decided_at"], name="dispute_by_collector"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["collector", "changed_at"], name="dispute_changed"),
         ),
         migrations.AddIndex(
             model_name="dispute",

@@ -2,6 +2,7 @@ from records.models.catalog import Source, Type
 from records.models.disputes import Dispute
 from records.models.events import Event, Progress
 from records.models.handovers import Handover, HandoverLine
+from records.models.phones import Phone
 from records.models.records import Record
 from records.models.tokens import Attempt, Channel, Token
 
@@ -12,6 +13,7 @@ __all__ = [
     "Event",
     "Handover",
     "HandoverLine",
+    "Phone",
     "Progress",
     "Record",
     "Source",

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -61,6 +62,7 @@ class Dispute(models.Model):
     opened_at = models.DateTimeField()
     opened_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     version = models.PositiveIntegerField(default=1)
+    changed_at = models.DateTimeField(null=True)
     record = models.ForeignKey(Record, models.PROTECT, null=True, related_name="disputes")
     twin = models.ForeignKey(Record, models.PROTECT, null=True, related_name="twin_disputes")
     # Why it is here: what was not valid, or what the collector wrote.
@@ -112,6 +114,7 @@ class Dispute(models.Model):
             models.Index(fields=["state", "opened_at", "id"], name="dispute_queue"),
             models.Index(fields=["opened_at", "id"], name="dispute_by_time"),
             models.Index(fields=["collector", "state", "decided_at"], name="dispute_by_collector"),
+            models.Index(fields=["collector", "changed_at"], name="dispute_changed"),
             models.Index(fields=["receipt"], name="dispute_by_receipt"),
         ]
 
@@ -125,6 +128,11 @@ class Dispute(models.Model):
     @property
     def is_withdrawal(self) -> bool:
         return self.kind == self.Kind.REPORTED and not self.submitted
+
+    @property
+    def causes(self) -> list[str]:
+        """In the reader's language, where a stored line has a translation."""
+        return [gettext(line) for line in self.cause.splitlines()]
 
     @property
     def standing(self) -> str:

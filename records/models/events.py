@@ -55,7 +55,7 @@ class Event(models.Model):
 
 
 class Progress(models.Model):
-    """The last event number that a job has dealt with. Locking the row keeps the job to one worker."""
+    """Where a job has got to: mostly an event's number. Locking the row keeps the job to one worker."""
 
     job = models.CharField(max_length=32, primary_key=True)
     number = models.BigIntegerField(default=0)

@@ -104,6 +104,11 @@ class Record(models.Model):
         return self.status != self.Status.VOID
 
     @property
+    def standing(self) -> str:
+        """As one of a phone's states."""
+        return "void" if not self.live else "corrected" if self.corrected else "accepted"
+
+    @property
     def counted(self) -> int:
         """What it adds to a total."""
         return self.quantity if self.live else 0

@@ -10,6 +10,8 @@ class Channel(models.TextChoices):
     FORM = "form", _("Form")
     CONSOLE = "console", _("Console")
     PHONE = "phone", _("Phone queue")
+    RECOVERED = "recovered", _("Recovered from a phone")
+    RESCUE = "rescue", _("Rescue file")
     API = "api", _("API")
 
 

@@ -1,11 +1,12 @@
 """How values are shown. These filters are built in, so no template loads them."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from django import template
 from django.utils import formats, timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
 
 from records import keys, quantities
 from records.content import storable
@@ -67,3 +68,12 @@ def posts_to(context: template.RequestContext, address: str = "") -> str:
     return format_html(
         'method="post" action="{0}" hx-post="{0}" ' + swap, address or context.request.get_full_path()
     )
+
+
+@register.filter
+def clock_error(seconds: int) -> str:
+    if abs(seconds) < 120:  # A slow network accounts for less.
+        return ""
+    then = datetime(2000, 1, 1, tzinfo=UTC)
+    span = {"span": timesince(then, then + timedelta(seconds=min(abs(seconds), 10**11)), depth=1)}
+    return (_("%(span)s fast") if seconds > 0 else _("%(span)s slow")) % span

@@ -3,17 +3,21 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
+from accounts.access import View
 from accounts.models import User
+from records.outcomes import Invalid
+from records.web import words
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"me": signed_in(request), "demo": settings.DEMO}
+    return {"me": signed_in(request), "demo": settings.DEMO, "site_script": words.script}
 
 
 def signed_in(request: HttpRequest) -> User | None:
@@ -33,6 +37,18 @@ def see_other(request: HttpRequest, target: str) -> HttpResponse:
 
 def device(request: HttpRequest) -> str:
     return request.headers.get("User-Agent", "")[:200]
+
+
+def takes_a_file(view: View) -> View:
+    """An operator may send this view a larger body than the rest."""
+    vars(view)["takes_a_file"] = True
+    return view
+
+
+def upload(request: HttpRequest) -> UploadedFile:
+    if not (file := request.FILES.get("file")):
+        raise Invalid({"file": _("Choose a file.")})
+    return file
 
 
 def notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:

@@ -74,7 +74,7 @@ def not_confirmed(request: HttpRequest, *, status: int) -> HttpResponse:
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     draft = Draft.of(request)
-    if "owner" not in draft.typed or _is_cross_site(request):
+    if "owner" not in draft.typed or is_cross_site(request):
         return pages.notice(
             request, 403, _("This page is out of date"), _("Go back, reload it and try again.")
         )
@@ -114,7 +114,7 @@ def _refilled(request: HttpRequest, draft: Draft, *, status: int, warning: str =
     return render(request, "records/resend.html", {"draft": draft, "warning": warning}, status=status)
 
 
-def _is_cross_site(request: HttpRequest) -> bool:
+def is_cross_site(request: HttpRequest) -> bool:
     if request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none"):
         return True
     source = urlsplit(request.headers.get("Origin") or request.headers.get("Referer") or "")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from records.web import asking, entering, refill, views
+from records.web import asking, entering, offline, refill, sync, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -11,5 +11,11 @@ urlpatterns = [
     path("records/<uuid:id>/report/", asking.report, name="report"),
     path("disputes/<uuid:id>/", asking.dispute, name="dispute"),
     path("sources/", entering.sources, name="source-search"),
+    path("phone/sync", sync.sync, name="sync"),
+    path("phone/catalog", sync.types_and_sources, name="catalog"),
+    path("phone/form", offline.form, name="offline-form"),
+    path("phone/day", offline.day, name="offline-day"),
+    path("sw.js", offline.service_worker, name="service-worker"),
+    path("manifest.webmanifest", offline.manifest, name="manifest"),
     path("resume/", refill.Resume.as_view(), name="resume"),
 ]

@@ -1,6 +1,7 @@
 // What every page gains from scripts. None of it protects a write: the server does that.
 
 import "./picking.js";
+import "./phone/app.js";
 
 // Progress. The button stays enabled, since a second press is harmless and may be what gets through.
 document.addEventListener("submit", (event) => {

@@ -1,0 +1,52 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.access import Request, operators_only
+from records import phones, rescuing
+from records.events import Act
+from records.models import Phone
+from records.outcomes import Invalid
+from records.web import pages
+
+
+@require_safe
+@operators_only
+def index(request: Request) -> HttpResponse:
+    listed = (
+        Phone.objects.filter(retired=False).select_related("user").order_by("user__username", "-last_contact")
+    )
+    return render(
+        request, "ops/phones.html", {"listed": listed, "silent_before": timezone.now() - phones.SILENT_AFTER}
+    )
+
+
+@require_POST
+@operators_only
+def retire(request: Request, id: int) -> HttpResponse:
+    phones.retire(get_object_or_404(Phone, id=id), Act(request.user, timezone.now()))
+    return pages.see_other(request, reverse("ops-phones"))
+
+
+@pages.takes_a_file
+@require_http_methods(["GET", "HEAD", "POST"])
+@operators_only
+def rescue(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "ops/rescue.html")
+    try:
+        owner, counts = rescuing.rescue(
+            pages.upload(request).read(), operator=request.user, now=timezone.now()
+        )
+    except Invalid as error:
+        return render(request, "ops/rescue.html", {"errors": error.errors}, status=422)
+    said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")
+    messages.success(request, said % {"owner": owner, "known": counts["known"], "held": counts["held"]})
+    if counts["failed"]:
+        said = _("Not imported: %(failed)s. Decide some of these disputes, then import the file again.")
+        messages.warning(request, said % counts)
+    return pages.see_other(request, reverse("ops-disputes", query={"collector": owner.username}))

@@ -1,0 +1,149 @@
+// Joins the queue to whichever page is open, for whoever has the phone now.
+
+import * as display from "./display.js";
+import { ask, el, say, show } from "./dom.js";
+import { RecordForm } from "./form.js";
+import { prepare } from "./offline.js";
+import { askForBackgroundSync, Sender } from "./sender.js";
+import * as store from "./store.js";
+
+/** @typedef {{id: string, name: string}} User */
+
+const page = document.body.dataset;
+const personal = Boolean(page.user) || "shell" in page;
+const inField = personal && document.body.classList.contains("field");
+const line = /** @type {HTMLElement} */ (document.getElementById("queue"));
+const section = document.querySelector("[data-entries]");
+const tabs = "BroadcastChannel" in window ? new BroadcastChannel("counterfoil") : undefined;
+const signedOut = () => document.cookie.includes("signed_out=1");
+
+/** A page from the server says who is signed in. One from the cache goes by who last was.
+ * @returns {Promise<User | undefined>} */
+async function whoever() {
+  if (signedOut()) return;
+  if (!page.user) return store.fact("user");
+  const user = { id: page.user, name: page.name ?? "" };
+  await store.changeFact("user", (last) => (last?.id === user.id && last.name === user.name ? last : user));
+  tabs?.postMessage("");
+  return user;
+}
+
+/** @param {User} user @param {RecordForm} [form] */
+function run(user, form) {
+  const rescue = el("p", { class: "links" }, display.rescueButton(user));
+  let drawing = Promise.resolve();
+  let queued = false;
+  /** @type {import("./store.js").Entry[]} */
+  let pending = [];
+
+  async function draw() {
+    queued = false;
+    if (signedOut() || (await store.fact("user"))?.id !== user.id) {
+      sender.stopped = true;
+      return hideEverything();
+    }
+    sender.stopped = false;
+    delete page.nobody;
+    const before = pending;
+    const read = await store.list(user.id, 1);
+    if (pending !== before) return; // Something was saved meanwhile, and another drawing follows.
+    pending = read;
+    line.hidden = !pending.length && !inField;
+    display.count(line, pending, () => sender.send());
+    if (pending.some(({ why }) => why)) document.querySelector("main")?.append(rescue);
+    else rescue.remove();
+
+    const kind = section?.getAttribute("data-entries");
+    if (section && kind === "pending") {
+      display.list(section, [...pending].reverse(), sender.nextTry);
+      if (before.length && !pending.length) location.reload(); // Now the server's list has them.
+    } else if (section) {
+      const latest = await store.latest(user.id, kind === "all" ? 500 : 5);
+      const last = latest.find(({ number }) => number === form?.last?.number);
+      if (last) form?.showLast(last, sender.nextTry);
+      const older =
+        kind === "all"
+          ? pending.filter(({ number }) => number < (latest[latest.length - 1]?.number ?? Infinity)).reverse()
+          : [];
+      const entries = [...latest, ...older].filter((entry) => entry !== last);
+      display.list(section, entries, sender.nextTry, last);
+      const today = document.getElementById("today");
+      if (today) display.totals(today, entries);
+    }
+  }
+
+  // One at a time, so that an older reading never paints over a newer one.
+  function redraw() {
+    if (!queued) drawing = drawing.then(draw).catch(() => {});
+    queued = true;
+  }
+
+  const changed = () => {
+    redraw();
+    tabs?.postMessage("");
+  };
+  const sender = new Sender(user.id, changed, () => {
+    form?.load();
+    if (inField) prepare();
+  });
+  tabs?.addEventListener("message", redraw);
+  for (const name of ["pageshow", "focus"]) addEventListener(name, redraw);
+  document.getElementById("who")?.replaceChildren(user.name);
+  redraw();
+  if (inField) prepare();
+  store.countPending(user.id).then((count) => {
+    if (count || inField) sender.send();
+  });
+  return (/** @type {import("./store.js").Entry} */ entry) => {
+    pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
+    display.count(line, pending, () => sender.send());
+    changed();
+    sender.send();
+    askForBackgroundSync();
+  };
+}
+
+/** The page belongs to someone who no longer has the phone. It is hidden and not emptied, in case they return. */
+function hideEverything() {
+  line.hidden = !personal;
+  if (line.hidden) return;
+  page.nobody = "";
+  line.className = "warn";
+  show(line, el("span", {}, say("signed-out")), display.signInLink());
+}
+
+/** @param {User | undefined} user */
+async function signOut(user) {
+  const count = user ? await store.countPending(user.id).catch(() => 0) : 0;
+  if (count || "shell" in page || !navigator.onLine) {
+    const warning = `${count ? say("unsent", { count }) : ""} ${say("need-signal")}`;
+    if ((await ask(warning, "stay", "sign-out")) !== "sign-out") return;
+  }
+  // The server ends the session as soon as it sees this, however much later that is.
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
+  document.cookie = "signed_out=1; path=/; max-age=34560000; samesite=lax";
+  await store.changeFact("user", () => undefined).catch(() => {});
+  tabs?.postMessage("");
+  hideEverything();
+  location.replace("/accounts/login/");
+}
+
+// With no IndexedDB at all, the form stays a plain form.
+if (window.indexedDB) {
+  const user = whoever().catch(() => (page.user ? { id: page.user, name: page.name ?? "" } : undefined));
+  const element = /** @type {HTMLFormElement | null} */ (document.getElementById("record"));
+  /** @type {ReturnType<typeof run>} */
+  let saved = () => {};
+  const owner = user.then((known) => element?.owner.value || known?.id);
+  const form = element ? new RecordForm(element, owner, (entry) => saved(entry)) : undefined;
+  user.then((known) => {
+    if (known) saved = run(known, form);
+    else hideEverything();
+  });
+  document.querySelectorAll("[data-sign-out]").forEach((control) => {
+    control.addEventListener("click", async (event) => {
+      event.preventDefault();
+      signOut(await user);
+    });
+  });
+}

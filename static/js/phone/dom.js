@@ -1,0 +1,53 @@
+// Words and elements. Text always goes in as text.
+
+/** @type {{locale: string, mark: string, zone: string, release: string, words: Record<string, string>}} */
+export const site = JSON.parse(document.getElementById("site")?.textContent ?? "{}");
+
+/** @param {string} name @param {Record<string, string | number>} [values] */
+export const say = (name, values = {}) =>
+  site.words[name].replace(/%\((\w+)\)s/g, (_, key) => String(values[key]));
+
+/**
+ * @param {string} tag @param {Record<string, string | undefined>} attributes
+ * @param {(Node | string | false | undefined)[]} children
+ */
+export function el(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes))
+    if (value !== undefined) element.setAttribute(name, value);
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @param {string} label @param {string} style @param {() => void} action */
+export function button(label, style, action) {
+  const element = el("button", { type: "button", class: style }, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** Leaves alone what has not changed, so that a tap or a screen reader is not interrupted.
+ * @param {Element} parent @param {(Element | false | undefined)[]} children */
+export function show(parent, ...children) {
+  const wanted = /** @type {Element[]} */ (children.filter(Boolean));
+  const same =
+    wanted.length === parent.children.length &&
+    wanted.every((child, n) => child.isEqualNode(parent.children[n]));
+  if (!same) parent.replaceChildren(...wanted);
+}
+
+/** @param {string} question @param {string[]} answers Names of words. @returns {Promise<string>} The one chosen, or none. */
+export function ask(question, ...answers) {
+  const dialog = /** @type {HTMLDialogElement} */ (
+    el("dialog", { "aria-label": question }, el("p", {}, question))
+  );
+  dialog.append(...answers.map((answer) => button(say(answer), "quiet", () => dialog.close(answer))));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    });
+  });
+}

@@ -1,0 +1,214 @@
+// The record form, saving to the queue.
+
+import { showChosen } from "../picking.js";
+import * as catalogs from "./catalog.js";
+import { check } from "./checking.js";
+import { item } from "./display.js";
+import { ask, button, el, say, show, site } from "./dom.js";
+import { newKey } from "./keys.js";
+import * as store from "./store.js";
+
+const FIELDS = ["type", "source", "quantity", "collected_at", "reference", "note", "unlisted"];
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+export class RecordForm {
+  /** @type {import("./catalog.js").Catalog | undefined} */
+  catalog;
+  /** @type {string[]} */
+  recent = [];
+  /** @type {import("./store.js").Entry | undefined} The one on the ticket above the form. */
+  last;
+  serverTime = 0;
+  busy = false;
+  untouched = false;
+  direct = false;
+
+  /** @param {HTMLFormElement} form @param {Promise<string | undefined>} owner
+   * @param {(entry: import("./store.js").Entry) => void} onSaved */
+  constructor(form, owner, onSaved) {
+    this.form = form;
+    this.owner = owner;
+    this.onSaved = onSaved;
+    this.key = form.token.value || newKey();
+    form.addEventListener("submit", (event) => {
+      if (this.direct) return;
+      event.preventDefault();
+      this.submit();
+    });
+    form.addEventListener("input", () => {
+      this.untouched = false;
+    });
+    for (const name of ["input", "focus"]) form.source.addEventListener(name, () => this.suggest());
+    form.source.addEventListener(
+      "htmx:confirm",
+      (/** @type {Event} */ event) => this.catalog && event.preventDefault(),
+    );
+    this.loaded = this.load().catch(() => {}); // Save will say if storage is failing.
+  }
+
+  async load() {
+    const owner = await this.owner;
+    const latest = owner ? await store.latest(owner, 200) : [];
+    this.recent = latest.map(({ content }) => content.source);
+    this.serverTime = (await store.fact("server time")) ?? 0;
+    this.catalog = await catalogs.load();
+    if (document.activeElement === this.form.source) this.suggest();
+    if (!this.catalog || !("shell" in document.body.dataset)) return;
+    const { types } = this.catalog;
+    const chosen = this.form.type.value || latest[0]?.content.type;
+    this.form.type.replaceChildren(
+      ...(types.length === 1 || types.some(({ code }) => code === chosen)
+        ? []
+        : [el("option", { value: "" }, say("choose"))]),
+      ...types.map(({ code, name, unit, decimals }) =>
+        el(
+          "option",
+          {
+            value: code,
+            "data-unit": unit,
+            "data-decimals": String(decimals),
+            selected: code === chosen ? "" : undefined,
+          },
+          `${name} (${unit})`,
+        ),
+      ),
+    );
+  }
+
+  suggest() {
+    if (!this.catalog) return;
+    const typed = this.form.source.value;
+    const found = catalogs.suggest(this.catalog, typed, this.recent);
+    if (found.length === 1 && found[0][0] === typed.trim()) return showChosen(found[0][1]);
+    const picks = found.map(([code, name, area]) =>
+      el(
+        "li",
+        {},
+        el(
+          "button",
+          { type: "button", "data-code": code },
+          el("b", {}, code),
+          " ",
+          el("span", {}, name),
+          " ",
+          el("small", {}, area),
+        ),
+      ),
+    );
+    show(
+      byId("sources"),
+      picks.length ? el("ul", { class: "picks" }, ...picks) : el("p", { class: "hint" }, say("no-match")),
+    );
+  }
+
+  async submit() {
+    // Taps that come during a save, or just after it on the emptied form, are the same tap.
+    if (this.busy || this.untouched) return;
+    this.busy = true;
+    try {
+      await this.save();
+    } catch {
+      this.notSaved(
+        say("storage"),
+        button(say("send-directly"), "quiet", () => this.sendDirectly()),
+      );
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  async save() {
+    await this.loaded;
+    const typed = new FormData(this.form);
+    const content = Object.fromEntries(
+      FIELDS.map((name) => [
+        name,
+        String(typed.get(name) ?? "")
+          .normalize()
+          .trim(),
+      ]),
+    );
+    const option = this.form.type.selectedOptions[0];
+    const { unit = "", decimals } = option?.dataset ?? {};
+    const { problems, quantity, source } = check(content, {
+      ...site,
+      decimals: decimals ? Number(decimals) : undefined,
+      catalog: this.catalog,
+      now: Date.now() < this.serverTime - 3600_000 ? undefined : Date.now(),
+    });
+    if (this.showProblems(problems)) return;
+    const owner = await this.owner;
+    if (!owner || owner !== (await store.fact("user"))?.id) return this.notSaved(say("other-user"));
+
+    const summary = { type: option.textContent.replace(` (${unit})`, ""), unit, source, quantity };
+    /** @param {string} key @param {boolean} again */
+    const add = (key, again) => store.add({ owner, key, content, summary, saved_at: Date.now() }, again);
+    let { entry, added } = await add(this.key, false);
+    if (!added) {
+      const answer = await ask(say("used"), "another", "same", "cancel");
+      if (answer !== "another" && answer !== "same") return;
+      // The same collection with other content goes under the same key, for the office to judge.
+      ({ entry } = await add(answer === "same" ? this.key : newKey(), true));
+    }
+    this.startNext(entry);
+    this.onSaved(entry);
+  }
+
+  /** @param {import("./store.js").Entry} entry */
+  startNext(entry) {
+    for (const name of FIELDS.slice(1, -1)) this.form[name].value = "";
+    this.form.unlisted.checked = false;
+    this.form.querySelector("details")?.removeAttribute("open");
+    show(byId("sources"));
+    this.untouched = true;
+    this.recent.unshift(entry.content.source);
+    this.key = this.form.token.value = newKey();
+    history.replaceState(null, "", `/records/new/${this.key}/`);
+    this.last = entry;
+    this.showLast(entry);
+    byId("outcome").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  /** @param {import("./store.js").Entry} entry @param {number} [nextTry] */
+  showLast(entry, nextTry) {
+    show(byId("outcome"), el("ul", { class: "entries" }, item(entry, nextTry)));
+  }
+
+  /** @param {ReturnType<typeof check>["problems"]} problems */
+  showProblems(problems) {
+    for (const banner of document.querySelectorAll("main > .banner")) banner.remove();
+    for (const name of FIELDS.slice(0, -1)) {
+      const line = byId(`${name}-error`);
+      line.textContent = problems[name] ? say(...problems[name]) : "";
+      line.parentElement?.classList.toggle("wrong", name in problems);
+      if (problems[name]) line.closest("details")?.setAttribute("open", "");
+    }
+    const links = Object.entries(problems).map(([name, problem]) =>
+      el("li", {}, el("a", { href: `#${name}` }, say(...problem))),
+    );
+    if (links.length) this.notSaved(el("ul", {}, ...links));
+    return links.length > 0;
+  }
+
+  /** @param {(string | HTMLElement)[]} why */
+  notSaved(...why) {
+    this.last = undefined;
+    const parts = why.map((part) => (typeof part === "string" ? el("p", {}, part) : part));
+    byId("outcome").replaceChildren(
+      el("div", { class: "banner bad" }, el("strong", {}, say("not-saved")), ...parts),
+    );
+    byId("outcome").focus();
+  }
+
+  /** As a plain form, under the same key, in case the failed save did reach the disk. */
+  async sendDirectly() {
+    this.form.token.value = this.key;
+    this.form.owner.value ||= await this.owner;
+    this.form.append(el("input", { type: "hidden", name: "confirmed", value: "yes" }));
+    this.direct = true;
+    this.form.requestSubmit();
+  }
+}

@@ -1,0 +1,155 @@
+// The phone's database. Every later release must open what this one stored.
+
+/**
+ * What was saved. It is never altered.
+ * @typedef {object} Saved
+ * @property {1} format
+ * @property {string} owner
+ * @property {number} number Counts from 1 for each owner, so the office can see a gap.
+ * @property {string} key
+ * @property {Record<string, string>} content
+ * @property {number} saved_at
+ * @property {boolean} clock_went_back
+ * @property {Summary} summary
+ *
+ * @typedef {{type: string, unit: string, source: string, quantity: string, collected_at?: number, receipt?: string}} Summary
+ *
+ * Where it has got to.
+ * @typedef {object} Status
+ * @property {0 | 1} pending 1 until the server names it with an outcome. A number, so it can be indexed.
+ * @property {string} state
+ * @property {boolean} [left] It has left the phone at least once, so it may have arrived.
+ * @property {string} [why] What stopped the last try.
+ * @property {string} [was] Its state before the server forgot it.
+ * @property {number} [confirmed] This and the next are by the server's clock.
+ * @property {number} [checked]
+ * @property {string} [fingerprint]
+ * @property {string} [reason]
+ * @property {string} [url]
+ * @property {string[]} [about] The ids of its record and its dispute.
+ * @property {Summary} [record]
+ *
+ * @typedef {Saved & Status} Entry
+ */
+
+/** @type {Promise<IDBDatabase> | undefined} */
+let opened;
+
+/** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
+function result(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+async function open() {
+  const request = indexedDB.open("counterfoil", 1);
+  request.onupgradeneeded = () => {
+    const entries = request.result.createObjectStore("entries", { keyPath: ["owner", "number"] });
+    entries.createIndex("key", ["owner", "key"]);
+    entries.createIndex("pending", ["owner", "pending"]);
+    request.result.createObjectStore("facts");
+  };
+  const database = await result(request);
+  database.onclose = database.onversionchange = () => {
+    opened = undefined;
+    database.close();
+  };
+  return database;
+}
+
+/**
+ * Resolves once the transaction is on disk. Without `strict`, the browser would say so sooner.
+ * @template T
+ * @param {IDBTransactionMode} mode
+ * @param {(entries: IDBObjectStore, facts: IDBObjectStore) => Promise<T>} work
+ */
+async function transact(mode, work) {
+  opened ??= open();
+  const database = await opened.catch((error) => {
+    opened = undefined;
+    throw error;
+  });
+  const transaction = database.transaction(["entries", "facts"], mode, { durability: "strict" });
+  const committed = new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = () => reject(transaction.error);
+  });
+  const done = work(transaction.objectStore("entries"), transaction.objectStore("facts")).catch((error) => {
+    if (!transaction.error) transaction.abort();
+    throw error;
+  });
+  return (await Promise.all([done, committed]))[0];
+}
+
+/** @param {string} name */
+export const fact = (name) => transact("readonly", (_, facts) => result(facts.get(name)));
+
+/** @param {string} name @param {(value: any) => any} change */
+export const changeFact = (name, change) =>
+  transact("readwrite", async (_, facts) => {
+    const before = await result(facts.get(name));
+    const after = change(before);
+    if (after !== before) facts.put(after, name);
+    return after;
+  });
+
+/**
+ * Add an entry, unless its key is in use and `again` is not set.
+ * @param {Omit<Saved, "format" | "number" | "clock_went_back">} saved @param {boolean} again
+ * @returns {Promise<{entry: Entry, added: boolean}>} The new entry, or the earlier one.
+ */
+export const add = (saved, again) =>
+  transact("readwrite", async (entries, facts) => {
+    const counter = `last number of ${saved.owner}`;
+    /** @type {[Entry[], number | undefined, number | undefined]} */
+    const [earlier, last = 0, serverTime = 0] = await Promise.all([
+      result(entries.index("key").getAll([saved.owner, saved.key])),
+      result(facts.get(counter)),
+      result(facts.get("server time")),
+    ]);
+    const same = earlier.find((entry) => JSON.stringify(entry.content) === JSON.stringify(saved.content));
+    if (same || (earlier.length && !again)) return { entry: same ?? earlier[0], added: false };
+    const clock_went_back = saved.saved_at < serverTime - 3600_000;
+    /** @type {Entry} */
+    const entry = { ...saved, format: 1, number: last + 1, clock_went_back, pending: 1, state: "saved" };
+    entries.add(entry);
+    facts.put(entry.number, counter);
+    return { entry, added: true };
+  });
+
+/** In the order of saving. @param {string} owner @param {0 | 1} pending @returns {Promise<Entry[]>} */
+export const list = (owner, pending) =>
+  transact("readonly", (entries) => result(entries.index("pending").getAll([owner, pending])));
+
+/** @param {string} owner */
+export const countPending = (owner) =>
+  transact("readonly", (entries) => result(entries.index("pending").count([owner, 1])));
+
+/** Newest first. @param {string} owner @param {number} count @returns {Promise<Entry[]>} */
+export const latest = (owner, count) =>
+  transact("readonly", async (entries, facts) => {
+    const last = (await result(facts.get(`last number of ${owner}`))) ?? 0;
+    return (
+      await result(entries.getAll(IDBKeyRange.bound([owner, last - count + 1], [owner, Infinity])))
+    ).reverse();
+  });
+
+/**
+ * Change the status of entries as they stand now, since another tab may have got further.
+ * @param {Entry[]} some
+ * @param {(entry: Entry) => Partial<Status> | "remove" | undefined} change
+ */
+export async function update(some, change) {
+  if (!some.length) return;
+  await transact("readwrite", async (entries) => {
+    /** @type {(Entry | undefined)[]} */
+    const current = await Promise.all(some.map(({ owner, number }) => result(entries.get([owner, number]))));
+    for (const entry of current) {
+      const status = entry && change(entry);
+      if (entry && status === "remove") entries.delete([entry.owner, entry.number]);
+      else if (typeof status === "object") entries.put({ ...entry, ...status });
+    }
+  });
+}
