@@ -1,13 +1,16 @@
 import copy
 import csv
 import io
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import timedelta
 from decimal import Decimal
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.test import Client
@@ -110,6 +113,22 @@ class Person:
         """Straight to the rule, with no page."""
         return submitting.submit(self.arrival(key, now), Content.of(MILK | values))
 
+    def sync(self, *entries, **more):
+        """One request of a phone's queue."""
+        sent = {
+            "owner": str(self.user.uuid),
+            "phone": "a1",
+            "clock": milliseconds(),
+            "entries": entries,
+        } | more
+        return self.client.post("/phone/sync", json.dumps(sent), "application/json")
+
+    def upload(self, path, name, data, **fields):
+        csrf = form_in(self.get("/accounts/password/"), "old_password")["csrfmiddlewaretoken"]
+        return self.client.post(
+            path, fields | {"csrfmiddlewaretoken": csrf, "file": SimpleUploadedFile(name, data)}
+        )
+
     def dispute(self, first=None, **values):
         """A conflict: one content, then another under the same key."""
         key = self.record(**first or {}).key
@@ -139,6 +158,27 @@ class Person:
 
     def record(self, **values):
         return Record.objects.get(id=self.submit(**values).outcome.record_id)
+
+
+def milliseconds(**from_now):
+    return int((timezone.now() + timedelta(**from_now)).timestamp() * 1000)
+
+
+def entry(content=None, **more):
+    """An entry of a phone's queue."""
+    return {
+        "format": 1,
+        "key": keys.new(),
+        "number": 1,
+        "content": MILK | (content or {}),
+        "saved_at": milliseconds(),
+    } | more
+
+
+def rescue_file(owner, *entries):
+    return json.dumps(
+        {"counterfoil_rescue": 1, "owner": str(owner.user.uuid), "phone": "a1", "entries": entries}
+    ).encode()
 
 
 def flag_lookalikes():

@@ -3,18 +3,19 @@ import uuid
 
 from django.urls import URLResolver, get_resolver, reverse
 
-from records.models import Token
+from records.models import Phone, Token
+from tests.helpers import entry
 
 
 def routes(patterns=None, prefix=""):
     """Each route's name and its pattern."""
     found = {}
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(entry, URLResolver):
-            found |= routes(entry.url_patterns, prefix + str(entry.pattern))
+    for route in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(route, URLResolver):
+            found |= routes(route.url_patterns, prefix + str(route.pattern))
         else:
-            assert entry.name, f"{entry.pattern} needs a name"
-            found[entry.name] = f"/{prefix}{entry.pattern}"
+            assert route.name, f"{route.pattern} needs a name"
+            found[route.name] = f"/{prefix}{route.pattern}"
     return found
 
 
@@ -30,7 +31,9 @@ def furnished(cast):
     signed = olive.send(olive.handover(amina, "12", reason="spilt"))["Location"]
     olive.send(olive.correction(record, quantity="11"))
     dispute = amina.dispute()
+    amina.sync(entry(number=2), unsent=1)
     ids = {
+        "ops-retire-phone": [Phone.objects.get().id],
         "record-form": [amina.form()["token"]],
         "ops-token": [Token.objects.get(key=dispute.key).id],
         "ops-slip": [amina.user.id],

@@ -16,7 +16,9 @@ OPERATORS = {"olive", "ada"}
 
 ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
-    **dict.fromkeys(["home", "password", "records", "record-new", "source-search"], SIGNED_IN),
+    **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest"], EVERYONE),
+    "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
+    **dict.fromkeys(["home", "password", "records", "record-new", "source-search", "catalog"], SIGNED_IN),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
     **{key: {"amina"} for key in ["record-form", "report"]},
 }
@@ -39,7 +41,7 @@ def let_in(cast, who, method, address):
 
 def test_each_address_lets_in_only_whom_it_should(cast):
     for name, address in furnished(cast).items():
-        methods = ["get"] * (name not in ("ops-reopen",)) + ["post"] * (
+        methods = ["get"] * (name not in ("ops-reopen", "ops-retire-phone", "sync")) + ["post"] * (
             name in REGISTER.keys() - {"record-new"}
         )
         for method in methods:

@@ -1,5 +1,6 @@
 import uuid
 from functools import partial
+from operator import methodcaller as call
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from django.test import Client
 from counterfoil.writes import REGISTER, Guard
 from records import verifying
 from records.models import Event
-from tests.helpers import MILK, PASSWORD, answer, at_once, form_in
+from tests.helpers import MILK, PASSWORD, answer, at_once, entry, form_in, rescue_file
 from tests.routes import any_address, routes
 
 
@@ -53,6 +54,11 @@ def handing_over(cast):
     return cast.olive.handover(cast.amina, "12.5")
 
 
+def retiring(cast):
+    cast.amina.sync()
+    return form_in(cast.olive.get("/ops/phones/"), "csrfmiddlewaretoken")
+
+
 def slip(cast):
     return form_in(cast.olive.get(f"/ops/records/slip/{cast.amina.user.id}/")) | MILK
 
@@ -94,6 +100,13 @@ WRITES = {
         ["record.voided", "dispute.reopened"],
     ),
     "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
+    "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
+    "ops-rescue": (
+        "olive",
+        lambda c: call("upload", "/ops/phones/rescue/", "rescue.json", rescue_file(c.amina, entry())),
+        ["dispute.opened"],
+    ),
+    "ops-retire-phone": ("olive", retiring, ["setup.phone"]),
     "login": ("amina", lambda c: signing_in(c.amina), []),
     "resume": ("amina", lambda c: resuming(c.amina), []),
     "logout": ("amina", lambda c: form_in(c.amina.get("/accounts/logout/"), "csrfmiddlewaretoken"), []),
@@ -110,9 +123,10 @@ WRITES = {
 def test_a_write_sent_twice_has_one_effect(cast, name, together):
     who, prepare, effect = WRITES[name]
     person, form = getattr(cast, who), prepare(cast)
-    sends = [form if callable(form) else partial(person.in_another_tab().send, form) for _ in range(2)]
+    send = form if callable(form) else call("send", form)
+    sends = [partial(send, person.in_another_tab()) for _ in range(2)]
     before = Event.objects.count()
-    replies = at_once(*sends) if together else [send() for send in sends]
+    replies = at_once(*sends) if together else [each() for each in sends]
     assert {reply.resolver_match.url_name for reply in replies} == {name}
     assert [event.type for event in Event.objects.order_by("id")[before:]] == effect
     assert all(reply.status_code < 500 for reply in replies)

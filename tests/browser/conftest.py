@@ -1,5 +1,7 @@
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tools import chromium
 from tools.proxy import Proxy
@@ -38,8 +40,15 @@ def visit(browser, network):
     """Opens a page as someone, in a browser profile of its own. A script error fails the test."""
     contexts, errors = [], []
 
-    def open_page(person, path, using=browser, **options):
-        context = using.new_context(base_url=network.url, **options)
+    def open_page(person, path, using=browser, url=network.url, queue=True, profile=None, **options):
+        if profile:
+            context = using.browser_type.launch_persistent_context(
+                profile, base_url=url, **chromium.options()
+            )
+        else:
+            context = using.new_context(base_url=url, **options)
+        if not queue:
+            context.add_init_script("delete window.indexedDB")
         contexts.append(context)
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda error: errors.append(error.error))
@@ -48,12 +57,13 @@ def visit(browser, network):
         )
         if person:
             session = person.client.cookies["sessionid"].value
-            context.add_cookies([{"name": "sessionid", "value": session, "url": network.url}])
+            context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
         page = context.new_page()
         page.goto(path)
         return page
 
     yield open_page
     for context in contexts:
-        context.close()
+        with suppress(Error):  # Some were closed by their test.
+            context.close()
     assert errors == []

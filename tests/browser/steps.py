@@ -1,3 +1,8 @@
+from playwright.sync_api import expect
+
+from tests.helpers import PASSWORD
+
+
 def fill(page, quantity="12.5", source="00417", type="milk"):
     page.select_option("#type", type)
     page.fill("#source", source)
@@ -6,3 +11,29 @@ def fill(page, quantity="12.5", source="00417", type="milk"):
 
 def save(page, **options):
     page.get_by_role("button", name="Save", exact=True).click(**options)
+
+
+def record(page, quantity="12.5", **more):
+    """Save through the queue, and wait until the form is ready for the next."""
+    fill(page, quantity, **more)
+    save(page)
+    expect(page.locator("#quantity")).to_have_value("")
+
+
+def ticket(page):
+    return page.locator("#outcome [data-state]")
+
+
+def ready(page):
+    expect(page.locator("[data-offline=ready]")).to_have_text("Opens with no signal")
+    return page
+
+
+def pending(page, count, **options):
+    expect(page.locator("#queue")).to_have_attribute("data-pending", str(count), **options)
+
+
+def sign_in(page, username):
+    page.fill("#username", username)
+    page.fill("#password", PASSWORD)
+    page.get_by_role("button", name="Sign in").click()

@@ -135,6 +135,7 @@ def test_no_page_has_a_serious_fault_or_scrolls_sideways(visit, cast, scheme, wi
         reply = page.request.get(address)
         if reply.ok and reply.text().lower().startswith("<!doctype"):
             page.goto(address)
+            page.wait_for_load_state("networkidle")
             page.evaluate(AXE.read_text())
             found = page.evaluate("axe.run().then((result) => result.violations)")
             faults += [

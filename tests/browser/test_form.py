@@ -1,4 +1,4 @@
-"""The form as a plain POST: what a browser does by itself when the network is bad."""
+"""The form as a plain POST, with no queue: what a browser does by itself when the network is bad."""
 
 import pytest
 from playwright.sync_api import expect
@@ -23,7 +23,7 @@ def history(request, playwright):
 
 @pytest.fixture
 def page(visit, amina, history):
-    page = visit(amina, "/records/new/", using=history)
+    page = visit(amina, "/records/new/", using=history, queue=False)
     fill(page)
     return page
 
@@ -73,7 +73,7 @@ def test_back_after_a_lost_answer_records_once(page, network):
 
 
 def test_back_from_the_receipt_and_saving_again_records_once(visit, amina, history):
-    page = visit(amina, "/records/new/", using=history)
+    page = visit(amina, "/records/new/", using=history, queue=False)
     # Not typed, because a source search keeps the page out of the cache. If restored, it saves again.
     page.evaluate("""() => {
         const form = document.querySelector("#record");
@@ -91,7 +91,7 @@ def test_back_from_the_receipt_and_saving_again_records_once(visit, amina, histo
 
 
 def test_a_source_is_found_by_name_as_you_type(visit, amina):
-    page = visit(amina, "/records/new/")
+    page = visit(amina, "/records/new/", queue=False)
     page.locator("#source").press_sequentially("jose")
     expect(page.locator(".picks button")).to_have_count(1)
     page.get_by_role("button", name="José Njoroge").click()

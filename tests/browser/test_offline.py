@@ -1,0 +1,385 @@
+"""A collector's phone, on a bad network or none."""
+
+import itertools
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from records import catalog, keys
+from records.events import Act
+from records.models import Dispute, Phone, Record, Source
+from tests.browser.steps import fill, pending, ready, record, save, sign_in, ticket
+from tests.helpers import books, rows_of
+from tests.test_quantities import CASES
+from tools import chromium
+from tools.proxy import Fault, Proxy
+from tools.site import eventually
+
+SYNC = ("POST", "/phone/sync")
+
+
+def no_signal(network, fault=Fault.DROP_REQUEST):
+    network.choose = lambda method, path: fault
+
+
+def signal(network, page):
+    network.choose = lambda method, path: None
+    page.evaluate("dispatchEvent(new Event('online'))")
+
+
+@pytest.fixture
+def page(visit, amina):
+    return ready(visit(amina, "/records/new/"))
+
+
+def test_the_browser_reads_numbers_and_makes_receipts_as_the_server_does(page, settings):
+    script = """async ([folder, cases, keys]) => {
+        const {readQuantity} = await import(folder + "numbers.js");
+        const {receipt} = await import(folder + "keys.js");
+        const read = cases.map(([mark, decimals, typed]) => readQuantity(typed, decimals, mark));
+        return [read.map((each) => each.problem ?? each.number), keys.map(receipt)];
+    }"""
+    some = [f"{random.Random(n).getrandbits(128):032x}" for n in range(50)]
+    numbers, receipts = page.evaluate(script, [f"{settings.STATIC_URL}js/phone/", CASES, some])
+    assert (numbers, receipts) == ([case[3] for case in CASES], [keys.receipt(key) for key in some])
+
+
+def test_save_uses_the_forms_token_shows_its_receipt_and_readies_the_next(page):
+    token = page.input_value("[name=token]")
+    record(page)
+    expect(ticket(page)).to_have_text("Accepted by the server")
+    expect(page.locator("#outcome")).to_contain_text(Record.objects.get(key=token).receipt)
+    page.reload()
+    record(page)
+    pending(page, 0)
+    assert books() == {"milk": (2, 25)}
+
+
+def test_200_entries_survive_a_restart_and_a_hostile_network(visit, network, amina, tmp_path):
+    page = ready(visit(amina, "/records/new/", profile=tmp_path / "profile"))
+    no_signal(network)
+    page.goto("/records/new/")
+    expect(page.locator("#type option")).to_have_count(4)
+    page.evaluate("""async () => {
+        const form = document.querySelector("#record");
+        for (let n = 1; n <= 200; n++) {
+            [form.type.value, form.source.value, form.quantity.value] = ["milk", "00417", n];
+            form.dispatchEvent(new Event("input"));
+            form.requestSubmit();
+            while (form.quantity.value) await new Promise((resolve) => setTimeout(resolve, 5));
+        }
+    }""")
+    page.context.close()
+
+    page = visit(amina, "/records/", profile=tmp_path / "profile")
+    pending(page, 200)
+    expect(page.get_by_text("and 20,100\xa0L not yet confirmed")).to_be_visible()
+    faults = [
+        Fault.PORTAL,
+        Fault.BAD_GATEWAY,
+        Fault.HANG,
+        None,
+        *[Fault.DROP_ANSWER] * 3,
+        None,
+        Fault.CUT_ANSWER,
+    ]
+    faults += [None, Fault.CUT_REQUEST, None, None, Fault.PORTAL, None, Fault.DROP_ANSWER, Fault.BAD_GATEWAY]
+    turns = itertools.chain(faults, itertools.repeat(None))
+    network.seen.clear()
+    network.choose = lambda *request: next(turns) if request == SYNC else None
+
+    def done():
+        page.evaluate("dispatchEvent(new Event('online'))")
+        shown = page.locator("[data-state=accepted]").count()
+        assert shown <= Record.objects.count()
+        page.wait_for_timeout(200)
+        return shown == 200
+
+    eventually(done, 120)
+    assert {fault for *_, fault in network.seen} >= set(faults)
+    assert (books(), Dispute.objects.count(), Phone.objects.get().arrived) == (
+        {"milk": (200, 20100)},
+        0,
+        [[1, 200]],
+    )
+
+
+@pytest.mark.parametrize("fault", [Fault.HANG, Fault.PORTAL, Fault.BAD_GATEWAY])
+def test_the_form_opens_from_the_phone_and_a_stuck_entry_says_why(page, network, fault):
+    no_signal(network, fault)
+    page.goto("/records/new/")
+    assert page.input_value("[name=token]") == ""
+    page.locator("#source").press_sequentially("jose")
+    page.get_by_role("button", name="José Njoroge").click()
+    record(page, source=page.input_value("#source"))
+    if fault is Fault.HANG:
+        expect(ticket(page)).to_have_text("Saved on this device")
+        network.release.set()
+    expect(ticket(page)).to_have_text("Waiting to sync")
+    why = {
+        Fault.HANG: "cannot be reached",
+        Fault.PORTAL: "showed its own page",
+        Fault.BAD_GATEWAY: "had a problem",
+    }
+    for words in (why[fault], "Do not type it again", "Next try at"):
+        expect(page.locator("#outcome")).to_contain_text(words)
+    network.choose = lambda method, path: None  # The timer finds out.
+    expect(ticket(page)).to_have_text("Accepted by the server", timeout=40_000)
+    assert books(source__code="00418") == {"milk": (1, 12.5)}
+
+
+def test_a_lost_answer_is_called_unconfirmed(page, network):
+    no_signal(network, Fault.DROP_ANSWER)
+    record(page)
+    expect(page.locator("#outcome")).to_contain_text("Next try")
+    expect(ticket(page)).to_have_text("Sent, not confirmed")
+    network.choose = lambda method, path: None
+    page.get_by_role("button", name="Send now").click()
+    expect(ticket(page)).to_have_text("Accepted by the server")
+    assert books() == {"milk": (1, 12.5)}
+
+
+def test_what_is_wrong_is_said_on_the_phone_and_nothing_is_saved(page, network):
+    no_signal(network)
+    fill(page, "1,250", source="nobody")
+    page.click("summary")
+    page.fill("#collected_at", "2999-01-01T10:00")
+    save(page)
+    expect(page.locator("#outcome li")).to_contain_text(
+        ["No source has this code", "Type 1250 or 1.25", "in the future"]
+    )
+    pending(page, 0)
+    page.fill("#collected_at", "")
+    page.get_by_label("Source not listed").check()
+    record(page, source="nobody")
+    signal(network, page)
+    expect(ticket(page)).to_have_text("Received, under review")
+
+
+def test_five_taps_on_a_slow_phone_make_one_entry(page):
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 6})
+    fill(page)
+    page.evaluate("""async () => {
+        for (const pause of [0, 10, 100, 300, 0]) {
+            document.querySelector("#record > button").click();
+            if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+        }
+    }""")
+    expect(ticket(page)).to_have_text("Accepted by the server")
+    expect(page.locator("[data-state]")).to_have_count(1)
+    assert books() == {"milk": (1, 12.5)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "state", "count"), [("Another collection", "accepted", 2), ("The same collection", "held", 1)]
+)
+def test_two_tabs_with_one_token_keep_both_contents(page, network, answer, state, count):
+    other = page.context.new_page()
+    other.goto(page.url)
+    no_signal(network)
+    record(page, "1")
+    fill(other, "2")
+    save(other)
+    other.get_by_role("button", name=answer).click()
+    pending(page, 2)
+    signal(network, page), signal(network, other)
+    expect(ticket(other)).to_have_attribute("data-state", state)
+    pending(page, 0)
+    assert (books()["milk"][0], Dispute.objects.filter(quantity=2000).count()) == (count, 2 - count)
+
+
+def test_a_save_during_a_sync_is_not_shown_as_synced(page, network):
+    network.spoil(*SYNC, Fault.HOLD_ANSWER, *[Fault.DROP_REQUEST] * 99)
+    record(page, "1")
+    eventually(Record.objects.exists)
+    record(page, "2")
+    expect(ticket(page)).to_have_text("Saved on this device")
+    network.release.set()
+    expect(page.locator("[data-entries] [data-state]")).to_have_text("Accepted by the server")
+    expect(page.locator("#queue")).to_contain_text("Not yet confirmed: 1")
+    expect(ticket(page)).not_to_have_text("Accepted by the server")
+    assert books() == {"milk": (1, 1)}
+
+
+def test_full_storage_says_not_saved_and_keeps_the_values(page):
+    page.evaluate(
+        "() => { IDBObjectStore.prototype.add = () => { throw new DOMException('', 'QuotaExceededError') } }"
+    )
+    fill(page)
+    save(page)
+    expect(page.locator("#outcome")).to_contain_text("Not saved")
+    expect(page.locator("#quantity")).to_have_value("12.5")
+    page.get_by_role("button", name="straight to the server").click()
+    expect(page.locator(".receipt")).to_contain_text("Accepted by the server")
+    assert books() == {"milk": (1, 12.5)}
+
+
+def test_a_sign_in_that_expires_mid_queue_loses_nothing(page):
+    record(page, "1")
+    pending(page, 0)
+    Session.objects.all().delete()
+    record(page, "2")
+    expect(ticket(page)).to_have_text("Sign in to send")
+    page.locator("#queue").get_by_role("link", name="Sign in").click()
+    pending(page, 1)
+    sign_in(page, "amina")
+    pending(page, 0)
+    assert books() == {"milk": (2, 3)}
+
+
+def test_signing_out_offline_holds_and_the_next_user_sees_and_sends_nothing_of_the_last(page, network, amina):
+    left_open = page.context.new_page()
+    left_open.goto("/records/")
+    no_signal(network)
+    record(page, "77")
+    page.get_by_role("link", name="Sign out").click()
+    expect(page.locator("dialog")).to_contain_text("Not yet confirmed: 1")
+    page.locator("dialog").get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/accounts/login/")
+    page.goto("/records/")
+    for tab in (page, left_open):
+        expect(tab.get_by_text("You are signed out.", exact=True)).to_be_visible()
+        expect(tab.get_by_text("77\xa0L")).to_be_hidden()
+
+    network.choose = lambda method, path: None
+    page.goto("/records/")
+    sign_in(page, "brian")
+    page.get_by_role("link", name="Record", exact=True).click()
+    record(page, "1")
+    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
+    assert books() == {"milk": (1, 1)}
+
+    page.get_by_role("link", name="Sign out").click()
+    sign_in(page, "amina")
+    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
+    assert books(collector=amina.user) == {"milk": (1, 77)}
+
+
+def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, network, olive):
+    no_signal(network)
+    record(page)
+    Source.objects.filter(code="00417").update(active=False)
+    catalog.changed("source", "Retired", Act(None, timezone.now()))
+    network.seen.clear()
+    signal(network, page)
+    expect(ticket(page)).to_have_text("Received, under review")
+    for n in range(6):  # So that it is not among the latest, which are always asked after.
+        record(page, str(n + 1), source="417")
+    pending(page, 0)
+    olive.decide(Dispute.objects.get(), "record", source="00418", reason="Mary's son now")
+    page.goto("/phone/day")
+    expect(page.locator("li", has_text="Corrected by the office")).to_contain_text("Mary's son now")
+    assert [path for _, path, _ in network.seen].count("/phone/catalog") == 1
+    assert books(source__code="00418") == {"milk": (1, 12.5)}
+
+
+def test_a_clock_that_says_1970_holds_the_entry(page):
+    page.clock.set_fixed_time(86_400)
+    record(page)
+    expect(ticket(page)).to_have_text("Received, under review")
+    assert (books(), "clock was wrong" in Dispute.objects.get().cause) == ({}, True)
+
+
+def test_a_disabled_account_saves_a_rescue_file_for_the_office(page, amina, olive):
+    amina.user.is_active = False
+    amina.user.save()
+    record(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save a rescue file").click()
+    data = Path(download.value.path()).read_bytes()
+    olive.upload("/ops/phones/rescue/", "rescue.json", data)
+    assert (Dispute.objects.get().key, Dispute.objects.get().quantity) == (
+        json.loads(data)["entries"][0]["key"],
+        12500,
+    )
+
+
+def test_background_sync_sends_with_no_page_open(page, network):
+    no_signal(network)
+    record(page)
+    devtools, found = page.context.new_cdp_session(page), []
+    devtools.on("ServiceWorker.workerRegistrationUpdated", lambda event: found.extend(event["registrations"]))
+    devtools.send("ServiceWorker.enable")
+    page.goto("about:blank")
+    eventually(lambda: page.wait_for_timeout(50) or found)
+    network.choose = lambda method, path: None
+    event = {
+        "origin": network.url,
+        "registrationId": found[0]["registrationId"],
+        "tag": "send",
+        "lastChance": False,
+    }
+    devtools.send("ServiceWorker.dispatchSyncEvent", event)
+    eventually(Record.objects.exists, 20)
+    assert books() == {"milk": (1, 12.5)}
+
+
+def test_on_plain_http_the_queue_works_and_does_not_claim_to_reopen(
+    visit, network, amina, playwright, settings
+):
+    settings.ALLOWED_HOSTS = ["farm.test"]
+    with playwright.chromium.launch(
+        **chromium.options(), args=["--host-resolver-rules=MAP farm.test 127.0.0.1"]
+    ) as browser:
+        page = visit(amina, "/records/new/", using=browser, url=network.url.replace("127.0.0.1", "farm.test"))
+        expect(page.locator("[data-offline=unavailable]")).to_contain_text("Will not reopen")
+        no_signal(network)
+        record(page, "1"), record(page, "2")
+        signal(network, page)
+        pending(page, 0)
+    assert books() == {"milk": (2, 3)}
+
+
+@pytest.fixture
+def real(visit, site):
+    """A phone, and a server that is a process of its own."""
+    site.furnish(["amina"], sources=20_000)
+    site.serve()
+    with Proxy(site.port) as network:
+        page = visit(None, "/", url=network.url)
+        sign_in(page, "amina")
+        yield ready(page), network
+
+
+def test_a_new_release_replaces_the_app_and_keeps_the_queue(real, site):
+    page, network = real
+    before = page.evaluate("caches.keys()")
+    network.choose = lambda *request: Fault.DROP_REQUEST if request == SYNC else None
+    record(page, source="19999")
+    site.kill()
+    site.env["COUNTERFOIL_LOCALE"] = "fr"  # It is part of what a phone keeps, so this is a new release.
+    site.serve()
+    page.goto("/records/?wait")
+    eventually(lambda: before[0] not in page.evaluate("caches.keys()"))
+    no_signal(network)
+    page.goto("/records/")
+    expect(page.locator("[data-entries] strong")).to_have_text("12,5\xa0L")
+    signal(network, page)
+    pending(page, 0)
+    assert [row["quantity"] for row in rows_of(site.run("export_records"))] == ["12.5"]
+
+
+def test_a_database_that_goes_back_gets_its_entries_again(real, site):
+    page, _network = real
+    record(page, "1", source="00001")
+    pending(page, 0)
+    site.kill()
+    shutil.copytree(site.home / "data", site.home / "earlier")
+    site.serve()
+    for n in range(2, 10):
+        record(page, str(n), source="00001")
+    pending(page, 0)
+    before = {row["id"]: row["collected_at"] for row in rows_of(site.run("export_records"))}
+    site.kill()
+    shutil.rmtree(site.home / "data")
+    (site.home / "earlier").rename(site.home / "data")
+    site.serve()
+    page.goto("/phone/day")
+    expect(page.get_by_text("Recovered: the server had lost it")).to_have_count(8)
+    assert {row["id"]: row["collected_at"] for row in rows_of(site.run("export_records"))} == before
