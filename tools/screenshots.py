@@ -30,9 +30,16 @@ def phone(browser: Browser, page: Page) -> None:
     page.fill("#quantity", "12.5")
     shots = [page.screenshot()]
     fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('#record')))")
-    for quantity in ("12.5", "15"):
-        page.goto(page.request.post("/records/", form=fields | {"quantity": quantity}).url)
-        shots.append(page.screenshot())
+    page.goto(page.request.post("/records/", form=fields).url)
+    page.wait_for_selector("[data-offline=ready]")
+    shots.append(page.screenshot())
+    page.goto("/records/new/")
+    page.context.set_offline(True)
+    page.fill("#source", "00404")
+    page.fill("#quantity", "9")
+    page.click("#record > button")
+    page.wait_for_selector("[data-state=waiting]")
+    shots.append(page.screenshot())
     sheet = browser.new_page(viewport={"width": 392 * len(shots), "height": 672})
     style = "margin:15px;border:1px solid #999;border-radius:14px"
     images = (
