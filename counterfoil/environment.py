@@ -1,6 +1,7 @@
 """The site's settings, read from the environment. Bad ones stop the start and say how to mend them."""
 
 import functools
+import ipaddress
 import secrets
 import tempfile
 import zoneinfo
@@ -29,6 +30,7 @@ class Environment:
     time_zone: str
     locale: str
     token_ttl: int
+    webhook_networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network]
 
 
 @functools.cache
@@ -54,6 +56,7 @@ def read() -> Environment:
         time_zone=_time_zone(),
         locale=_locale(),
         token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
+        webhook_networks=_networks("COUNTERFOIL_WEBHOOK_NETWORKS"),
     )
 
 
@@ -136,3 +139,10 @@ def _whole_number(name: str, default: int) -> int:
     if not (text.isdecimal() and 0 < int(text) < 10**10):
         raise _wrong(name, f"a whole number above 0, like {default}")
     return int(text)
+
+
+def _networks(name: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    try:
+        return [ipaddress.ip_network(part) for part in _text(name).replace(",", " ").split()]
+    except ValueError:
+        raise _wrong(name, "address ranges, like 10.1.0.0/16,127.0.0.0/8") from None

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
-from records.web.pages import notice, signed_in
+from counterfoil.errors import refuse
+from records.web.pages import signed_in
 
 LARGEST_BODY = 256 * 1024
 
@@ -31,15 +32,17 @@ def whole_body(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
-            return notice(request, 411, _("Not sent"), _("The request must state its length."))
+            return refuse(request, "length-required", _("Not sent"), _("The request must state its length."))
         length = int(request.META.get("CONTENT_LENGTH") or 0)
         if length > LARGEST_BODY and not _may_send_a_file(request):
-            return notice(request, 413, _("Too large"), _("The limit is 256 KB. Go back and shorten it."))
+            return refuse(
+                request, "too-large", _("Too large"), _("The limit is 256 KB. Go back and shorten it.")
+            )
         if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            return notice(request, 413, _("Too large"), _("The limit for a file is 20 MB."))
+            return refuse(request, "too-large", _("Too large"), _("The limit for a file is 20 MB."))
         if length and not _arrived(request, length):
-            return notice(
-                request, 400, _("Not sent"), _("Only part of it arrived. Go back and send it again.")
+            return refuse(
+                request, "cut-off", _("Not sent"), _("Only part of it arrived. Go back and send it again.")
             )
         return get_response(request)
 

@@ -15,6 +15,7 @@ DATA_DIR = _site.data_dir
 SITE_URL = _site.url.geturl() if _site.url else ""
 SITE_LOCALE = _site.locale
 TOKEN_TTL = timedelta(seconds=_site.token_ttl)
+WEBHOOK_NETWORKS = _site.webhook_networks
 
 DEBUG = False
 SECRET_KEY = _site.secret_key

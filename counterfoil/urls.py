@@ -8,10 +8,11 @@ urlpatterns = [
     path("accounts/", include("accounts.urls")),
     path("ops/writes/", overview.writes, {"register": writes.REGISTER}, name="ops-writes"),
     path("ops/", include("ops_console.urls")),
+    path("api/v1/", include("records.api.urls")),
     path("healthz", health.healthz, name="healthz"),
 ]
 
-handler400 = "records.web.pages.bad_request"
-handler403 = "records.web.pages.forbidden"
-handler404 = "records.web.pages.not_found"
-handler500 = "records.web.pages.server_error"
+handler400 = "counterfoil.errors.bad_request"
+handler403 = "counterfoil.errors.forbidden"
+handler404 = "counterfoil.errors.not_found"
+handler500 = "counterfoil.errors.server_error"

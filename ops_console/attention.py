@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records import phones, times
-from records.models import Dispute, Handover, Record
+from records import outbox, phones, times
+from records.models import Dispute, Endpoint, Handover, Record
 from records.models.records import UNSIGNED
 
 
@@ -24,7 +24,7 @@ class Item:
 
 
 def items(now: datetime) -> list[Item]:
-    return [*_disputes(), *_handovers(now), *_phones(now)]
+    return [*_disputes(), *_handovers(now), *_phones(now), *_webhooks(now)]
 
 
 def _disputes() -> Iterator[Item]:
@@ -52,3 +52,11 @@ def _phones(now: datetime) -> Iterator[Item]:
     if found := phones.in_doubt(now=now, until=now - timedelta(days=1)):
         since = min(phone.oldest_unsent or phone.last_contact for phone in found)
         yield Item(_("Phones that may hold unsent entries"), len(found), since, reverse("ops-phones"))
+
+
+def _webhooks(now: datetime) -> Iterator[Item]:
+    for endpoint in Endpoint.objects.all():
+        waiting, oldest, failed = outbox.backlog(endpoint)
+        if failed or (oldest and now - oldest > timedelta(minutes=10)):
+            text = _("Events not delivered to %(host)s") % {"host": endpoint}
+            yield Item(text, waiting + failed, oldest, reverse("setup-webhook", args=[endpoint.id]))

@@ -1,9 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
 from ops_console.views import disputes, handovers, overview, phones, records, slips, tokens, totals
 
 urlpatterns = [
     path("", overview.overview, name="ops"),
+    path("setup/", include("ops_console.setup.urls")),
     path("activity/", overview.activity, name="ops-activity"),
     path("tokens/", tokens.index, name="ops-tokens"),
     path("tokens/<int:id>/", tokens.detail, name="ops-token"),

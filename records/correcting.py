@@ -33,11 +33,19 @@ class Action(StrEnum):
 
 
 def act_on(
-    arrival: Arrival, action: Action, seen: Mapping[UUID, int], *, reason: str, fields: Mapping[str, str]
+    arrival: Arrival,
+    action: Action,
+    seen: Mapping[UUID, int],
+    *,
+    reason: str,
+    fields: Mapping[str, str],
+    objections: dict[str, str] | None = None,
 ) -> Answer:
     """Do this to exactly these records, all or none. A correction changes only the `fields` given."""
 
     def effect() -> Outcome:
+        if objections:
+            raise Invalid(objections)
         if reason or action is not Action.APPROVE:
             validation.require_reason(reason)
         act = Act(arrival.actor, arrival.now, reason)

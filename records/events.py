@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from accounts.models import User
@@ -94,6 +94,17 @@ def of_handover(handover: Handover, act: Act) -> Event:
 def of_setup(what: str, summary: str, act: Act) -> Event:
     """A change to people, types, sources or integrations."""
     return _event(f"setup.{what}", {"summary": summary}, act)
+
+
+def body(event: Event) -> str:
+    """For the feed and for webhooks. Made only of what is stored, so it is the same every time."""
+    envelope = {
+        "id": str(event.uuid),
+        "type": event.type,
+        "timestamp": event.at.astimezone(UTC).isoformat(),
+        "reason": event.reason,
+    }
+    return f'{json.dumps(envelope)[:-1]}, "data": {event.payload}}}'
 
 
 def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:

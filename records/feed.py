@@ -1,5 +1,6 @@
 """Number events after they commit, so that whoever follows the numbers misses none."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -42,6 +43,30 @@ def position(job: str) -> int:
 
 def between(after: int, upto: int) -> QuerySet[Event]:
     return Event.objects.filter(number__gt=after, number__lte=upto).order_by("number")
+
+
+def public(events: QuerySet[Event]) -> QuerySet[Event]:
+    return events.exclude(type__startswith="setup.")
+
+
+class UnknownCursor(Exception):
+    pass
+
+
+def read(cursor: str, limit: int) -> tuple[list[Event], str]:
+    """The events after a cursor, and the next cursor. One names its event, since a restore reuses numbers."""
+    after = 0
+    if cursor not in ("", "0"):
+        named = re.fullmatch("([0-9]{1,18})-[0-9a-f]{32}", cursor)
+        if not (named and cursor in map(_cursor, Event.objects.filter(number=named[1]))):
+            raise UnknownCursor
+        after = int(named[1])
+    found = list(public(between(after, head()))[:limit])
+    return found, _cursor(found[-1]) if found else cursor or "0"
+
+
+def _cursor(event: Event) -> str:
+    return f"{event.number}-{event.uuid.hex}"
 
 
 @contextmanager

@@ -5,16 +5,18 @@ from datetime import datetime, timedelta
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
-from records.models import Attempt, Token
+from records.models import Attempt, Token, Try
 
 EXPIRED_TOKENS_KEPT = timedelta(days=30)
 ATTEMPTS_KEPT = timedelta(days=400)
+TRIES_KEPT = timedelta(days=30)
 BATCH = 500  # Short transactions, so that no collector waits behind one.
 
 
 def purge(*, now: datetime) -> None:
     _delete(Token.objects.filter(state=Token.State.OPEN, expires_at__lt=now - EXPIRED_TOKENS_KEPT))
     _delete(Attempt.objects.filter(at__lt=now - ATTEMPTS_KEPT))
+    _delete(Try.objects.filter(at__lt=now - TRIES_KEPT))
     _delete(Session.objects.filter(expire_date__lt=now))
 
 

@@ -30,12 +30,17 @@ class Queued:
     doubts: list[str]  # Reasons to hold it even if it is valid.
 
 
-def submit(arrival: Arrival, content: Content, queued: Queued | None = None) -> Answer:
+def submit(
+    arrival: Arrival, content: Content, queued: Queued | None = None, objections: dict[str, str] | None = None
+) -> Answer:
+    """`objections` are what the channel found wrong. Like the rest, they count only if the key is unspent."""
+
     def read() -> validation.Reading:
         return validation.read(content, now=arrival.now, blank_time=queued.saved_at if queued else None)
 
     def record_it() -> Outcome:
         reading = read()
+        reading.errors |= objections or {}
         causes = [*reading.errors.values(), *(queued.doubts if queued else [])]
         if (queued and causes) or list(reading.errors) == ["unlisted"]:
             return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause="\n".join(causes))

@@ -7,12 +7,18 @@ from collections.abc import Callable
 from django.db import close_old_connections, connection
 from django.utils import timezone
 
-from records import feed, lookalikes, retention
+from records import feed, lookalikes, outbox, retention
 
 log = logging.getLogger(__name__)
 
 # Each job, and the seconds between its passes. One that returns something true has more to do at once.
-JOBS: dict[Callable[..., object], float] = {feed.number: 0.5, lookalikes.flag: 2, retention.purge: 3600}
+JOBS: dict[Callable[..., object], float] = {
+    feed.number: 0.5,
+    lookalikes.flag: 2,
+    outbox.fan_out: 1,
+    outbox.dispatch: 1,
+    retention.purge: 3600,
+}
 
 
 def run(stop: threading.Event) -> None:

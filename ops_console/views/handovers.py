@@ -10,10 +10,10 @@ from accounts.access import Request, operators_only
 from accounts.models import User
 from ops_console import filters
 from ops_console.views.listing import listing
-from records import handover, phones
+from records import handover, paging, phones
 from records.models import Handover, Type
 from records.outcomes import Answer
-from records.web import acting, paging
+from records.web import acting
 from records.web.acting import Attempted
 
 LINES_SHOWN = 200

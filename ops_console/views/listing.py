@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django_filters import FilterSet
 
-from records.web import paging
+from records import paging
 
 
 def filtered(filter: FilterSet) -> QuerySet:

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from ops_console import filters
 from ops_console.views.listing import listing
-from records import correcting
+from records import correcting, outbox, paging
 from records.content import FIELDS, Content
 from records.correcting import Action
 from records.models import Channel, Dispute, Record, Type
 from records.outcomes import Answer
-from records.web import acting, comparing, form, paging
+from records.web import acting, comparing, form
 from records.web.acting import Attempted
 
 
@@ -34,6 +34,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
     context = {
         "record": record,
         "history": _history(record),
+        "deliveries": outbox.of_record(record),
         "recovered": record.tokens.filter(key=record.key, channel=Channel.RECOVERED).exists(),
         "disputes": Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full().order_by("opened_at"),
         "handovers": record.handover_lines.select_related("handover__type").order_by("id"),

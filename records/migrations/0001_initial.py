@@ -23,172 +23,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Source",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("code", models.CharField(max_length=64)),
-                ("name", models.CharField(max_length=200)),
-                ("area", models.CharField(blank=True, max_length=200)),
-                ("active", models.BooleanField(default=True)),
-                ("search_text", models.TextField(editable=False)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("code",), name="source_code_unique"),
-                    models.CheckConstraint(
-                        condition=models.Q(("code", ""), _negated=True), name="source_has_code"
-                    ),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Type",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("code", models.CharField(max_length=32)),
-                ("name", models.CharField(max_length=100)),
-                ("unit", models.CharField(max_length=16)),
-                (
-                    "decimals",
-                    models.PositiveSmallIntegerField(choices=[(0, "0"), (1, "1"), (2, "2"), (3, "3")]),
-                ),
-                (
-                    "lookalike_minutes",
-                    models.PositiveSmallIntegerField(
-                        default=10, validators=[django.core.validators.MaxValueValidator(1440)]
-                    ),
-                ),
-                ("active", models.BooleanField(default=True)),
-            ],
-            options={
-                "ordering": ["name"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("code",), name="type_code_unique"),
-                    models.CheckConstraint(
-                        condition=models.Q(("decimals__lte", 3)), name="type_decimals_0_to_3"
-                    ),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Record",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("key", models.CharField(max_length=255)),
-                ("receipt", models.CharField(max_length=9)),
-                ("quantity", models.BigIntegerField(help_text="In thousandths of the type's unit.")),
-                ("collected_at", models.DateTimeField()),
-                ("received_at", models.DateTimeField()),
-                ("reference", models.CharField(blank=True, max_length=64)),
-                ("note", models.TextField(blank=True)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[("accepted", "Accepted"), ("approved", "Approved"), ("void", "Void")],
-                        default="accepted",
-                        max_length=8,
-                    ),
-                ),
-                ("version", models.PositiveIntegerField(default=1)),
-                (
-                    "handover",
-                    models.CharField(
-                        choices=[("due", "Due"), ("signed", "Signed"), ("changed", "Changed")],
-                        default="due",
-                        max_length=7,
-                    ),
-                ),
-                ("corrected", models.BooleanField(default=False)),
-                ("changed_at", models.DateTimeField(null=True)),
-                ("reason", models.TextField(blank=True)),
-                (
-                    "collector",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "entered_by",
-                    models.ForeignKey(
-                        db_index=False,
-                        help_text="Set on a paper slip.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="records",
-                        to="records.source",
-                    ),
-                ),
-                (
-                    "type",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="records",
-                        to="records.type",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Handover",
-            fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("signed_at", models.DateTimeField()),
-                ("expected", models.BigIntegerField()),
-                ("counted", models.BigIntegerField()),
-                (
-                    "held",
-                    models.PositiveIntegerField(help_text="How many disputes held content at the time."),
-                ),
-                ("reason", models.TextField(blank=True)),
-                (
-                    "collector",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "signed_by",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "type",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="records.type"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Dispute",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
@@ -271,56 +105,10 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "record",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="disputes",
-                        to="records.record",
-                    ),
-                ),
-                (
-                    "result",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.record",
-                    ),
-                ),
-                (
-                    "twin",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="twin_disputes",
-                        to="records.record",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.source",
-                    ),
-                ),
-                (
-                    "type",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.type",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
-            name="Attempt",
+            name="Endpoint",
             fields=[
                 (
                     "id",
@@ -328,128 +116,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("key", models.CharField(max_length=255)),
-                ("at", models.DateTimeField()),
-                (
-                    "answer",
-                    models.CharField(
-                        choices=[
-                            ("repeat", "Repeat: given the first answer"),
-                            ("conflict", "Other content: held as a conflict"),
-                            ("reused", "Other content: refused"),
-                            ("invalid", "Not valid: refused"),
-                            ("stale", "Changed meanwhile: refused"),
-                            ("expired", "Expired: asked to confirm"),
-                            ("too-many", "Too many disputes: refused"),
-                            ("in-flight", "Still running: told to send again"),
-                            ("unconfirmed", "Not confirmed: told to send again"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                (
-                    "channel",
-                    models.CharField(
-                        choices=[
-                            ("form", "Form"),
-                            ("console", "Console"),
-                            ("phone", "Phone queue"),
-                            ("recovered", "Recovered from a phone"),
-                            ("rescue", "Rescue file"),
-                            ("api", "API"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("device", models.CharField(blank=True, max_length=200)),
-                ("times", models.PositiveIntegerField(default=1)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ("url", models.CharField(max_length=500)),
+                ("secret", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField()),
+                ("active", models.BooleanField(default=True)),
             ],
             options={
-                "indexes": [
-                    models.Index(fields=["key", "user"], name="attempt_by_key"),
-                    models.Index(fields=["at"], name="attempt_by_time"),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Phone",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(help_text="Made up by the phone.", max_length=32)),
-                ("device", models.CharField(blank=True, max_length=200)),
-                ("last_contact", models.DateTimeField()),
-                ("clock_error", models.BigIntegerField(default=0, help_text="Seconds ahead of the server.")),
-                ("unsent", models.PositiveIntegerField(default=0)),
-                ("oldest_unsent", models.DateTimeField(null=True)),
-                ("arrived", models.JSONField(default=list)),
-                (
-                    "retired",
-                    models.BooleanField(
-                        default=False, help_text="No longer waited for, until it is heard from."
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("user", "name"), name="phone_once_per_user")],
-            },
-        ),
-        migrations.CreateModel(
-            name="HandoverLine",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("version", models.PositiveIntegerField()),
-                ("amount", models.BigIntegerField()),
-                ("adjustment", models.BooleanField()),
-                (
-                    "handover",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="lines",
-                        to="records.handover",
-                    ),
-                ),
-                (
-                    "record",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="handover_lines",
-                        to="records.record",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("handover", "record"), name="record_once_per_handover")
-                ],
+                "ordering": ["id"],
+                "constraints": [models.UniqueConstraint(fields=("secret",), name="endpoint_once_per_secret")],
             },
         ),
         migrations.CreateModel(
@@ -489,55 +163,290 @@ class Migration(migrations.Migration):
                         to="records.dispute",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
                 (
-                    "record",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="events",
-                        to="records.record",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 (
-                    "former_source",
+                    "state",
+                    models.CharField(
+                        choices=[("pending", "Waiting"), ("done", "Delivered"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=7,
+                    ),
+                ),
+                ("due_at", models.DateTimeField()),
+                ("lease", models.BigIntegerField(default=0)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("failing_since", models.DateTimeField(null=True)),
+                (
+                    "endpoint",
                     models.ForeignKey(
                         db_index=False,
-                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="records.endpoint",
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.source",
+                        related_name="deliveries",
+                        to="records.event",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Handover",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("signed_at", models.DateTimeField()),
+                ("expected", models.BigIntegerField()),
+                ("counted", models.BigIntegerField()),
+                (
+                    "held",
+                    models.PositiveIntegerField(help_text="How many disputes held content at the time."),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "collector",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "signed_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Phone",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(help_text="Made up by the phone.", max_length=32)),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("last_contact", models.DateTimeField()),
+                ("clock_error", models.BigIntegerField(default=0, help_text="Seconds ahead of the server.")),
+                ("unsent", models.PositiveIntegerField(default=0)),
+                ("oldest_unsent", models.DateTimeField(null=True)),
+                ("arrived", models.JSONField(default=list)),
+                (
+                    "retired",
+                    models.BooleanField(
+                        default=False, help_text="No longer waited for, until it is heard from."
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Record",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("key", models.CharField(max_length=255)),
+                ("receipt", models.CharField(max_length=9)),
+                ("quantity", models.BigIntegerField(help_text="In thousandths of the type's unit.")),
+                ("collected_at", models.DateTimeField()),
+                ("received_at", models.DateTimeField()),
+                ("reference", models.CharField(blank=True, max_length=64)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("approved", "Approved"), ("void", "Void")],
+                        default="accepted",
+                        max_length=8,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1)),
+                (
+                    "handover",
+                    models.CharField(
+                        choices=[("due", "Due"), ("signed", "Signed"), ("changed", "Changed")],
+                        default="due",
+                        max_length=7,
+                    ),
+                ),
+                ("corrected", models.BooleanField(default=False)),
+                ("changed_at", models.DateTimeField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "collector",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        help_text="Set on a paper slip.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="HandoverLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("amount", models.BigIntegerField()),
+                ("adjustment", models.BooleanField()),
+                (
+                    "handover",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="records.handover",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="handover_lines",
+                        to="records.record",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="record",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="events",
+                to="records.record",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="record",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="disputes",
+                to="records.record",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="result",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="records.record",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="twin",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="twin_disputes",
+                to="records.record",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("code", models.CharField(max_length=64)),
+                ("name", models.CharField(max_length=200)),
+                ("area", models.CharField(blank=True, max_length=200)),
+                ("active", models.BooleanField(default=True)),
+                ("search_text", models.TextField(editable=False)),
+            ],
             options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("dispute__isnull", False)),
-                        fields=["dispute"],
-                        name="event_by_dispute",
-                    ),
-                    models.Index(
-                        condition=models.Q(("number", None)), fields=["id"], name="event_unnumbered"
-                    ),
-                    models.Index(
-                        condition=models.Q(("routine", False)), fields=["id"], name="event_activity"
-                    ),
-                    models.Index(
-                        condition=models.Q(("former_source__isnull", False)),
-                        fields=["former_source"],
-                        name="event_moved",
-                    ),
-                ],
                 "constraints": [
-                    models.UniqueConstraint(fields=("record", "version"), name="event_once_per_version"),
-                    models.UniqueConstraint(
-                        condition=models.Q(("number__isnull", False)),
-                        fields=("number",),
-                        name="event_number_once",
+                    models.UniqueConstraint(fields=("code",), name="source_code_unique"),
+                    models.CheckConstraint(
+                        condition=models.Q(("code", ""), _negated=True), name="source_has_code"
                     ),
                 ],
             },
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="source",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="records",
+                to="records.source",
+            ),
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="former_source",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="records.source",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="source",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="records.source"
+            ),
         ),
         migrations.CreateModel(
             name="Token",
@@ -612,36 +521,252 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Try",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_index=True)),
+                ("result", models.CharField(max_length=200)),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tries",
+                        to="records.delivery",
+                    ),
+                ),
+            ],
             options={
-                "indexes": [
-                    models.Index(fields=["receipt"], name="token_by_receipt"),
-                    models.Index(fields=["user", "id"], name="token_by_user"),
-                    models.Index(condition=models.Q(("state", "open")), fields=["id"], name="token_open"),
-                ],
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Type",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("code", models.CharField(max_length=32)),
+                ("name", models.CharField(max_length=100)),
+                ("unit", models.CharField(max_length=16)),
+                (
+                    "decimals",
+                    models.PositiveSmallIntegerField(choices=[(0, "0"), (1, "1"), (2, "2"), (3, "3")]),
+                ),
+                (
+                    "lookalike_minutes",
+                    models.PositiveSmallIntegerField(
+                        default=10, validators=[django.core.validators.MaxValueValidator(1440)]
+                    ),
+                ),
+                ("active", models.BooleanField(default=True)),
+            ],
+            options={
+                "ordering": ["name"],
                 "constraints": [
-                    models.UniqueConstraint(fields=("key", "user"), name="token_once_per_user"),
+                    models.UniqueConstraint(fields=("code",), name="type_code_unique"),
                     models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(
-                                ("dispute", None),
-                                ("fingerprint", ""),
-                                ("record", None),
-                                ("spent_at", None),
-                                ("state", "open"),
-                                ("target", ""),
-                            ),
-                            models.Q(
-                                models.Q(("fingerprint", ""), _negated=True),
-                                models.Q(("target", ""), _negated=True),
-                                ("spent_at__isnull", False),
-                                ("state", "spent"),
-                            ),
-                            _connector="OR",
-                        ),
-                        name="token_open_or_wholly_spent",
+                        condition=models.Q(("decimals__lte", 3)), name="type_decimals_0_to_3"
                     ),
                 ],
             },
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="type",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="records",
+                to="records.type",
+            ),
+        ),
+        migrations.AddField(
+            model_name="handover",
+            name="type",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="records.type"
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="type",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="records.type"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("at", models.DateTimeField()),
+                (
+                    "answer",
+                    models.CharField(
+                        choices=[
+                            ("repeat", "Repeat: given the first answer"),
+                            ("conflict", "Other content: held as a conflict"),
+                            ("reused", "Other content: refused"),
+                            ("invalid", "Not valid: refused"),
+                            ("stale", "Changed meanwhile: refused"),
+                            ("expired", "Expired: asked to confirm"),
+                            ("too-many", "Too many disputes: refused"),
+                            ("in-flight", "Still running: told to send again"),
+                            ("unconfirmed", "Not confirmed: told to send again"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("form", "Form"),
+                            ("console", "Console"),
+                            ("phone", "Phone queue"),
+                            ("recovered", "Recovered from a phone"),
+                            ("rescue", "Rescue file"),
+                            ("api", "API"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("times", models.PositiveIntegerField(default=1)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["key", "user"], name="attempt_by_key"),
+                    models.Index(fields=["at"], name="attempt_by_time"),
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("state", "pending")), fields=["endpoint", "due_at"], name="delivery_due"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("state", "done"), _negated=True),
+                fields=["endpoint", "state", "id"],
+                name="delivery_undone",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["endpoint", "id"], name="delivery_by_endpoint"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(fields=("event", "endpoint"), name="event_once_per_endpoint"),
+        ),
+        migrations.AddConstraint(
+            model_name="phone",
+            constraint=models.UniqueConstraint(fields=("user", "name"), name="phone_once_per_user"),
+        ),
+        migrations.AddConstraint(
+            model_name="handoverline",
+            constraint=models.UniqueConstraint(
+                fields=("handover", "record"), name="record_once_per_handover"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("dispute__isnull", False)), fields=["dispute"], name="event_by_dispute"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(condition=models.Q(("number", None)), fields=["id"], name="event_unnumbered"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(condition=models.Q(("routine", False)), fields=["id"], name="event_activity"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("former_source__isnull", False)),
+                fields=["former_source"],
+                name="event_moved",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(fields=("record", "version"), name="event_once_per_version"),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("number__isnull", False)), fields=("number",), name="event_number_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="token",
+            index=models.Index(fields=["receipt"], name="token_by_receipt"),
+        ),
+        migrations.AddIndex(
+            model_name="token",
+            index=models.Index(fields=["user", "id"], name="token_by_user"),
+        ),
+        migrations.AddIndex(
+            model_name="token",
+            index=models.Index(condition=models.Q(("state", "open")), fields=["id"], name="token_open"),
+        ),
+        migrations.AddConstraint(
+            model_name="token",
+            constraint=models.UniqueConstraint(fields=("key", "user"), name="token_once_per_user"),
+        ),
+        migrations.AddConstraint(
+            model_name="token",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(
+                        ("dispute", None),
+                        ("fingerprint", ""),
+                        ("record", None),
+                        ("spent_at", None),
+                        ("state", "open"),
+                        ("target", ""),
+                    ),
+                    models.Q(
+                        models.Q(("fingerprint", ""), _negated=True),
+                        models.Q(("target", ""), _negated=True),
+                        ("spent_at__isnull", False),
+                        ("state", "spent"),
+                    ),
+                    _connector="OR",
+                ),
+                name="token_open_or_wholly_spent",
+            ),
         ),
         migrations.AddIndex(
             model_name="record",

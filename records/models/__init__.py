@@ -5,11 +5,14 @@ from records.models.handovers import Handover, HandoverLine
 from records.models.phones import Phone
 from records.models.records import Record
 from records.models.tokens import Attempt, Channel, Token
+from records.models.webhooks import Delivery, Endpoint, Try
 
 __all__ = [
     "Attempt",
     "Channel",
+    "Delivery",
     "Dispute",
+    "Endpoint",
     "Event",
     "Handover",
     "HandoverLine",
@@ -18,5 +21,6 @@ __all__ = [
     "Record",
     "Source",
     "Token",
+    "Try",
     "Type",
 ]

@@ -53,21 +53,3 @@ def upload(request: HttpRequest) -> UploadedFile:
 
 def notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
     return render(request, "notice.html", {"title": title, "text": text}, status=status)
-
-
-def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    text = _("The server could not read this request, or does not answer at this address.")
-    return notice(request, 400, _("Not understood"), text)
-
-
-def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    return notice(request, 403, _("Not allowed"), _("Your sign-in does not allow this."))
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return notice(request, 404, _("Not found"), _("There is nothing for you at this address."))
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    text = _("If you were sending something, it is not confirmed. It is safe to send it again.")
-    return notice(request, 500, _("Something went wrong"), text)

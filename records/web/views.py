@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import Request
-from records import times, totals
+from records import paging, times, totals
 from records.models import Dispute, Record, Token
-from records.web import comparing, entering, paging
+from records.web import comparing, entering
 from records.web.refill import keeps_typing
 
 DECISIONS_SHOWN = timedelta(days=14)

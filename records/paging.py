@@ -1,12 +1,11 @@
 """Pages that start at a row and not at an offset, so the thousandth costs what the first does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import QuerySet
-from django.http import QueryDict
 
 from records import batches
 
@@ -20,7 +19,7 @@ class Page:
     next: str  # The value for ?after=, if there are later ones.
 
 
-def page(rows: QuerySet, order: Sequence[str], query: QueryDict, size: int = SIZE) -> Page:
+def page(rows: QuerySet, order: Sequence[str], query: Mapping[str, Any], size: int = SIZE) -> Page:
     backwards = bool(query.get("before"))
     cursor = query.get("before") or query.get("after")
     walk = [name[1:] if name.startswith("-") else f"-{name}" for name in order] if backwards else order

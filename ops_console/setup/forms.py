@@ -1,0 +1,27 @@
+"""The shared half of the set-up pages, whose writes assign a value or rest on a constraint."""
+
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from django.utils import timezone
+
+from accounts.access import Request, View, admins_only
+from records.events import Act
+from records.outcomes import Invalid
+from records.web import acting
+from records.web.acting import Attempted
+
+
+def view(function: View) -> View:
+    return acting.form_view(admins_only(function))
+
+
+def handle(
+    request: Request, apply: Callable[[Act], HttpResponse], show: Callable[[Attempted], HttpResponse]
+) -> HttpResponse:
+    if request.method != "POST":
+        return show(Attempted())
+    try:
+        return apply(Act(request.user, timezone.now()))
+    except Invalid as invalid:
+        return show(Attempted(422, invalid.errors))

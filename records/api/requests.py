@@ -1,0 +1,116 @@
+"""Reading an API request: who sent it, under which key, with what body."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import BadRequest
+from django.db import Error
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import timezone, translation
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts import api_keys
+from accounts.access import Request, View
+from records import keys, quantities
+from records.api.problems import Problem
+from records.content import tidy
+from records.models import Channel
+from records.tokens import Arrival
+
+
+def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
+    """A view with a handler for each method. Only an API key signs in here, so there is no CSRF to fear."""
+
+    def view(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not (handler := handlers.get("GET" if request.method == "HEAD" else str(request.method))):
+            response = Problem("method-not-allowed").response()
+            response["Allow"] = ", ".join(handlers)
+            return response
+        try:
+            scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+            if not (
+                user := scheme.lower() == "bearer" and api_keys.user_for(secret.strip(), now=timezone.now())
+            ):
+                raise Problem("unauthorized")
+            request.user = user
+            with translation.override(settings.LANGUAGE_CODE):
+                return handler(request, **arguments)
+        except Problem as problem:
+            return problem.response()
+        except Http404:
+            return Problem("not-found").response()
+        except BadRequest as error:
+            return Problem("malformed", detail=str(error)).response()
+        except Error:
+            return Problem("unconfirmed").response()
+
+    return csrf_exempt(login_not_required(view))
+
+
+def require_operator(request: Request) -> None:
+    if not request.user.is_operator:
+        raise Problem("forbidden")
+
+
+def arrival(request: Request) -> Arrival:
+    key = request.headers.get("Idempotency-Key", "").strip()
+    if quoted := re.fullmatch(
+        r'"((?:[^"\\]|\\["\\])*)"', key
+    ):  # As the draft standard has it; Stripe's is bare.
+        key = re.sub(r"\\(.)", r"\1", quoted[1])
+    if not keys.is_valid(key):
+        raise Problem("missing-key")
+    device = request.headers.get("User-Agent", "")[:200]
+    return Arrival(user=request.user, key=key, now=timezone.now(), channel=Channel.API, device=device)
+
+
+def version(request: Request) -> int:
+    if not (match := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', request.headers.get("If-Match", ""))):
+        raise Problem("version-required")
+    return int(match[1])
+
+
+class _Number(str):
+    """A JSON number, as written: a float would not be exact."""
+
+
+def fields(request: Request, known: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The body as text, and what is wrong with it. That is for the guard to raise: a repeat comes first."""
+    texts, objections = {}, {}
+    for name, value in _body(request).items():
+        if name not in known:
+            objections[name[:64]] = "There is no such field."
+            continue
+        text = texts[name] = tidy(
+            value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        )
+        if name == "quantity":
+            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+                objections[name] = "Give a number of 0 or more, with a dot as its decimal mark."
+            texts[name] = quantities.unambiguous(text) if "." in text else text
+        elif value is not None and type(value) is not str:
+            objections[name] = "This must be a string."
+    return texts, objections
+
+
+def _body(request: Request) -> dict[str, Any]:
+    if request.content_type not in ("application/json", "application/merge-patch+json"):
+        raise Problem("unsupported-type")
+    try:
+        body = json.loads(request.body, parse_float=_Number, parse_int=_Number, object_pairs_hook=_unrepeated)
+        json.dumps(body)  # Now, while nesting too deep to write back is still only malformed.
+    except (ValueError, RecursionError) as error:
+        raise Problem("malformed", detail=f"Not JSON: {error}") from None
+    if not isinstance(body, dict):
+        raise Problem("malformed", detail="The body must be a JSON object.")
+    return body
+
+
+def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a name is given twice")
+    return found

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.utils import timezone
+
+from accounts import api_keys
+from accounts.models import User
+from records import integrations
+from records.content import storable, tidy
+from records.events import Act
+from records.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Make an API key with this user's rights, and print it. It cannot be shown again."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", type=storable)
+        parser.add_argument("--name", type=tidy, default="Command line", help="what will use it")
+
+    def handle(self, *, username: str, name: str, **options: Any) -> None:
+        if not (user := User.objects.named(username).first()):
+            raise CommandError(f"There is no user named {username}.")
+        secret = api_keys.new_secret()
+        integrations.add_key(user, name=name, secret=secret, act=Act(None, timezone.now()))
+        self.stdout.write(secret)
