@@ -1,5 +1,6 @@
 import copy
 import csv
+import functools
 import io
 import json
 import threading
@@ -18,7 +19,7 @@ from django.utils import timezone
 
 from records import feed, keys, lookalikes, submitting, totals, verifying
 from records.content import Content
-from records.models import Channel, Dispute, Record, Type
+from records.models import Channel, Dispute, Endpoint, Record, Type
 from records.tokens import Arrival
 from tools.site import PASSWORD
 
@@ -113,6 +114,17 @@ class Person:
         """Straight to the rule, with no page."""
         return submitting.submit(self.arrival(key, now), Content.of(MILK | values))
 
+    @functools.cached_property
+    def secret(self):
+        return command("add_api_key", self.user.username).strip()
+
+    def api(self, method, path, body=None, key=None, content_type="application/json", **headers):
+        headers = (
+            {"Authorization": f"Bearer {self.secret}"} | ({"Idempotency-Key": key} if key else {}) | headers
+        )
+        data = body if isinstance(body, str | bytes) else json.dumps(body) if body else ""
+        return Client().generic(method, f"/api/v1/{path}", data, content_type, headers=headers)
+
     def sync(self, *entries, **more):
         """One request of a phone's queue."""
         sent = {
@@ -179,6 +191,11 @@ def rescue_file(owner, *entries):
     return json.dumps(
         {"counterfoil_rescue": 1, "owner": str(owner.user.uuid), "phone": "a1", "entries": entries}
     ).encode()
+
+
+def endpoint(url="https://hook.example/"):
+    """Nothing is sent to it unless the test delivers."""
+    return Endpoint.objects.get(secret=command("add_webhook", url).strip())
 
 
 def flag_lookalikes():

@@ -2,9 +2,11 @@ import re
 import uuid
 
 from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
+from records import feed, outbox
 from records.models import Phone, Token
-from tests.helpers import entry
+from tests.helpers import endpoint, entry
 
 
 def routes(patterns=None, prefix=""):
@@ -27,12 +29,17 @@ def any_address(pattern):
 def furnished(cast):
     """An address for each route, about something of Amina's where it is about anything."""
     amina, olive = cast.amina, cast.olive
-    record = amina.record()
+    hook, record = endpoint(), amina.record()
     signed = olive.send(olive.handover(amina, "12", reason="spilt"))["Location"]
     olive.send(olive.correction(record, quantity="11"))
     dispute = amina.dispute()
     amina.sync(entry(number=2), unsent=1)
+    feed.number(), outbox.fan_out(now=timezone.now())
     ids = {
+        "setup-webhook": [hook.id],
+        "api-submission": [record.key],
+        "api-dispute": [dispute.id],
+        **{name: [record.id] for name in ("api-record", "api-void")},
         "ops-retire-phone": [Phone.objects.get().id],
         "record-form": [amina.form()["token"]],
         "ops-token": [Token.objects.get(key=dispute.key).id],

@@ -17,6 +17,11 @@ OPERATORS = {"olive", "ada"}
 ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
     **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest"], EVERYONE),
+    "api-openapi": EVERYONE,
+    **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
+    **dict.fromkeys(["api-record", "api-dispute"], OPERATORS | {"amina"}),
+    **dict.fromkeys(["api-events", "api-void"], OPERATORS),
+    "api-submission": {"amina"},
     "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
     **dict.fromkeys(["home", "password", "records", "record-new", "source-search", "catalog"], SIGNED_IN),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
@@ -25,12 +30,14 @@ ALLOWED = {
 
 
 def allowed(name):
-    return OPERATORS if name.startswith("ops") else ALLOWED[name]
+    return OPERATORS if name.startswith("ops") else {"ada"} if name.startswith("setup") else ALLOWED[name]
 
 
 def let_in(cast, who, method, address):
     client = Client()
-    if who != "stranger":
+    if who != "stranger" and address.startswith("/api/"):
+        client = Client(headers={"Authorization": f"Bearer {getattr(cast, who).secret}"})
+    elif who != "stranger":
         client.force_login(getattr(cast, who).user, "django.contrib.auth.backends.ModelBackend")
     sent = {"token": keys.new(), "action": "void"} if method == "post" else None
     reply = getattr(client, method)(address, sent)
@@ -40,10 +47,11 @@ def let_in(cast, who, method, address):
 
 
 def test_each_address_lets_in_only_whom_it_should(cast):
+    assert all(getattr(cast, who).secret for who in SIGNED_IN)
     for name, address in furnished(cast).items():
-        methods = ["get"] * (name not in ("ops-reopen", "ops-retire-phone", "sync")) + ["post"] * (
-            name in REGISTER.keys() - {"record-new"}
-        )
+        methods = ["get"] * (name not in ("ops-reopen", "ops-retire-phone", "sync", "api-void")) + [
+            "post"
+        ] * (name in REGISTER.keys() - {"record-new", "api-record"})
         for method in methods:
             before = Event.objects.count()
             assert not [who for who in EVERYONE - allowed(name) if let_in(cast, who, method, address)], name

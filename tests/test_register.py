@@ -9,7 +9,7 @@ from django.test import Client
 from counterfoil.writes import REGISTER, Guard
 from records import verifying
 from records.models import Event
-from tests.helpers import MILK, PASSWORD, answer, at_once, entry, form_in, rescue_file
+from tests.helpers import MILK, PASSWORD, answer, at_once, endpoint, entry, form_in, rescue_file
 from tests.routes import any_address, routes
 
 
@@ -57,6 +57,17 @@ def handing_over(cast):
 def retiring(cast):
     cast.amina.sync()
     return form_in(cast.olive.get("/ops/phones/"), "csrfmiddlewaretoken")
+
+
+def changing(cast, method, suffix, **fields):
+    path = f"records/{cast.amina.record().id}{suffix}"
+    return cast.olive.secret and call(
+        "api", method, path, fields | {"reason": "r"}, "k", **{"If-Match": '"1"'}
+    )
+
+
+def setup(cast, page, having="token", **values):
+    return form_in(cast.ada.get(f"/ops/setup/{page}/"), having) | values
 
 
 def slip(cast):
@@ -107,6 +118,24 @@ WRITES = {
         ["dispute.opened"],
     ),
     "ops-retire-phone": ("olive", retiring, ["setup.phone"]),
+    "api-records": (
+        "amina",
+        lambda c: c.amina.secret and call("api", "POST", "records", MILK, "k"),
+        ["record.created"],
+    ),
+    "api-record": ("olive", lambda c: changing(c, "PATCH", "", quantity="1"), ["record.corrected"]),
+    "api-void": ("olive", lambda c: changing(c, "POST", "/void"), ["record.voided"]),
+    "setup-keys": (
+        "ada",
+        lambda c: setup(c, "keys", "secret", name="Scale", user=c.amina.user.id),
+        ["setup.key"],
+    ),
+    "setup-webhooks": (
+        "ada",
+        lambda c: setup(c, "webhooks", "secret", url="https://hook.example/"),
+        ["setup.webhook"],
+    ),
+    "setup-webhook": ("ada", lambda c: setup(c, f"webhooks/{endpoint().id}", do="test"), ["setup.test"]),
     "login": ("amina", lambda c: signing_in(c.amina), []),
     "resume": ("amina", lambda c: resuming(c.amina), []),
     "logout": ("amina", lambda c: form_in(c.amina.get("/accounts/logout/"), "csrfmiddlewaretoken"), []),

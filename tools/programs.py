@@ -76,3 +76,4 @@ CHROMIUM = Program(
     ("chromium", "fonts-dejavu-core"),
 )
 NPM = Program("npm", "TEST_NPM", ("npm",), (), ("npm",))
+CURL = Program("curl", "TEST_CURL", ("curl",), (), ("curl",))

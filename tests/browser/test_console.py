@@ -131,7 +131,7 @@ def test_no_page_has_a_serious_fault_or_scrolls_sideways(visit, cast, scheme, wi
     phone, desk = visit(cast.amina, "/", **options), visit(cast.ada, "/", **options)
     faults, pages = [], 0
     for name, address in addresses.items():
-        page = desk if name.startswith("ops") else phone
+        page = desk if address.startswith("/ops/") else phone
         reply = page.request.get(address)
         if reply.ok and reply.text().lower().startswith("<!doctype"):
             page.goto(address)
