@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY, logout
+from django.contrib.auth import logout
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.sessions.backends.base import UpdateError
 from django.db import Error
@@ -12,6 +12,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 # Set by a phone that signs out with no signal: a script cannot remove the session's own cookie.
 SIGNED_OUT = "signed_out"
+# For the phone's scripts, which must know whose entries to show even on a page from the cache.
+# It outlasts an expired session, so that the collector can go on saving. It grants nothing.
+WHO = "signed_in_as"
 RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a write.
 
 
@@ -41,8 +44,11 @@ class SignInMiddleware(LoginRequiredMiddleware):
             response.delete_cookie(SIGNED_OUT, samesite="Lax")
         # Saved here and not by Django, which would turn a failure into an error page after a commit.
         with suppress(Error, UpdateError):
-            if session.accessed and not session.modified and SESSION_KEY in session:
-                _renew(request, response)
+            if session.accessed and request.user.is_authenticated:
+                if request.COOKIES.get(WHO) != str(request.user.uuid):
+                    response.set_cookie(WHO, str(request.user.uuid), max_age=400 * 86400, samesite="Lax")
+                if not session.modified:
+                    _renew(request, response)
         return response
 
 

@@ -1,11 +1,15 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
+
+from accounts.middleware import WHO
 
 
 class SignIn(views.LoginView):
@@ -17,6 +21,11 @@ class SignIn(views.LoginView):
 class SignOut(views.LogoutView):
     template_name = "accounts/logout.html"
     http_method_names = ["get", "head", "post"]
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        response.delete_cookie(WHO, samesite="Lax")
+        return response
 
 
 class ChangePassword(views.PasswordChangeView):

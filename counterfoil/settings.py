@@ -81,6 +81,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 _kept = [
     path.read_bytes() for folder in ("static", "templates") for path in sorted((ASSETS / folder).rglob("*.*"))
 ]
+_kept.append((_package.parent / "records/web/words.py").read_bytes())
 _kept.append(
     f"{_site.time_zone} {_site.locale} {DEMO} {version('counterfoil')} {version('django-htmx')}".encode()
 )

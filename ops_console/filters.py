@@ -149,8 +149,6 @@ class Handovers(filters.FilterSet):
 
 
 class Totals(filters.FilterSet):
-    """Fits records and disputes alike."""
-
     by = filters.ChoiceFilter(
         label=_("By"),
         choices=[("collector", _("Collector")), ("day", _("Day"))],
@@ -161,6 +159,14 @@ class Totals(filters.FilterSet):
     type = of_type()
     since = Since("collected_at")
     until = Until("collected_at")
+
+    def lookups(self) -> dict[str, Any]:
+        chosen = self.form.cleaned_data
+        period = {
+            "collected_at__gte": times.start_of(chosen["since"]),
+            "collected_at__lt": times.end_of(chosen["until"]),
+        }
+        return period | {name: chosen[name] for name in ("collector", "type") if chosen[name]}
 
 
 class Period(filters.FilterSet):

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Case, F, Value, When
 from django.utils.translation import gettext as _
 
-from records import events, quantities, submitting, times, validation
+from records import events, lookalikes, quantities, submitting, times, validation
 from records.content import Content, fingerprint
 from records.events import Act
 from records.models import Event, Record, Source, Type
@@ -90,6 +90,16 @@ def content_of(record: Record) -> Content:
     )
 
 
+def rebased(record: Record, version: int, edited: Content) -> Content:
+    """The record as it is now, with the edits made to an earlier version: so they undo nobody's."""
+    if not (event := record.events.filter(version=version).first()):
+        return edited
+    shown = content_of(Record(**vars(values_then(event)))).values()
+    return replace(
+        content_of(record), **{name: text for name, text in edited.values().items() if text != shown[name]}
+    )
+
+
 def read_correction(record: Record, content: Content, *, now: datetime) -> validation.Reading:
     if content.collected_at == times.editable(record.collected_at):
         # Left alone, so not parsed again: it would lose its seconds, or its side of a clock change.
@@ -121,6 +131,7 @@ def correct(record: Record, values: Values, act: Act) -> None:
 
 def void(record: Record, act: Act) -> None:
     _amend("voided", record, act, status=Record.Status.VOID)
+    lookalikes.bridge(record, act)
 
 
 def reinstate(record: Record, act: Act, values: Values | None = None) -> None:

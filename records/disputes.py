@@ -17,12 +17,19 @@ MOST_OPEN_PER_USER = 1000
 
 
 def hold(
-    kind: Dispute.Kind, arrival: Arrival, reading: Reading, *, record_id: UUID | None = None, cause: str = ""
+    kind: Dispute.Kind,
+    arrival: Arrival,
+    reading: Reading,
+    *,
+    record_id: UUID | None = None,
+    cause: str = "",
+    record_version: int | None = None,
 ) -> Outcome:
     """Keep this content whole, once, however often it arrives."""
     dispute = Dispute(
         kind=kind,
         record_id=record_id,
+        record_version=record_version,
         cause=storable(cause),
         submitted=reading.content.json(),
         fingerprint=reading.content.fingerprint(),

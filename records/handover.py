@@ -65,8 +65,10 @@ def sheet(collector: User, type: Type, *, lock: bool = False) -> Sheet:
                 HandoverLine(record=record, version=record.version, amount=owed[type.id], adjustment=True)
             )
     lines.sort(key=lambda line: (not line.adjustment, line.record.collected_at))
-    pending = Dispute.objects.open().in_full().filter(collector=collector).order_by("opened_at")
-    relevant = [each for each in pending if type in (each.type or type, each.record and each.record.type)]
+    pending = Dispute.objects.open().in_full().order_by("opened_at")
+    relevant = list(
+        pending.bearing_on(collector=collector, type=type) | pending.filter(collector=collector, type=None)
+    )
     flagged = [each for each in relevant if each.kind == Dispute.Kind.LOOKALIKE]
     return Sheet(lines, [each for each in relevant if each.kind != Dispute.Kind.LOOKALIKE], flagged)
 

@@ -34,6 +34,21 @@ def flag(*, now: datetime) -> bool:
     return feed.behind(JOB)
 
 
+def bridge(voided: Record, act: Act) -> None:
+    """Typed three times, the middle one is flagged on both sides. When it goes, compare those that remain."""
+    flags = Dispute.objects.open().filter(Q(record=voided) | Q(twin=voided), kind=Dispute.Kind.LOOKALIKE)
+    for flag in (
+        flags.exclude(id__in=[act.dispute.id] if act.dispute else []).select_for_update().order_by("id")
+    ):
+        assert flag.record_id and flag.twin_id
+        if flag.record_id == voided.id:
+            _open(_pairs(voided.type, {flag.twin_id}, {flag.twin_id}), act.now)
+        elif twin := _nearest_twins(voided.type, [flag.record_id], EARLIER).get(flag.record_id):
+            flag.twin_id, flag.version = twin, flag.version + 1
+            flag.save()
+            events.of_dispute("rematched", flag, act).save()
+
+
 def _pairs(type: Type, changed: set[UUID], new: set[UUID]) -> dict[UUID, UUID]:
     """Each record to flag, and its twin."""
     # A record that arrives late may be the earlier twin of one that is already here.

@@ -1,11 +1,13 @@
 """Deciding disputes, and reversing a decision."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from records import correcting, events, keys, submitting, tokens, validation
@@ -36,6 +38,17 @@ def decisions(dispute: Dispute) -> list[Decision]:
     return [decision for decision in _DECISIONS[Kind(dispute.kind)] if can_change or decision not in changing]
 
 
+def as_proposed(dispute: Dispute, *, now: datetime) -> Dispute:
+    """An unsaved copy of an open request, holding what applying it to the record would now give."""
+    if not (dispute.is_open and dispute.record and dispute.record_version):
+        return dispute
+    content = correcting.rebased(dispute.record, dispute.record_version, dispute.content)
+    reading, proposed = correcting.read_correction(dispute.record, content, now=now), copy(dispute)
+    proposed.type, proposed.source, proposed.quantity = reading.type, reading.source, reading.quantity
+    proposed.collected_at, proposed.content = reading.collected_at, content
+    return proposed
+
+
 def decide(
     arrival: Arrival,
     id: UUID,
@@ -61,7 +74,7 @@ def decide(
         _settle(
             dispute,
             Decision(decision),
-            mended or dispute.content,
+            mended or as_proposed(dispute, now=arrival.now).content,
             Act(arrival.actor, arrival.now, reason, dispute),
         )
         return Outcome(f"/ops/disputes/{id}/next/", dispute_id=id)
@@ -78,8 +91,8 @@ def decide(
 def can_answer(dispute: Dispute, user_id: int) -> bool:
     """A collector judges only their own conflict, and only what they sent themselves."""
     theirs = dispute.collector_id == dispute.opened_by_id == user_id
-    # Once the office has reopened it, it is the office's.
-    untouched = dispute.version == 1
+    # Once the office has reopened it, or if it came with a doubt, it is the office's.
+    untouched = dispute.version == 1 and not dispute.cause
     return theirs and untouched and dispute.kind == Kind.CONFLICT
 
 
@@ -143,7 +156,10 @@ def _save(verb: str, dispute: Dispute, act: Act, **changes: Any) -> None:
 
 def _settle(dispute: Dispute, decision: Decision, content: Content, act: Act) -> None:
     result = dispute.twin if decision is Decision.VOID_TWIN else dispute.record
-    before = result and (result.id, result.version)
+    if decision is Decision.DISCARD and (live := _recorded_before(dispute)) and live.live:
+        raise Invalid(
+            {"": _("This counts as the record %(receipt)s. Void that first.") % {"receipt": live.receipt}}
+        )
     if decision is Decision.RECORD:
         result = _record(dispute, content, act)
     elif decision in (Decision.DISCARD, Decision.DECLINE, Decision.BOTH_REAL) or not result:
@@ -152,6 +168,7 @@ def _settle(dispute: Dispute, decision: Decision, content: Content, act: Act) ->
         correcting.correct(result, correcting.read_correction(result, content, now=act.now).values(), act)
     else:
         correcting.void(result, act)
+    made = dispute.events.filter(record=result, version__isnull=False, at=act.now)
     _save(
         "decided",
         dispute,
@@ -162,7 +179,18 @@ def _settle(dispute: Dispute, decision: Decision, content: Content, act: Act) ->
         decided_at=act.now,
         decided_by=act.actor,
         result=result,
-        result_version=result.version if result and (result.id, result.version) != before else None,
+        result_version=made.values_list("version", flat=True).first(),
+    )
+
+
+def _key_of_record(dispute: Dispute) -> str:
+    """Where the key made no record it is kept, so the receipt that the collector has still finds it."""
+    return keys.for_held(dispute.key, dispute.fingerprint) if dispute.kind == Kind.CONFLICT else dispute.key
+
+
+def _recorded_before(dispute: Dispute) -> Record | None:
+    return (
+        Record.objects.in_full().filter(id=keys.record_id(dispute.collector, _key_of_record(dispute))).first()
     )
 
 
@@ -171,14 +199,12 @@ def _record(dispute: Dispute, content: Content, act: Act) -> Record:
     values = validation.read(
         content, now=act.now, blank_time=dispute.collected_at, retired_ok=by_operator
     ).values()
-    # Where the key made no record it is kept, so the receipt that the collector has still finds it.
-    key = keys.for_held(dispute.key, dispute.fingerprint) if dispute.kind == Kind.CONFLICT else dispute.key
-    if earlier := Record.objects.in_full().filter(id=keys.record_id(collector, key)).first():
+    key = _key_of_record(dispute)
+    if earlier := _recorded_before(dispute):  # That decision was reversed.
         if earlier.live:
-            raise Invalid(
-                {"": _("This is already the live record %(receipt)s.") % {"receipt": earlier.receipt}}
-            )
-        correcting.reinstate(earlier, act, values)  # It was recorded once before, and that was reversed.
+            correcting.correct(earlier, values, act)
+        else:
+            correcting.reinstate(earlier, act, values)
         return earlier
     on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
     entered_by = dispute.opened_by if on_paper else None
@@ -201,4 +227,7 @@ def _undo(record: Record, version: int, act: Act) -> None:
         if not record.live:
             correcting.reinstate(record, act)
     elif record.live:
+        kept = Q(record=record, decision=Decision.VOID_TWIN) | Q(twin=record, decision=Decision.VOID_RECORD)
+        if Dispute.objects.filter(kept, result__status=Record.Status.VOID).exists():
+            raise Invalid({"": _("Another record was voided as this one's duplicate. Reverse that first.")})
         correcting.void(record, act)

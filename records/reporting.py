@@ -12,7 +12,7 @@ from records.outcomes import Answer, Invalid, Outcome
 from records.tokens import Arrival
 
 
-def report(arrival: Arrival, record: Record, *, wanted: Content | None, reason: str) -> Answer:
+def report(arrival: Arrival, record: Record, *, version: int, wanted: Content | None, reason: str) -> Answer:
     """With nothing `wanted`, the request is to withdraw it."""
 
     def open_request() -> Outcome:
@@ -21,7 +21,9 @@ def report(arrival: Arrival, record: Record, *, wanted: Content | None, reason: 
         reading = correcting.read_correction(record, wanted, now=arrival.now)
         if reading.values() == correcting.values_of(record):
             raise Invalid({"": _("Change what is wrong, then send the request.")})
-        return disputes.hold(Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason)
+        return disputes.hold(
+            Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason, record_version=version
+        )
 
     def effect() -> Outcome:
         validation.require_reason(reason)

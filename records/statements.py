@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
-from django.db.models import Q
-
 from records import times, totals
 from records.models import Dispute, Event, Record, Source
 
@@ -20,15 +18,15 @@ class Statement:
 
 
 def of(source: Source, first: date, last: date) -> Statement:
-    period = Q(collected_at__gte=times.start_of(first), collected_at__lt=times.end_of(last))
-    its = Record.objects.in_full().filter(period, source=source)
+    period = {"collected_at__gte": times.start_of(first), "collected_at__lt": times.end_of(last)}
+    its = Record.objects.in_full().filter(**period, source=source)
     moved = Record.objects.in_full().filter(
-        period, id__in=Event.objects.filter(former_source=source).values("record")
+        **period, id__in=Event.objects.filter(former_source=source).values("record")
     )
     records = sorted({*its, *moved}, key=lambda record: (record.collected_at, record.id))
     history = defaultdict(list)
     changes = Event.objects.filter(record__in=[record.id for record in records if record.changed_at])
     for event in changes.exclude(type="record.approved").select_related("actor").order_by("id"):
         history[event.record_id].append(event)
-    held = Dispute.objects.open().in_full().filter(period, source=source).order_by("collected_at")
+    held = Dispute.objects.open().in_full().bearing_on(**period, source=source).order_by("collected_at")
     return Statement(records, history, list(held), totals.by_type(its))

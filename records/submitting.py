@@ -58,7 +58,9 @@ def submit(
         return Outcome(record.get_absolute_url(), record_id=record.id)
 
     def hold_it(token: Token) -> Answer:
-        return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=token.record_id))
+        first = token.record_id or (token.dispute.result_id if token.dispute else None)
+        cause = "\n".join(queued.doubts if queued else [])
+        return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=first, cause=cause))
 
     return once(arrival, content.fingerprint(), record_it, hold_it)
 

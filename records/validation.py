@@ -74,10 +74,10 @@ def read(
 
     if when := times.read(content.collected_at):
         reading.collected_at = when
-        if when > now + times.AHEAD:
-            errors["collected_at"] = _("That time is in the future. Check the date.")
     elif content.collected_at:
         errors["collected_at"] = _("Type the date and time like 2025-03-30 14:05.")
+    if reading.collected_at > now + times.AHEAD:
+        errors["collected_at"] = _("That time is in the future. Check the date.")
 
     for name, longest in LONGEST.items():
         if problem := text_problem(getattr(content, name), longest):

@@ -1,6 +1,7 @@
 import re
 import uuid
 
+from django.conf import settings
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
@@ -36,6 +37,7 @@ def furnished(cast):
     amina.sync(entry(number=2), unsent=1)
     feed.number(), outbox.fan_out(now=timezone.now())
     ids = {
+        "words": [settings.RELEASE, "en"],
         "setup-webhook": [hook.id],
         "api-submission": [record.key],
         "api-dispute": [dispute.id],

@@ -16,7 +16,7 @@ OPERATORS = {"olive", "ada"}
 
 ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
-    **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest"], EVERYONE),
+    **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words"], EVERYONE),
     "api-openapi": EVERYONE,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute"], OPERATORS | {"amina"}),

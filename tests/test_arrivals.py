@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from records import disputes, keys, retention, tokens
 from records.models import Attempt, Dispute, Event, Record, Source, Token
-from tests.helpers import FORM, answer, books, failing, form_in
+from tests.helpers import FORM, MILK, answer, books, failing, form_in
 
 FIELDS = ["type", "source", "quantity", "collected_at", "reference", "note"]
 ONE = {"milk": (1, 12.5)}
@@ -254,6 +254,16 @@ def test_a_missing_or_damaged_token_gets_a_new_one(amina, token):
     assert (reply.status_code, books()) == (400, {})
     assert typed(back) == typed(form | {"token": back["token"]})
     assert amina.send(back).status_code == 303
+
+
+def test_a_late_repeat_of_a_held_form_or_a_paper_slip_says_so_too(amina, olive):
+    slip = form_in(olive.get(f"/ops/records/slip/{amina.user.id}/")) | MILK
+    for person, form in [(amina, amina.form(source="Mill", unlisted="yes")), (olive, slip)]:
+        person.send(form)
+        age(form, minutes=3)
+        [offer] = re.findall(r'href="([^"]+)">This was another', person.send(form, follow=True).text)
+        person.send(form_in(person.get(offer)))
+    assert (books(collector=amina.user), Dispute.objects.count()) == ({"milk": (2, 25)}, 2)
 
 
 def test_a_late_repeat_says_so_and_offers_another(amina):

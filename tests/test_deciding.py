@@ -244,3 +244,65 @@ def test_an_operators_input_survives_a_sign_in_with_scripts_off(amina, olive):
     assert "a long story" in again.text and books() == {"milk": (1, 12.5)}
     olive.send(form_in(again))
     assert books() == {"milk": (2, 27.5)}
+
+
+@pytest.mark.parametrize("first_decision", [(0, "void-record"), (1, "void-twin")])
+def test_a_collection_typed_three_times_can_be_brought_down_to_one(amina, olive, first_decision):
+    for _ in range(3):
+        amina.record()
+    olive.decide(flag_lookalikes().order_by("collected_at")[first_decision[0]], first_decision[1])
+    for flag in flag_lookalikes().open():
+        olive.decide(flag, "void-record" if flag.record.live and flag.twin.live else "both-real")
+    assert (books(), Dispute.objects.open().count()) == ({"milk": (1, 12.5)}, 0)
+
+
+def test_a_first_that_does_not_count_is_not_said_to_stand(amina, olive):
+    dispute = amina.dispute()
+    olive.send(olive.selection("void", dispute.record))
+    page = amina.get(dispute.get_absolute_url()).text
+    assert "The first stands" not in page and "does not count at present" in page
+
+
+def test_applying_a_request_changes_only_what_was_asked(cast):
+    request = correction(cast)
+    cast.olive.send(cast.olive.correction(request.record, source="417", reference="S9"))
+    assert re.findall("<mark>(.*?)</mark>", cast.olive.get(f"/ops/disputes/{request.id}/").text) == [
+        "15\xa0L"
+    ]
+    cast.olive.decide(request, "apply")
+    assert books(source__code="417", reference="S9") == {"milk": (1, 15)}
+
+
+def test_a_reversal_does_not_void_the_last_copy(amina, olive):
+    dispute = amina.dispute(quantity="12.5", note="again")
+    olive.decide(dispute, "record")
+    olive.decide(flag_lookalikes().get(), "void-twin")
+    assert "Reverse that first" in reverse(olive, dispute).text
+    assert books() == {"milk": (1, 12.5)}
+
+
+def test_what_counts_cannot_be_called_discarded(amina, olive):
+    dispute = amina.dispute()
+    olive.decide(dispute, "record"), reverse(olive, dispute)
+    olive.send(olive.selection("reinstate", Record.objects.get(status="void")))
+    assert [olive.decide(dispute, decision).status_code for decision in ("discard", "record")] == [422, 303]
+    assert books() == {"milk": (2, 27.5)}
+
+
+def test_clearing_a_time_in_the_future_does_not_let_it_in(amina, olive):
+    dispute = amina.dispute(collected_at="2999-01-01T00:00")
+    assert "in the future" in olive.decide(dispute, "record", collected_at="").text
+
+
+def test_a_dispute_is_shown_with_every_total_that_it_could_change(cast):
+    request = wanting(cast, source="417", type="gold")
+    cast.brian.record()
+    flag = flag_lookalikes().get()
+    record = request.record
+    for path in (
+        "totals/?type=milk&collector=amina",
+        f"totals/source/{record.source_id}/",
+        f"handovers/{record.collector_id}/{record.type_id}/",
+    ):
+        page = cast.olive.get(f"/ops/{path}").text
+        assert str(request.id) in page and str(flag.id) in page, path

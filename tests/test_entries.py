@@ -218,3 +218,9 @@ def test_the_pages_that_a_phone_keeps_belong_to_nobody(amina):
             and str(amina.user.uuid) not in page.text
             and "csrftoken" not in page.cookies
         )
+
+
+def test_a_doubtful_conflict_is_the_offices_to_decide(amina):
+    amina.sync(entry(key="k"), entry({"quantity": "99"}, key="k", was="discarded"))
+    page = amina.get(Dispute.objects.get().get_absolute_url()).text
+    assert "lost this in a restore" in page and 'name="meant"' not in page

@@ -5,6 +5,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -42,7 +43,7 @@ def next_one(request: Request, id: UUID) -> HttpResponse:
 @acting.form_view
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
-    dispute = get_object_or_404(Dispute, id=id)
+    dispute = reconciling.as_proposed(get_object_or_404(Dispute, id=id), now=timezone.now())
 
     def act() -> Answer:
         sides = {"record_version": dispute.record_id, "twin_version": dispute.twin_id}
@@ -92,7 +93,7 @@ def _mended(request: Request, dispute: Dispute) -> Content | None:
 
 
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
-    dispute = Dispute.objects.in_full().get(id=id)
+    dispute = reconciling.as_proposed(Dispute.objects.in_full().get(id=id), now=timezone.now())
     source = dispute.source or (dispute.record and dispute.record.source)
     week = (dispute.collected_at - timedelta(days=7), dispute.collected_at + timedelta(days=1))
     nearby = Record.objects.in_full().filter(source=source, collected_at__range=week) if source else None

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from uuid import UUID
 
 from django.core.exceptions import BadRequest
@@ -12,7 +11,7 @@ from accounts.access import Request, operators_only
 from ops_console import filters
 from ops_console.views.listing import listing
 from records import correcting, outbox, paging
-from records.content import FIELDS, Content
+from records.content import Content
 from records.correcting import Action
 from records.models import Channel, Dispute, Record, Type
 from records.outcomes import Answer
@@ -63,7 +62,7 @@ def correct(request: Request, id: UUID) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
         values = request.POST.dict() or correcting.content_of(record).values()
         if attempted.stale:
-            values = _edits_kept(record, seen, typed).values()
+            values = correcting.rebased(record, seen, typed).values()
         context = {
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
@@ -74,15 +73,6 @@ def correct(request: Request, id: UUID) -> HttpResponse:
         )
 
     return acting.handle(request, act, show, done=_("Corrected."))
-
-
-def _edits_kept(record: Record, seen: int, typed: Content) -> Content:
-    """The record as it is now, with this person's edits: sending it will not undo the other's."""
-    if not (event := record.events.filter(version=seen).first()):
-        return typed
-    shown = correcting.content_of(Record(**vars(correcting.values_then(event))))
-    edits = {name: getattr(typed, name) for name in FIELDS if getattr(typed, name) != getattr(shown, name)}
-    return replace(correcting.content_of(record), **edits)
 
 
 @acting.form_view

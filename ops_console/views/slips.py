@@ -12,8 +12,8 @@ from accounts.models import User
 from records import keys, submitting
 from records.content import Content
 from records.models import Token
-from records.outcomes import Answer
-from records.web import acting, form, pages
+from records.outcomes import Refusal
+from records.web import acting, entering, form, pages
 from records.web.acting import Attempted
 
 
@@ -32,18 +32,27 @@ def enter(request: Request, id: int) -> HttpResponse:
     if request.method != "POST":
         # As on the collector's form, the key is in the address, so that Back keeps it.
         if not keys.is_token(key):
-            return pages.see_other(request, f"{address}?token={keys.new()}")
+            return pages.see_other(
+                request, reverse("ops-slip", args=[id], query=request.GET.dict() | {"token": keys.new()})
+            )
         if token := Token.objects.filter(user=collector, key=key, state=Token.State.SPENT).first():
             return render(request, "records/spent.html", {"token": token, "again": address})
-
-    def act() -> Answer:
-        arrival = replace(acting.arrival(request), user=collector, on_behalf_by=request.user)
-        return submitting.submit(arrival, Content.of(request.POST))
 
     def show(attempted: Attempted) -> HttpResponse:
         context = {"collector": collector, "key": key, "address": address}
         return attempted.render(
-            request, "ops/slip.html", form.fields(request, request.POST, attempted.errors) | context
+            request,
+            "ops/slip.html",
+            form.fields(
+                request, request.POST or entering.starting_values(request, collector), attempted.errors
+            )
+            | context,
         )
 
-    return acting.handle(request, act, show)
+    if request.method != "POST":
+        return show(Attempted())
+    arrival = replace(acting.arrival(request), user=collector, on_behalf_by=request.user)
+    answer = submitting.submit(arrival, Content.of(request.POST))
+    if isinstance(answer, Refusal):
+        return acting.refused(request, answer, show)
+    return entering.redirect(request, arrival, answer)

@@ -34,7 +34,8 @@ def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, tota
 @operators_only
 def index(request: Request) -> HttpResponse:
     filter, by, rows = grouped(request.GET)
-    disputes = filtered(filters.Totals(filter.data, Dispute.objects.open().in_full()))
+    disputes = Dispute.objects.open().in_full()
+    disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
         "filter": filter.form,
         "by": by,

@@ -51,6 +51,10 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField(default=1)),
                 ("changed_at", models.DateTimeField(null=True)),
                 ("cause", models.TextField(blank=True)),
+                (
+                    "record_version",
+                    models.PositiveIntegerField(help_text="The one that a request was made from.", null=True),
+                ),
                 ("meant_as_correction", models.BooleanField(default=False)),
                 ("submitted", models.TextField(blank=True)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),

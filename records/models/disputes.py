@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -19,6 +20,14 @@ class Disputes(models.QuerySet["Dispute"]):
 
     def holding(self) -> Disputes:
         return self.exclude(kind=Dispute.Kind.LOOKALIKE)
+
+    def bearing_on(self, **lookups: Any) -> Disputes:
+        """Those where the held content, the record or its twin fits."""
+        sides = [
+            Q(**{side + name: value for name, value in lookups.items()})
+            for side in ("", "record__", "twin__")
+        ]
+        return self.filter(sides[0] | sides[1] | sides[2])
 
     def seen_by(self, user: User) -> Disputes:
         return self if user.is_operator else self.filter(collector=user)
@@ -67,6 +76,7 @@ class Dispute(models.Model):
     twin = models.ForeignKey(Record, models.PROTECT, null=True, related_name="twin_disputes")
     # Why it is here: what was not valid, or what the collector wrote.
     cause = models.TextField(blank=True)
+    record_version = models.PositiveIntegerField(null=True, help_text="The one that a request was made from.")
     meant_as_correction = models.BooleanField(default=False)
 
     # The held content, whole, as ASCII-escaped JSON; then as much of it as could be read, for lists.

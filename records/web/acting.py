@@ -16,7 +16,15 @@ from accounts.access import Request, View
 from records import keys
 from records.content import tidy
 from records.models import Channel
-from records.outcomes import Answer, Conflict, First, InFlight, Invalid, Repeat, Reused, Stale, TooMany
+from records.outcomes import (
+    Answer,
+    InFlight,
+    Invalid,
+    Refusal,
+    Reused,
+    Stale,
+    TooMany,
+)
 from records.tokens import Arrival
 from records.web import pages, refill
 
@@ -70,11 +78,15 @@ def handle(
     """Show the form; or act, and go on to the outcome or show the form again."""
     if request.method != "POST":
         return show(Attempted())
-    match act():
-        case First(outcome) | Repeat(outcome) | Conflict(outcome):
-            if done:
-                messages.success(request, done)
-            return pages.see_other(request, outcome.target + (f"?{query}" if query else ""))
+    if isinstance(answer := act(), Refusal):
+        return refused(request, answer, show)
+    if done:
+        messages.success(request, done)
+    return pages.see_other(request, answer.outcome.target + (f"?{query}" if query else ""))
+
+
+def refused(request: Request, refusal: Refusal, show: Callable[[Attempted], HttpResponse]) -> HttpResponse:
+    match refusal:
         case Invalid(errors=errors):
             return show(Attempted(422, errors))
         case Stale():

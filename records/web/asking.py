@@ -10,7 +10,7 @@ from records import correcting, reconciling, reporting
 from records.content import Content
 from records.models import Channel, Dispute, Record
 from records.outcomes import Answer
-from records.web import acting, comparing, form
+from records.web import acting, comparing, entering, form
 from records.web.acting import Attempted
 
 
@@ -31,6 +31,8 @@ def dispute(request: Request, id: UUID) -> HttpResponse:
             "dispute": dispute,
             "lines": comparing.versions(dispute, request.user),
             "can_answer": reconciling.can_answer(dispute, request.user.id),
+            "nothing_new": entering.nothing_new(request, id),
+            "first_counts": dispute.record and dispute.record.live,
             "other_source": first and second and first != second,
             "result": dispute.result
             if dispute.result and dispute.result.collector == dispute.collector
@@ -48,7 +50,13 @@ def report(request: Request, id: UUID) -> HttpResponse:
     def act() -> Answer:
         wanted = None if request.POST.get("withdraw") else Content.of(request.POST)
         arrival = acting.arrival(request, Channel.FORM)
-        return reporting.report(arrival, record, wanted=wanted, reason=acting.text(request, "reason"))
+        return reporting.report(
+            arrival,
+            record,
+            version=acting.number(request.POST.get("version")),
+            wanted=wanted,
+            reason=acting.text(request, "reason"),
+        )
 
     def show(attempted: Attempted) -> HttpResponse:
         fields = form.fields(

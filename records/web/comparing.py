@@ -137,6 +137,7 @@ def title(event: Event) -> str:
         "record.noted": _("Slip typed again, with a note"),
         "dispute.opened": _("Opened"),
         "dispute.answered": _("Meant as a correction"),
+        "dispute.rematched": _("Its twin was voided, so it is compared with another"),
         "dispute.reopened": _("Decision reversed"),
         "handover.signed": _("Signed a handover"),
     }

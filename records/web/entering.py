@@ -1,6 +1,7 @@
 """The form's channel: mint a token, show its form, and answer what is sent."""
 
 from contextlib import suppress
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
@@ -11,12 +12,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
+from accounts.models import User
 from records import catalog, keys, quantities, submitting, tokens
-from records.content import Content
+from records.content import Content, storable
 from records.models import Channel, Dispute, Event, Record, Token
-from records.outcomes import Conflict, Expired, First, InFlight, Invalid, Outcome, Repeat, TooMany
+from records.outcomes import Conflict, Expired, First, InFlight, Invalid, Repeat, TooMany
 from records.web import form, pages, refill
 
+_ALIKE = ("type", "source", "note")
 NOTHING_NEW = "nothing_new"  # A cookie, since a repeat's redirect must be the first one's exactly.
 
 
@@ -40,16 +43,20 @@ def blank_form(request: Request, key: str) -> HttpResponse:
             collector=request.user, receipt=token.receipt, key=key, kind="conflict"
         )
         return render(request, "records/spent.html", {"token": token, "conflicts": conflicts})
-    return form.show(request, _starting_values(request) | {"token": key})
+    return form.show(request, starting_values(request, request.user) | {"token": key})
 
 
-def _starting_values(request: Request) -> dict[str, str]:
-    own = Record.objects.filter(collector=request.user)
-    with suppress(ValidationError, Event.DoesNotExist):
+def starting_values(request: Request, collector: User) -> dict[str, str]:
+    own = Record.objects.filter(collector=collector)
+    with suppress(ValidationError):
         if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
-            first = Event.objects.get(record__in=own.filter(id=like), version=1).data
-            quantity = first["quantity"].replace(".", quantities.decimal_mark())
-            return {name: first[name] for name in ("type", "source", "note")} | {"quantity": quantity}
+            if held := Dispute.objects.holding().filter(collector=collector, id=like).first():
+                return {
+                    name: storable(getattr(held.content, name)) for name in (*_ALIKE, "quantity", "unlisted")
+                }
+            if first := Event.objects.filter(record__in=own.filter(id=like), version=1).first():
+                quantity = quantities.editable(quantities.from_plain(first.data["quantity"]))
+                return {name: first.data[name] for name in _ALIKE} | {"quantity": quantity}
     return {"type": own.order_by("-collected_at").values_list("type__code", flat=True).first() or ""}
 
 
@@ -70,11 +77,8 @@ def submit(request: Request) -> HttpResponse:
         needs_minted=not typed.get("confirmed"),
     )
     match submitting.submit(arrival, Content.of(typed)):
-        case Repeat(outcome, late=True):
-            return _redirect(request, outcome, nothing_new="late")
-        case First(outcome) | Repeat(outcome) | Conflict(outcome):
-            retyped = outcome.record_id not in (None, keys.record_id(request.user, key))
-            return _redirect(request, outcome, nothing_new="slip" if retyped else "")
+        case First() | Repeat() | Conflict() as answer:
+            return redirect(request, arrival, answer)
         case Invalid(errors=errors):
             return form.show(request, typed, status=422, errors=errors)
         case Expired():
@@ -89,14 +93,24 @@ def submit(request: Request) -> HttpResponse:
             return refill.not_confirmed(request, status=503)
 
 
-def _redirect(request: Request, outcome: Outcome, *, nothing_new: str) -> HttpResponse:
+def redirect(request: Request, arrival: tokens.Arrival, answer: First | Repeat | Conflict) -> HttpResponse:
+    outcome, why = answer.outcome, ""
+    if isinstance(answer, Repeat) and answer.late:
+        why = "late"
+    elif outcome.record_id not in (None, keys.record_id(arrival.user, arrival.key)):
+        why = "slip"
     response = pages.see_other(request, outcome.target)
-    if nothing_new and outcome.record_id:
-        value = f"{nothing_new}.{outcome.record_id}"
+    if why:
+        value = f"{why}.{outcome.record_id or outcome.dispute_id}"
         response.set_cookie(
             NOTHING_NEW, value, max_age=120, path=outcome.target, httponly=True, samesite="Lax"
         )
     return response
+
+
+def nothing_new(request: Request, id: UUID) -> str:
+    """Why the form that led to this page recorded nothing new, if it did not."""
+    return next((why for why in ("late", "slip") if request.COOKIES.get(NOTHING_NEW) == f"{why}.{id}"), "")
 
 
 @require_safe

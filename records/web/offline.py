@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from records.content import FIELDS
+from records.web import words
 
 NOBODY: dict[str, object] = {"me": None, "messages": [], "shell": True}
 
@@ -39,7 +40,8 @@ def service_worker(request: HttpRequest) -> HttpResponse:
     ]
     app = {
         "release": settings.RELEASE,
-        "files": [static(name) for name in [*sorted(ours), "django_htmx/htmx-2.min.js"]],
+        "files": [static(name) for name in [*sorted(ours), "django_htmx/htmx-2.min.js"]]
+        + [words.address(code) for code, _ in settings.LANGUAGES],
         "form": reverse("offline-form"),
         "day": reverse("offline-day"),
     }

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -17,7 +18,7 @@ from records.web import words
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"me": signed_in(request), "demo": settings.DEMO, "site_script": words.script}
+    return {"me": signed_in(request), "demo": settings.DEMO, "words": words.address(get_language())}
 
 
 def signed_in(request: HttpRequest) -> User | None:

@@ -115,7 +115,8 @@ def _receive(
         try:
             entry = Entry.read(sent)
             match entries.receive(replace(arrival, now=timezone.now()), entry, clock=clock):
-                case First(outcome) | Repeat(outcome) | Conflict(outcome):
+                case First(outcome) | Repeat(outcome) | Conflict(outcome) as answer:
+                    sent["late"] = isinstance(answer, Repeat) and answer.late
                     sent["fingerprint"] = entry.content.fingerprint()
                     received.append((sent, outcome))
                 case answer:
@@ -142,6 +143,7 @@ def _state(sent: dict, standing: Standing) -> dict[str, Any]:
         "state": standing.state,
         "reason": standing.reason,
         "fingerprint": sent["fingerprint"],
+        "late": sent.get("late", False),
         "url": about[0].get_absolute_url(),
         "about": [each.id for each in about],
     }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from records.web import asking, entering, offline, refill, sync, views
+from records.web import asking, entering, offline, refill, sync, views, words
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -15,6 +15,7 @@ urlpatterns = [
     path("phone/catalog", sync.types_and_sources, name="catalog"),
     path("phone/form", offline.form, name="offline-form"),
     path("phone/day", offline.day, name="offline-day"),
+    path("phone/words/<str:release>/<str:language>.js", words.script, name="words"),
     path("sw.js", offline.service_worker, name="service-worker"),
     path("manifest.webmanifest", offline.manifest, name="manifest"),
     path("resume/", refill.Resume.as_view(), name="resume"),

@@ -51,9 +51,9 @@ def _day(request: Request) -> HttpResponse:
         "page": paging.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
         "totals": totals.by_type(own.filter(**on_day)),
         "backdated": backdated.order_by("-received_at") if day == today else [],
-        "held": disputes.open().order_by("-opened_at")[:50],
-        "decided": disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at")[:50],
-        "changed": own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at")[:50],
+        "held": disputes.open().order_by("-opened_at"),
+        "decided": disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at"),
+        "changed": own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at"),
     }
     return render(request, "records/day.html", context)
 
@@ -61,10 +61,9 @@ def _day(request: Request) -> HttpResponse:
 @require_safe
 def receipt(request: Request, id: UUID) -> HttpResponse:
     record = get_object_or_404(Record.objects.seen_by(request.user).in_full(), id=id)
-    nothing_new, _, about = request.COOKIES.get(entering.NOTHING_NEW, "").partition(".")
     context = {
         "record": record,
-        "nothing_new": nothing_new if about == str(record.id) else "",
+        "nothing_new": entering.nothing_new(request, id),
         "history": comparing.history(
             record.events.exclude(type="record.approved").select_related("actor").order_by("id")
         )[1:],

@@ -1,28 +1,36 @@
-"""What the phone's scripts say and need to know. It is written into each page, in its language."""
+"""What the phone's scripts say and need to know, as a script for each language."""
 
-import functools
+import json
 
 from django.conf import settings
-from django.utils.html import json_script
-from django.utils.translation import get_language
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import translation
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
 
 from records import quantities
 
 
-def script() -> str:
-    return _script(get_language(), settings.SITE_LOCALE, settings.TIME_ZONE, settings.RELEASE)
+def address(language: str) -> str:
+    return f"/phone/words/{settings.RELEASE}/{language}.js"
 
 
-@functools.cache
-def _script(language: str, locale: str, zone: str, release: str) -> str:
-    site = {
-        "locale": locale.replace("_", "-"),
-        "mark": quantities.decimal_mark(),
-        "zone": zone,
-        "release": release,
-    }
-    return json_script(site | {"words": _words()}, "site")
+@login_not_required
+@require_safe
+def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
+    if request.path != address(language) or language not in dict(settings.LANGUAGES):
+        raise Http404
+    with translation.override(language):
+        site = {
+            "locale": settings.SITE_LOCALE.replace("_", "-"),
+            "mark": quantities.decimal_mark(),
+            "zone": settings.TIME_ZONE,
+            "release": release,
+            "words": _words(),
+        }
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Language": language}
+    return HttpResponse(f"self.counterfoil = {json.dumps(site)};", "text/javascript", headers=headers)
 
 
 def _words() -> dict[str, str]:
@@ -38,11 +46,13 @@ def _words() -> dict[str, str]:
         "void": _("Void: does not count"),
         "discarded": _("Discarded"),
         "recovered": _("Recovered: the server had lost it, so it was sent again."),
+        "late": _("Nothing new was recorded: this form was already sent. If it was another, type it again."),
         # Why one is stuck.
         "why-no-answer": _("The server cannot be reached. Find a signal."),
         "why-portal": _("The network showed its own page. Check your data bundle or Wi-Fi sign-in."),
         "why-server": _("The server had a problem."),
         "why-too-many": _("Too many of your entries are under review. Ask the office."),
+        "why-storage": _("This phone is full. Free some space."),
         "why-signin": _("If you cannot sign in, save a rescue file for the office."),
         "safe": _("It is safe on this phone. Do not type it again."),
         "next-try": _("Next try at %(time)s."),

@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -259,6 +260,37 @@ def test_signing_out_offline_holds_and_the_next_user_sees_and_sends_nothing_of_t
     sign_in(page, "amina")
     expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
     assert books(collector=amina.user) == {"milk": (1, 77)}
+
+
+def test_a_page_from_the_cache_belongs_to_whoever_signed_in_last(page, network, brian):
+    Session.objects.all().delete()
+    record(page, "77")
+    page.goto("/accounts/login/")
+    network.choose = lambda method, path: None if method == "POST" else Fault.DROP_REQUEST
+    sign_in(page, "brian")
+    page.wait_for_url(f"{network.url}/")
+    record(page, "5")
+    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
+    assert books() == books(collector=brian.user) == {"milk": (1, 5)}
+
+
+def test_back_to_a_form_from_the_cache_keeps_the_key_in_its_address(page, network, amina):
+    amina.submit(page.input_value("[name=token]"), now=timezone.now() - timedelta(minutes=5))
+    network.choose = lambda method, path: None if method == "POST" else Fault.DROP_REQUEST
+    page.reload()
+    record(page)
+    expect(page.locator("#outcome")).to_contain_text("Nothing new was recorded")
+    assert books() == {"milk": (1, 12.5)}
+
+
+def test_a_phone_that_is_full_still_sends_what_it_has(page, network):
+    no_signal(network)
+    record(page)
+    page.evaluate("() => { IDBObjectStore.prototype.put = () => { throw new Error('full') } }")
+    signal(network, page)
+    expect(page.locator("#outcome")).to_contain_text("This phone is full")
+    eventually(Record.objects.exists)
+    assert books() == {"milk": (1, 12.5)}
 
 
 def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, network, olive):

@@ -4,41 +4,30 @@ import * as display from "./display.js";
 import { ask, el, say, show } from "./dom.js";
 import { RecordForm } from "./form.js";
 import { prepare } from "./offline.js";
-import { askForBackgroundSync, Sender } from "./sender.js";
+import { Sender } from "./sender.js";
 import * as store from "./store.js";
+import * as who from "./who.js";
 
-/** @typedef {{id: string, name: string}} User */
+/** @typedef {import("./who.js").User} User */
 
 const page = document.body.dataset;
 const personal = Boolean(page.user) || "shell" in page;
 const inField = personal && document.body.classList.contains("field");
 const line = /** @type {HTMLElement} */ (document.getElementById("queue"));
-const section = document.querySelector("[data-entries]");
 const tabs = "BroadcastChannel" in window ? new BroadcastChannel("counterfoil") : undefined;
-const signedOut = () => document.cookie.includes("signed_out=1");
-
-/** A page from the server says who is signed in. One from the cache goes by who last was.
- * @returns {Promise<User | undefined>} */
-async function whoever() {
-  if (signedOut()) return;
-  if (!page.user) return store.fact("user");
-  const user = { id: page.user, name: page.name ?? "" };
-  await store.changeFact("user", (last) => (last?.id === user.id && last.name === user.name ? last : user));
-  tabs?.postMessage("");
-  return user;
-}
 
 /** @param {User} user @param {RecordForm} [form] */
 function run(user, form) {
   const rescue = el("p", { class: "links" }, display.rescueButton(user));
   let drawing = Promise.resolve();
   let queued = false;
+  let most = 0; // Pending since the server's list was fetched.
   /** @type {import("./store.js").Entry[]} */
   let pending = [];
 
   async function draw() {
     queued = false;
-    if (signedOut() || (await store.fact("user"))?.id !== user.id) {
+    if (who.current() !== user.id) {
       sender.stopped = true;
       return hideEverything();
     }
@@ -47,16 +36,18 @@ function run(user, form) {
     const before = pending;
     const read = await store.list(user.id, 1);
     if (pending !== before) return; // Something was saved meanwhile, and another drawing follows.
-    pending = read;
+    pending = sender.why === "storage" ? read.map((entry) => ({ ...entry, why: "storage" })) : read;
     line.hidden = !pending.length && !inField;
     display.count(line, pending, () => sender.send());
     if (pending.some(({ why }) => why)) document.querySelector("main")?.append(rescue);
     else rescue.remove();
 
+    const section = document.querySelector("[data-entries]");
     const kind = section?.getAttribute("data-entries");
     if (section && kind === "pending") {
       display.list(section, [...pending].reverse(), sender.nextTry);
-      if (before.length && !pending.length) location.reload(); // Now the server's list has them.
+      if (pending.length < most && !sender.running) refreshList().then(redraw, redraw);
+      most = sender.running ? Math.max(most, pending.length) : pending.length;
     } else if (section) {
       const latest = await store.latest(user.id, kind === "all" ? 500 : 5);
       const last = latest.find(({ number }) => number === form?.last?.number);
@@ -99,9 +90,17 @@ function run(user, form) {
     display.count(line, pending, () => sender.send());
     changed();
     sender.send();
-    askForBackgroundSync();
   };
 }
+
+/** @returns {Promise<void>} */
+const refreshList = () =>
+  /** @type {any} */ (window).htmx.ajax("GET", location.href, {
+    source: line,
+    target: "main",
+    select: "main",
+    swap: "outerHTML",
+  });
 
 /** The page belongs to someone who no longer has the phone. It is hidden and not emptied, in case they return. */
 function hideEverything() {
@@ -119,10 +118,7 @@ async function signOut(user) {
     const warning = `${count ? say("unsent", { count }) : ""} ${say("need-signal")}`;
     if ((await ask(warning, "stay", "sign-out")) !== "sign-out") return;
   }
-  // The server ends the session as soon as it sees this, however much later that is.
-  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
-  document.cookie = "signed_out=1; path=/; max-age=34560000; samesite=lax";
-  await store.changeFact("user", () => undefined).catch(() => {});
+  await who.signOut();
   tabs?.postMessage("");
   hideEverything();
   location.replace("/accounts/login/");
@@ -130,7 +126,8 @@ async function signOut(user) {
 
 // With no IndexedDB at all, the form stays a plain form.
 if (window.indexedDB) {
-  const user = whoever().catch(() => (page.user ? { id: page.user, name: page.name ?? "" } : undefined));
+  const user = who.whose(page);
+  tabs?.postMessage("");
   const element = /** @type {HTMLFormElement | null} */ (document.getElementById("record"));
   /** @type {ReturnType<typeof run>} */
   let saved = () => {};

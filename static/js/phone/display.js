@@ -44,6 +44,7 @@ export function item(entry, nextTry, advise = true) {
       el("span", { class: "state", "data-state": entry.state }, say(entry.state)),
       !entry.pending && entry.reason && el("small", {}, el("q", {}, entry.reason)),
       !entry.pending && entry.was && el("small", {}, say("recovered")),
+      entry.late && el("small", { class: "error" }, say("late")),
       advice && el("small", {}, advice),
       !!retry && el("small", {}, say("next-try", { time: times.format(retry) })),
     ),

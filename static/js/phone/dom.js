@@ -1,7 +1,7 @@
 // Words and elements. Text always goes in as text.
 
 /** @type {{locale: string, mark: string, zone: string, release: string, words: Record<string, string>}} */
-export const site = JSON.parse(document.getElementById("site")?.textContent ?? "{}");
+export const site = /** @type {any} */ (self).counterfoil;
 
 /** @param {string} name @param {Record<string, string | number>} [values] */
 export const say = (name, values = {}) =>

@@ -7,6 +7,7 @@ import { item } from "./display.js";
 import { ask, button, el, say, show, site } from "./dom.js";
 import { newKey } from "./keys.js";
 import * as store from "./store.js";
+import { current } from "./who.js";
 
 const FIELDS = ["type", "source", "quantity", "collected_at", "reference", "note", "unlisted"];
 
@@ -31,7 +32,8 @@ export class RecordForm {
     this.form = form;
     this.owner = owner;
     this.onSaved = onSaved;
-    this.key = form.token.value || newKey();
+    // A form from the cache has no token. But after Back its address may, and the browser restores the values.
+    this.key = form.token.value || location.pathname.match(/[0-9a-f]{32}/)?.[0] || newKey();
     form.addEventListener("submit", (event) => {
       if (this.direct) return;
       event.preventDefault();
@@ -140,7 +142,7 @@ export class RecordForm {
     });
     if (this.showProblems(problems)) return;
     const owner = await this.owner;
-    if (!owner || owner !== (await store.fact("user"))?.id) return this.notSaved(say("other-user"));
+    if (!owner || owner !== current()) return this.notSaved(say("other-user"));
 
     const summary = { type: option.textContent.replace(` (${unit})`, ""), unit, source, quantity };
     /** @param {string} key @param {boolean} again */

@@ -41,9 +41,10 @@ export async function sync(owner, { doubtful, onChange }) {
       const untried = (await store.list(owner, 1)).filter(({ number }) => !tried.has(number));
       const batch = fit(untried, alone ? 1 : BATCH.entries);
       if (answer && !batch.length && !checks.length) break;
-      await store.update(batch, (entry) =>
-        entry.pending ? { state: "unconfirmed", left: true } : undefined,
-      );
+      // A phone that is full must still be able to send.
+      await store
+        .update(batch, (entry) => (entry.pending ? { state: "unconfirmed", left: true } : undefined))
+        .catch(() => {});
       onChange();
       try {
         answer = await exchange(owner, batch, checks);
@@ -70,7 +71,7 @@ export async function sync(owner, { doubtful, onChange }) {
     await store.update(old, (entry) => (entry.pending ? undefined : "remove"));
     return { why, catalog: answer.catalog };
   } catch (error) {
-    const why = error instanceof Failure ? error.message : "server";
+    const why = error instanceof Failure ? error.message : "storage";
     await store.update(await store.list(owner, 1), (entry) => {
       const state = why === "signin" ? "signin" : entry.left ? "unconfirmed" : "waiting";
       return entry.pending && (entry.state !== state || entry.why !== why) ? { state, why } : undefined;
@@ -116,7 +117,7 @@ async function exchange(owner, batch, checks) {
   const rest = (await store.list(owner, 1)).filter(({ number }) => !sending.has(number));
   const body = JSON.stringify({
     owner,
-    phone: await store.changeFact("phone", (name) => name ?? newKey()),
+    phone: await store.changeFact("phone", (name) => name ?? newKey()).catch(() => undefined),
     clock: Date.now(),
     since: await store.fact(`last answer for ${owner}`),
     unsent: rest.length,
@@ -170,6 +171,7 @@ async function absorb(answer, asked, confirmed, began) {
   );
   await store.update(suspect, () => ({ checked: 0 }));
 
+  const firstTime = new Set(asked.filter(({ left, was }) => !left && !was).map(({ number }) => number));
   let why;
   await store.update(asked, (entry) => {
     const {
@@ -180,6 +182,7 @@ async function absorb(answer, asked, confirmed, began) {
       url,
       about,
       record,
+      late,
     } = said.get(`${entry.key} ${entry.number}`) ?? {};
     if (!entry.pending && Number(entry.checked) > answer.now) return; // Another tab has heard since.
     if (state === "unknown") {
@@ -194,6 +197,8 @@ async function absorb(answer, asked, confirmed, began) {
     const confirmed = entry.pending || state !== entry.state ? answer.now : entry.confirmed;
     return {
       pending: 0,
+      // Long since recorded, though this entry had never been sent: it may be a second collection.
+      late: entry.late || (late && firstTime.has(entry.number)),
       why: undefined,
       confirmed,
       checked: answer.now,

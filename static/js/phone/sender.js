@@ -13,6 +13,8 @@ export class Sender {
   timer = 0;
   /** @type {number | undefined} */
   nextTry;
+  /** @type {string | undefined} */
+  why;
   /** @type {Promise<unknown> | undefined} */
   fetching;
 
@@ -22,7 +24,10 @@ export class Sender {
     this.onChange = onChange;
     this.onCatalog = onCatalog;
     addEventListener("online", () => this.send());
-    document.addEventListener("visibilitychange", () => document.hidden || this.send());
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) this.send();
+      else if (this.running || this.failures) askForBackgroundSync();
+    });
   }
 
   async send() {
@@ -35,6 +40,7 @@ export class Sender {
       this.again = false;
       const options = { doubtful: this.failures > 0 || !navigator.onLine, onChange: this.onChange };
       const round = await sync(this.owner, options).catch(() => ({ why: "storage", catalog: undefined }));
+      this.why = round.why;
       this.failures = round.why ? this.failures + 1 : 0;
       // Not awaited: a slow download must not hold up the next entry.
       if (round.catalog !== undefined) this.refresh(round.catalog);
@@ -65,7 +71,7 @@ export class Sender {
 }
 
 /** Only Chromium has it, so the page never counts on it. */
-export function askForBackgroundSync() {
+function askForBackgroundSync() {
   navigator.serviceWorker?.ready
     .then((/** @type {any} */ worker) => worker.sync?.register("send"))
     .catch(() => {});

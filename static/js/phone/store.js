@@ -19,6 +19,7 @@
  * @property {0 | 1} pending 1 until the server names it with an outcome. A number, so it can be indexed.
  * @property {string} state
  * @property {boolean} [left] It has left the phone at least once, so it may have arrived.
+ * @property {boolean} [late] The same content was recorded long before it was saved.
  * @property {string} [why] What stopped the last try.
  * @property {string} [was] Its state before the server forgot it.
  * @property {number} [confirmed] This and the next are by the server's clock.

@@ -50,6 +50,9 @@ export function start(app) {
   async function sendInBackground() {
     const user = await store.fact("user");
     if (!user || !(await store.countPending(user.id))) return;
+    const pages = await worker.clients.matchAll();
+    if (pages.some((page) => /** @type {WindowClient} */ (page).visibilityState === "visible"))
+      throw new Error("a page is sending");
     const tabs = new BroadcastChannel("counterfoil");
     const { why } = await sync(user.id, { doubtful: true, onChange: () => tabs.postMessage("") });
     if (why && why !== "signin") throw new Error(why); // So that the browser tries again.
