@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import translation
 
 from accounts.models import User
 
@@ -24,6 +26,9 @@ def only(allowed: Callable[[User], bool]) -> Callable[[View], View]:
         def checked(request: Request, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not allowed(request.user):
                 raise PermissionDenied
+            # The console is not translated in full, and half a translation reads worse than none.
+            if translation.get_language() not in settings.CONSOLE_LANGUAGES:
+                translation.activate(settings.LANGUAGE_CODE)
             return view(request, *args, **kwargs)
 
         return checked

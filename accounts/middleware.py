@@ -47,9 +47,16 @@ class SignInMiddleware(LoginRequiredMiddleware):
             if session.accessed and request.user.is_authenticated:
                 if request.COOKIES.get(WHO) != str(request.user.uuid):
                     response.set_cookie(WHO, str(request.user.uuid), max_age=400 * 86400, samesite="Lax")
+                _remember_language(request, response, request.user.language)
                 if not session.modified:
                     _renew(request, response)
         return response
+
+
+def _remember_language(request: HttpRequest, response: HttpResponse, language: str) -> None:
+    """In a cookie, so that no page needs the database to know its language."""
+    if request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, "") != language:
+        response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, max_age=400 * 86400, samesite="Lax")
 
 
 def _renew(request: HttpRequest, response: HttpResponse) -> None:

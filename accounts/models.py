@@ -32,6 +32,8 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=150, blank=True)
     role = models.CharField(max_length=10, choices=Role.choices, default=Role.COLLECTOR)
     is_active = models.BooleanField(default=True)
+    language = models.CharField(max_length=10, blank=True, help_text="Blank for the browser's own.")
+    sign_in_epoch = models.PositiveIntegerField(default=0, help_text="Raising it ends every sign-in.")
 
     objects: ClassVar[Users] = Users()
 
@@ -46,6 +48,9 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}.{self.sign_in_epoch}"
 
     @property
     def is_operator(self) -> bool:
@@ -69,3 +74,13 @@ class ApiKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["digest"], name="api_key_once_per_secret")]
+
+
+class SignInLink(models.Model):
+    """It works once. With no user, it makes the site's first admin."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+    used_by = models.CharField(max_length=64, blank=True)

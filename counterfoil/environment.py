@@ -2,6 +2,7 @@
 
 import functools
 import ipaddress
+import json
 import secrets
 import tempfile
 import zoneinfo
@@ -19,6 +20,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
 
+PREFERENCES = "preferences.json"  # In the data directory. The console writes it.
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -28,6 +31,7 @@ class Environment:
     database: dict[str, Any]
     url: SplitResult | None
     time_zone: str
+    time_zone_chosen: bool
     locale: str
     token_ttl: int
     webhook_networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network]
@@ -45,16 +49,20 @@ def read() -> Environment:
             data_dir.mkdir(mode=0o700, exist_ok=True)
         secret_key = _text("COUNTERFOIL_SECRET_KEY") or _stored_secret(data_dir / "secret-key")
         database = _database("" if demo else _text("DATABASE_URL"), data_dir)
+        file = data_dir / PREFERENCES
+        preferred = json.loads(file.read_text()) if file.exists() else {}
     except OSError as error:
         raise _wrong("COUNTERFOIL_DATA_DIR", f"a directory that this user can write ({error})") from None
+    zone = _text("COUNTERFOIL_TIME_ZONE") or preferred.get("time_zone", "")
     return Environment(
         demo=demo,
         data_dir=data_dir,
         secret_key=secret_key,
         database=database,
         url=_url(),
-        time_zone=_time_zone(),
-        locale=_locale(),
+        time_zone=_time_zone(zone),
+        time_zone_chosen=bool(zone),
+        locale=_locale(_text("COUNTERFOIL_LOCALE") or preferred.get("locale", "en")),
         token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
         webhook_networks=_networks("COUNTERFOIL_WEBHOOK_NETWORKS"),
     )
@@ -120,16 +128,16 @@ def _url() -> SplitResult | None:
     raise _wrong("COUNTERFOIL_URL", "the site's address with no path, like https://milk.example.org")
 
 
-def _time_zone() -> str:
+def _time_zone(name: str) -> str:
     try:
-        return zoneinfo.ZoneInfo(_text("COUNTERFOIL_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC").key
+        return zoneinfo.ZoneInfo(name or tzlocal.get_localzone_name() or "UTC").key
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name like Africa/Nairobi") from None
 
 
-def _locale() -> str:
+def _locale(name: str) -> str:
     try:
-        return str(babel.Locale.parse(_text("COUNTERFOIL_LOCALE").replace("-", "_") or "en"))
+        return str(babel.Locale.parse(name.replace("-", "_")))
     except (babel.UnknownLocaleError, ValueError):
         raise _wrong("COUNTERFOIL_LOCALE", "a locale like en, fr or sw_KE") from None
 

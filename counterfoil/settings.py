@@ -12,6 +12,7 @@ ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 
 DEMO = _site.demo
 DATA_DIR = _site.data_dir
+PREFERENCES = DATA_DIR / environment.PREFERENCES
 SITE_URL = _site.url.geturl() if _site.url else ""
 SITE_LOCALE = _site.locale
 TOKEN_TTL = timedelta(seconds=_site.token_ttl)
@@ -81,7 +82,9 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 _kept = [
     path.read_bytes() for folder in ("static", "templates") for path in sorted((ASSETS / folder).rglob("*.*"))
 ]
-_kept.append((_package.parent / "records/web/words.py").read_bytes())
+_kept += [
+    path.read_bytes() for path in [_package.parent / "records/web/words.py", *sorted(_package.rglob("*.mo"))]
+]
 _kept.append(
     f"{_site.time_zone} {_site.locale} {DEMO} {version('counterfoil')} {version('django-htmx')}".encode()
 )
@@ -92,8 +95,11 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 TIME_ZONE = _site.time_zone
+TIME_ZONE_CHOSEN = _site.time_zone_chosen
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("fr", "Français"), ("es", "Español"), ("sw", "Kiswahili")]
+CONSOLE_LANGUAGES = ["en"]
+LOCALE_PATHS = [_package / "locale"]
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -37,6 +37,23 @@ REGISTER = {
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),
+    "setup-site": Write("Sets the time zone and locale", "None", Guard.REPEATABLE),
+    "setup-backup": Write("Downloads a backup", "A second file", Guard.REPEATABLE),
+    "setup-types": Write("Adds a type", "Totals split between two types", Guard.CONSTRAINT),
+    "setup-type": Write("Changes or retires a type", "None", Guard.REPEATABLE),
+    "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.CONSTRAINT),
+    "setup-source": Write(
+        "Changes, retires or merges a source", "A second merge; the rest assign a value", Guard.TOKEN
+    ),
+    "setup-upload": Write(
+        "Keeps a file for its preview", "None: it is stored by its digest", Guard.REPEATABLE
+    ),
+    "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.CONSTRAINT),
+    "setup-people": Write("Adds people", "An error after a success", Guard.TOKEN),
+    "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.TOKEN),
+    "setup-codes": Write("Makes QR sign-ins", "A live code that nobody knows of", Guard.CONSTRAINT),
+    "link": Write("Spends a one-time link", "A second admin, or a second phone signed in", Guard.CONSTRAINT),
+    "language": Write("Sets one's own language", "None", Guard.REPEATABLE),
     "setup-keys": Write("Makes or revokes an API key", "A key that nobody knows of", Guard.CONSTRAINT),
     "setup-webhooks": Write("Adds an endpoint", "Every event sent twice", Guard.CONSTRAINT),
     "setup-webhook": Write(

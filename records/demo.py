@@ -63,8 +63,14 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
 def _furnish(now: datetime) -> None:
     for username, name, role in [*STAFF, *((*who, Role.COLLECTOR) for who in OTHER_COLLECTORS)]:
         User.objects.create(username=username, name=name, role=role, password="!")
-    catalog.add_type(code="milk", name="Milk", unit="L", decimals=1, act=Act(None, now))
-    catalog.add_type(code="cash", name="Cash", unit="KES", decimals=0, act=Act(None, now))
+    catalog.save_type(
+        None,
+        {"code": "milk", "name": "Milk", "unit": "L", "decimals": "1", "high": "200"},
+        act=Act(None, now),
+    )
+    catalog.save_type(
+        None, {"code": "cash", "name": "Cash", "unit": "KES", "decimals": "0"}, act=Act(None, now)
+    )
     for n in range(len(AREAS) * FARMS_PER_ROUND):
         name = f"{GIVEN_NAMES[n % len(GIVEN_NAMES)]} {FAMILY_NAMES[n % len(FAMILY_NAMES)]}"
         catalog.index(Source(code=f"{401 + n:05}", name=name, area=AREAS[n // FARMS_PER_ROUND])).save()

@@ -51,6 +51,14 @@ class Invalid(Refusal):
         self.errors = errors
 
 
+class Implausible(Invalid):
+    """Sending it again with this `confirmation` gets it accepted."""
+
+    def __init__(self, question: str, confirmation: str) -> None:
+        super().__init__({"quantity": question})
+        self.confirmation = confirmation
+
+
 class Stale(Refusal):
     """It changed after the person saw it."""
 

@@ -222,7 +222,8 @@ def _undo(record: Record, version: int, act: Act) -> None:
     if made.type == "record.corrected":
         if not record.live or correcting.values_of(record) != correcting.values_then(made):
             raise Invalid({"": _("The record has been changed since. Correct it from its own page.")})
-        correcting.correct(record, correcting.values_then(record.events.get(version=version - 1)), act)
+        before = correcting.values_then(record.events.get(version=version - 1))
+        correcting.correct(record, replace(before, source=before.source.merged_into or before.source), act)
     elif made.type == "record.voided":
         if not record.live:
             correcting.reinstate(record, act)

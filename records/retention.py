@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
-from records.models import Attempt, Token, Try
+from accounts.models import SignInLink
+from records.models import Attempt, Token, Try, Upload
 
 EXPIRED_TOKENS_KEPT = timedelta(days=30)
 ATTEMPTS_KEPT = timedelta(days=400)
@@ -17,6 +18,8 @@ def purge(*, now: datetime) -> None:
     _delete(Token.objects.filter(state=Token.State.OPEN, expires_at__lt=now - EXPIRED_TOKENS_KEPT))
     _delete(Attempt.objects.filter(at__lt=now - ATTEMPTS_KEPT))
     _delete(Try.objects.filter(at__lt=now - TRIES_KEPT))
+    _delete(Upload.objects.filter(at__lt=now - timedelta(days=1)))
+    _delete(SignInLink.objects.filter(expires_at__lt=now - timedelta(days=30)))
     _delete(Session.objects.filter(expire_date__lt=now))
 
 

@@ -12,12 +12,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records import disputes, events, keys, validation
+from records import disputes, events, keys, quantities, validation
 from records.content import Content
 from records.events import Act
 from records.models import Dispute, Record, Token
 from records.once import once
-from records.outcomes import Answer, Conflict, Invalid, Outcome
+from records.outcomes import Answer, Conflict, Implausible, Invalid, Outcome
 from records.tokens import Arrival
 from records.validation import Values
 
@@ -31,9 +31,16 @@ class Queued:
 
 
 def submit(
-    arrival: Arrival, content: Content, queued: Queued | None = None, objections: dict[str, str] | None = None
+    arrival: Arrival,
+    content: Content,
+    queued: Queued | None = None,
+    objections: dict[str, str] | None = None,
+    sure: str | None = None,
 ) -> Answer:
-    """`objections` are what the channel found wrong. Like the rest, they count only if the key is unspent."""
+    """`objections` are what the channel found wrong. Like the rest, they count only if the key is unspent.
+
+    A channel that can ask about an implausible quantity passes `sure`: what was confirmed, if anything.
+    """
 
     def read() -> validation.Reading:
         return validation.read(content, now=arrival.now, blank_time=queued.saved_at if queued else None)
@@ -46,6 +53,8 @@ def submit(
             return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause="\n".join(causes))
         reading.errors.pop("unlisted", None)
         values, act = reading.values(), Act(arrival.actor, arrival.now)
+        if sure is not None:
+            _ask_if_implausible(values, sure)
         try:
             record = create(
                 values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
@@ -63,6 +72,13 @@ def submit(
         return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=first, cause=cause))
 
     return once(arrival, content.fingerprint(), record_it, hold_it)
+
+
+def _ask_if_implausible(values: Values, sure: str) -> None:
+    confirmation = f"{values.quantity} {values.type.code}"
+    if sure != confirmation and not values.type.is_plausible(values.quantity):
+        amount = f"{quantities.shown(values.quantity)} {values.type.unit}"
+        raise Implausible(_("Is %(amount)s right?") % {"amount": amount}, confirmation)
 
 
 class ReferenceTaken(Invalid):

@@ -58,6 +58,8 @@ def read(
     reading.source = (
         None if content.unlisted else Source.objects.filter(code=storable(content.source)).first()
     )
+    if reading.source and reading.source.merged_into:
+        reading.source = reading.source.merged_into
     if not content.source:
         errors["source"] = _("Type the source's name.") if content.unlisted else _("Type the source's code.")
     elif content.unlisted:

@@ -43,6 +43,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True)),
+                (
+                    "language",
+                    models.CharField(blank=True, help_text="Blank for the browser's own.", max_length=10),
+                ),
+                (
+                    "sign_in_epoch",
+                    models.PositiveIntegerField(default=0, help_text="Raising it ends every sign-in."),
+                ),
             ],
             options={
                 "ordering": ["username"],
@@ -56,6 +64,24 @@ class Migration(migrations.Migration):
                     ),
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="SignInLink",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("expires_at", models.DateTimeField()),
+                ("used_at", models.DateTimeField(null=True)),
+                ("used_by", models.CharField(blank=True, max_length=64)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="ApiKey",

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.utils import timezone
 
 from accounts.access import Request, View, admins_only
 from records.events import Act
 from records.outcomes import Invalid
-from records.web import acting
+from records.web import acting, pages
 from records.web.acting import Attempted
 
 
@@ -25,3 +26,8 @@ def handle(
         return apply(Act(request.user, timezone.now()))
     except Invalid as invalid:
         return show(Attempted(422, invalid.errors))
+
+
+def done(request: Request, target: str, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return pages.see_other(request, target)

@@ -1,8 +1,19 @@
 from django.urls import path
 
-from ops_console.setup import keys, webhooks
+from ops_console.setup import keys, people, site, sources, types, webhooks
 
 urlpatterns = [
+    path("site/", site.site, name="setup-site"),
+    path("site/backup/", site.backup, name="setup-backup"),
+    path("types/", types.types, name="setup-types"),
+    path("types/<int:id>/", types.types, name="setup-type"),
+    path("sources/", sources.index, name="setup-sources"),
+    path("sources/<int:id>/", sources.detail, name="setup-source"),
+    path("sources/import/", sources.upload, name="setup-upload"),
+    path("sources/import/<slug:id>/", sources.preview, name="setup-import"),
+    path("people/", people.index, name="setup-people"),
+    path("people/<int:id>/", people.detail, name="setup-person"),
+    path("people/codes/", people.codes, name="setup-codes"),
     path("keys/", keys.keys, name="setup-keys"),
     path("webhooks/", webhooks.index, name="setup-webhooks"),
     path("webhooks/<int:id>/", webhooks.detail, name="setup-webhook"),

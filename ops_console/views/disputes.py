@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import filters, options
+from ops_console import exporting, filters, options
 from ops_console.views.listing import filtered, listing
-from records import batches, reconciling, times, tokens
+from records import batches, exports, reconciling, times, tokens
 from records.content import Content, storable
 from records.models import Dispute, Record, Token
 from records.outcomes import Answer
@@ -24,8 +24,10 @@ ORDER = ["opened_at", "id"]
 
 @require_safe
 @operators_only
-def index(request: Request) -> HttpResponse:
+def index(request: Request) -> HttpResponseBase:
     filter = filters.Disputes(request.GET, Dispute.objects.in_full())
+    if "export" in request.GET:
+        return exporting.download(request, exports.disputes(filtered(filter)))
     return render(request, "ops/disputes.html", listing(request, filter, ORDER))
 
 

@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -8,9 +8,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from ops_console import filters
-from ops_console.views.listing import listing
-from records import handover, paging, phones
+from ops_console import exporting, filters
+from ops_console.views.listing import filtered, listing
+from records import exports, handover, paging, phones
 from records.models import Handover, Type
 from records.outcomes import Answer
 from records.web import acting
@@ -21,8 +21,10 @@ LINES_SHOWN = 200
 
 @require_safe
 @operators_only
-def index(request: Request) -> HttpResponse:
+def index(request: Request) -> HttpResponseBase:
     filter = filters.Handovers(request.GET, Handover.objects.select_related("collector", "type", "signed_by"))
+    if "export" in request.GET:
+        return exporting.download(request, exports.handovers(filtered(filter)))
     context = listing(request, filter, ["-signed_at", "-id"]) | {
         "due": handover.due(),
         "phones": phones.in_doubt(now=timezone.now()),

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import attention, chart, filters
+from ops_console import attention, chart, checklist, filters
 from ops_console.views.listing import listing
 from records import times, totals
 from records.models import Event, Record
@@ -22,6 +22,7 @@ def overview(request: Request) -> HttpResponse:
     )
     month = chart.month(today)
     context = {
+        "checklist": checklist.steps() if request.user.is_admin else [],
         "attention": attention.items(timezone.now()),
         "totals": totals.by_type(records),
         "month": month,

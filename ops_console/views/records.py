@@ -2,18 +2,19 @@ from uuid import UUID
 
 from django.core.exceptions import BadRequest
 from django.db.models import Q
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import filters
-from ops_console.views.listing import listing
-from records import correcting, outbox, paging
+from ops_console import exporting, filters
+from ops_console.views.listing import filtered, listing
+from records import correcting, exports, outbox, paging
 from records.content import Content
 from records.correcting import Action
 from records.models import Channel, Dispute, Record, Type
+from records.models.records import LIVE
 from records.outcomes import Answer
 from records.web import acting, comparing, form
 from records.web.acting import Attempted
@@ -21,8 +22,13 @@ from records.web.acting import Attempted
 
 @require_safe
 @operators_only
-def index(request: Request) -> HttpResponse:
+def index(request: Request) -> HttpResponseBase:
     filter = filters.Records(request.GET, Record.objects.in_full())
+    if "export" in request.GET:
+        with_void = request.GET.get("uncounted") or request.GET.get("status") == Record.Status.VOID
+        return exporting.download(
+            request, exports.records(filtered(filter).filter(Q() if with_void else LIVE))
+        )
     return render(request, "ops/records.html", listing(request, filter, ["-collected_at", "-id"]))
 
 

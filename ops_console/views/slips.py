@@ -12,7 +12,7 @@ from accounts.models import User
 from records import keys, submitting
 from records.content import Content
 from records.models import Token
-from records.outcomes import Refusal
+from records.outcomes import Implausible, Refusal
 from records.web import acting, entering, form, pages
 from records.web.acting import Attempted
 
@@ -38,8 +38,8 @@ def enter(request: Request, id: int) -> HttpResponse:
         if token := Token.objects.filter(user=collector, key=key, state=Token.State.SPENT).first():
             return render(request, "records/spent.html", {"token": token, "again": address})
 
-    def show(attempted: Attempted) -> HttpResponse:
-        context = {"collector": collector, "key": key, "address": address}
+    def show(attempted: Attempted, question: Implausible | None = None) -> HttpResponse:
+        context = {"collector": collector, "key": key, "address": address, "question": question}
         return attempted.render(
             request,
             "ops/slip.html",
@@ -52,7 +52,9 @@ def enter(request: Request, id: int) -> HttpResponse:
     if request.method != "POST":
         return show(Attempted())
     arrival = replace(acting.arrival(request), user=collector, on_behalf_by=request.user)
-    answer = submitting.submit(arrival, Content.of(request.POST))
+    answer = submitting.submit(arrival, Content.of(request.POST), sure=request.POST.get("sure", ""))
+    if isinstance(answer, Implausible):
+        return show(Attempted(422), answer)
     if isinstance(answer, Refusal):
         return acting.refused(request, answer, show)
     return entering.redirect(request, arrival, answer)

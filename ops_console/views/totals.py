@@ -1,16 +1,16 @@
 from typing import Any
 
 from django.db.models.functions import TruncDate
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from ops_console import filters
+from ops_console import exporting, filters
 from ops_console.views.listing import filtered
-from records import phones, statements, times, totals
+from records import exports, phones, statements, times, totals
 from records.models import Dispute, Phone, Record, Source
 from records.web import comparing
 
@@ -32,8 +32,10 @@ def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, tota
 
 @require_safe
 @operators_only
-def index(request: Request) -> HttpResponse:
+def index(request: Request) -> HttpResponseBase:
     filter, by, rows = grouped(request.GET)
+    if "export" in request.GET:
+        return exporting.download(request, exports.totals(by, rows))
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
@@ -50,12 +52,16 @@ def index(request: Request) -> HttpResponse:
 
 @require_safe
 @operators_only
-def statement(request: Request, id: int) -> HttpResponse:
+def statement(request: Request, id: int) -> HttpResponseBase:
     source = get_object_or_404(Source, id=id)
     period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
     context = {"source": source, "filter": period}
     if period.is_valid():
         found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
+        if "export" in request.GET:
+            return exporting.download(
+                request, exports.statement(source, found, uncounted="uncounted" in request.GET)
+            )
         rows = [(record, comparing.history(found.history[record.id])[1:]) for record in found.records]
         context |= {"statement": found, "rows": rows, "totals": found.totals}
         context["phones"] = _phones_in_doubt(period.cleaned_data)

@@ -1,6 +1,8 @@
 """What every command shares: a migrated database, and one-line failures."""
 
 import fcntl
+import os
+import sys
 from typing import Any, NoReturn
 
 from django.conf import settings
@@ -8,7 +10,12 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from records import spreadsheets
+from records.content import storable
+from records.exports import Export
 from records.outcomes import Invalid
+
+LONG_JOB = 10_000  # Rows.
 
 
 class SiteCommand(BaseCommand):
@@ -33,9 +40,24 @@ class SiteCommand(BaseCommand):
             self.prepare()
             return super().execute(*args, **options)
         except Invalid as error:
-            raise CommandError(str(error)) from None
+            raise CommandError(" ".join(storable(str(error)).split())) from None
+        except BrokenPipeError:  # As with `| head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        except OSError as error:
+            raise CommandError(f"{error.strerror}: {error.filename}") from None
         except Error as error:
             raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
+
+    def progress(self, text: str, size: int) -> None:
+        if size > LONG_JOB:
+            self.stderr.write(text, style_func=str)
+
+    def write_csv(self, export: Export) -> None:
+        for thousands, chunk in enumerate(spreadsheets.csv_for_programs(export)):
+            self.stdout.write(chunk, ending="")
+            if thousands % 50 == 0:
+                self.progress(f"{thousands * 1000:,} rows written", thousands * 1000)
 
     def prepare(self) -> None:
         migrate()

@@ -23,6 +23,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Restoration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lost_from", models.DateTimeField()),
+                ("lost_until", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        help_text="The SHA-256 of its bytes.",
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("data", models.BinaryField()),
+                ("at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Dispute",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
@@ -413,16 +443,26 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("area", models.CharField(blank=True, max_length=200)),
                 ("active", models.BooleanField(default=True)),
-                ("search_text", models.TextField(editable=False)),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("code",), name="source_code_unique"),
-                    models.CheckConstraint(
-                        condition=models.Q(("code", ""), _negated=True), name="source_has_code"
+                (
+                    "origin",
+                    models.CharField(
+                        blank=True,
+                        help_text="For a made code, a digest of its row in the file.",
+                        max_length=64,
                     ),
-                ],
-            },
+                ),
+                ("search_text", models.TextField(editable=False)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.source",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="record",
@@ -566,6 +606,8 @@ class Migration(migrations.Migration):
                     "decimals",
                     models.PositiveSmallIntegerField(choices=[(0, "0"), (1, "1"), (2, "2"), (3, "3")]),
                 ),
+                ("low", models.BigIntegerField(blank=True, null=True)),
+                ("high", models.BigIntegerField(blank=True, null=True)),
                 (
                     "lookalike_minutes",
                     models.PositiveSmallIntegerField(
@@ -699,6 +741,23 @@ class Migration(migrations.Migration):
             model_name="handoverline",
             constraint=models.UniqueConstraint(
                 fields=("handover", "record"), name="record_once_per_handover"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="source",
+            constraint=models.UniqueConstraint(fields=("code",), name="source_code_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="source",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("code", ""), _negated=True), name="source_has_code"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="source",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("merged_into", None), ("active", False), _connector="OR"),
+                name="merged_source_is_retired",
             ),
         ),
         migrations.AddIndex(

@@ -4,6 +4,7 @@ from records.models.events import Event, Progress
 from records.models.handovers import Handover, HandoverLine
 from records.models.phones import Phone
 from records.models.records import Record
+from records.models.site import Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
@@ -19,8 +20,10 @@ __all__ = [
     "Phone",
     "Progress",
     "Record",
+    "Restoration",
     "Source",
     "Token",
     "Try",
     "Type",
+    "Upload",
 ]

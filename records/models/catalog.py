@@ -10,6 +10,9 @@ class Type(models.Model):
     name = models.CharField(max_length=100)
     unit = models.CharField(max_length=16)
     decimals = models.PositiveSmallIntegerField(choices=[(n, str(n)) for n in range(4)])
+    # Outside these, in thousandths, the form asks before it accepts.
+    low = models.BigIntegerField(null=True, blank=True)
+    high = models.BigIntegerField(null=True, blank=True)
     lookalike_minutes = models.PositiveSmallIntegerField(default=10, validators=[MaxValueValidator(1440)])
     active = models.BooleanField(default=True)
 
@@ -24,6 +27,10 @@ class Type(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def is_plausible(self, quantity: int) -> bool:
+        """Zero always is: it means visited, and nothing collected."""
+        return not quantity or (self.low or 0) <= quantity <= (quantity if self.high is None else self.high)
+
 
 class Source(models.Model):
     """Who or where it is collected from."""
@@ -32,6 +39,10 @@ class Source(models.Model):
     name = models.CharField(max_length=200)
     area = models.CharField(max_length=200, blank=True)
     active = models.BooleanField(default=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    origin = models.CharField(
+        max_length=64, blank=True, help_text="For a made code, a digest of its row in the file."
+    )
     # Folded here because SQLite ignores case in ASCII alone, and neither database ignores accents.
     search_text = models.TextField(editable=False)
 
@@ -39,6 +50,9 @@ class Source(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["code"], name="source_code_unique"),
             models.CheckConstraint(condition=~Q(code=""), name="source_has_code"),
+            models.CheckConstraint(
+                condition=Q(merged_into=None) | Q(active=False), name="merged_source_is_retired"
+            ),
         ]
 
     def __str__(self) -> str:

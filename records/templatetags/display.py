@@ -1,9 +1,12 @@
 """How values are shown. These filters are built in, so no template loads them."""
 
-from datetime import UTC, datetime, timedelta
+import functools
+from datetime import UTC, date, datetime, time, timedelta
 
+import babel.dates
 from django import template
-from django.utils import formats, timezone
+from django.conf import settings
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
@@ -24,10 +27,23 @@ def of(quantity: int, type: Type) -> str:
 
 
 @register.filter
+def day(when: date, skeleton: str = "yMMMd") -> str:
+    return _day(
+        timezone.localdate(when) if isinstance(when, datetime) else when, skeleton, settings.SITE_LOCALE
+    )
+
+
+@functools.lru_cache(4096)
+def _day(day: date, skeleton: str, locale: str) -> str:
+    return babel.dates.format_skeleton(skeleton, datetime.combine(day, time(12)), locale=locale)
+
+
+@register.filter
 def moment(when: datetime | None, seconds: bool = False) -> str:
     if not when:
         return ""
-    return formats.date_format(timezone.localtime(when), "j M Y, H:i:s" if seconds else "j M Y, H:i")
+    local = timezone.localtime(when)
+    return f"{day(local.date())}, {local.time().isoformat('seconds' if seconds else 'minutes')}"
 
 
 @register.filter

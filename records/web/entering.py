@@ -16,7 +16,7 @@ from accounts.models import User
 from records import catalog, keys, quantities, submitting, tokens
 from records.content import Content, storable
 from records.models import Channel, Dispute, Event, Record, Token
-from records.outcomes import Conflict, Expired, First, InFlight, Invalid, Repeat, TooMany
+from records.outcomes import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
 from records.web import form, pages, refill
 
 _ALIKE = ("type", "source", "note")
@@ -76,9 +76,11 @@ def submit(request: Request) -> HttpResponse:
         device=pages.device(request),
         needs_minted=not typed.get("confirmed"),
     )
-    match submitting.submit(arrival, Content.of(typed)):
+    match submitting.submit(arrival, Content.of(typed), sure=request.POST.get("sure", "")):
         case First() | Repeat() | Conflict() as answer:
             return redirect(request, arrival, answer)
+        case Implausible() as question:
+            return form.show(request, typed, status=422, question=question)
         case Invalid(errors=errors):
             return form.show(request, typed, status=422, errors=errors)
         case Expired():

@@ -12,6 +12,7 @@ from django.shortcuts import render
 from records import catalog
 from records.content import FIELDS
 from records.models import Type
+from records.outcomes import Implausible
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -25,11 +26,16 @@ def show(
     status: int = 200,
     errors: dict[str, str] | None = None,
     warning: str = "",
+    question: Implausible | None = None,
 ) -> HttpResponse:
     values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed")}
     if user := signed_in(request):
         values["owner"] = user.uuid
-    context = fields(request, typed, errors or {}) | {"hidden": values, "warning": warning}
+    context = fields(request, typed, errors or {}) | {
+        "hidden": values,
+        "warning": warning,
+        "question": question,
+    }
     return render(request, "records/form.html", context, status=status)
 
 

@@ -36,7 +36,8 @@ class Draft:
             path, typed = request.POST.get("path", ""), QueryDict(request.POST.get("draft", ""), mutable=True)
         else:
             path, typed = request.get_full_path(), request.POST.copy()
-        typed.pop("csrfmiddlewaretoken", None)
+        for name in ("csrfmiddlewaretoken", "password"):
+            typed.pop(name, None)
         ours = is_valid_path(path.partition("?")[0])
         return cls(path if ours else reverse("records"), typed)
 

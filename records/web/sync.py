@@ -162,6 +162,6 @@ def _state(sent: dict, standing: Standing) -> dict[str, Any]:
 @require_safe
 def types_and_sources(request: Request) -> HttpResponse:
     version = catalog.version()  # Read first, so that a change meanwhile makes the phone ask again.
-    types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals")
+    types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
     sources = Source.objects.filter(active=True).order_by("code").values_list("code", "name", "area")
     return JsonResponse({"version": version, "types": list(types), "sources": list(sources)})

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from records.web import asking, entering, offline, refill, sync, views, words
+from records.web import asking, entering, linking, offline, refill, sync, views, words
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -18,5 +18,6 @@ urlpatterns = [
     path("phone/words/<str:release>/<str:language>.js", words.script, name="words"),
     path("sw.js", offline.service_worker, name="service-worker"),
     path("manifest.webmanifest", offline.manifest, name="manifest"),
+    path("link/<slug:secret>/", linking.follow, name="link"),
     path("resume/", refill.Resume.as_view(), name="resume"),
 ]

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
+from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Role, User
 from counterfoil import processes
-from records import demo
+from records import demo, inviting
 from records.management.base import SiteCommand
 
 
@@ -33,9 +33,13 @@ class Command(SiteCommand):
             self.stdout.write("Demo site: every person and collection in it is generated.")
             for user, password in demo.prepare(now=timezone.now()):
                 self.stdout.write(f"  {user.role:<10} {user.username:<10} {password}")
-        elif not User.objects.filter(role=Role.ADMIN).exists():
-            self.stdout.write(f"No admin yet. Make one with: {sys.argv[0]} add_user NAME --role admin")
-        self.stdout.write(f"Data: {settings.DATA_DIR}\nOpen {settings.SITE_URL or f'http://{bind}'}/")
+        address = settings.SITE_URL or f"http://{bind.replace('0.0.0.0', '127.0.0.1')}"
+        self.stdout.write(f"Data: {settings.DATA_DIR}\nOpen {address}/")
+        if inviting.unclaimed():
+            link = reverse("link", args=[inviting.first_run(now=timezone.now())])
+            self.stdout.write(
+                f"Make the first admin with this link, which works once, within a day:\n{address}{link}"
+            )
         self.stdout.flush()
         connection.close()
         sys.exit(processes.supervise(bind=bind, workers=workers, with_worker=not no_worker))

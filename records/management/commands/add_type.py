@@ -19,5 +19,6 @@ class Command(SiteCommand):
         parser.add_argument("--decimals", type=int, required=True, choices=range(4))
 
     def handle(self, *, code: str, name: str, unit: str, decimals: int, **options: Any) -> None:
-        catalog.add_type(code=code, name=name, unit=unit, decimals=decimals, act=Act(None, timezone.now()))
+        typed = {"code": code, "name": name, "unit": unit, "decimals": str(decimals)}
+        catalog.save_type(None, typed, act=Act(None, timezone.now()))
         self.stdout.write(f"Added {name}.")

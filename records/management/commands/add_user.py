@@ -22,7 +22,9 @@ class Command(SiteCommand):
 
     def handle(self, *, usernames: list[str], role: str, **options: Any) -> None:
         password = os.environ.get("COUNTERFOIL_PASSWORD") or _ask()
-        for user in people.add(usernames, role=role, password=password, act=Act(None, timezone.now())):
+        users = people.prepare([(username, "") for username in usernames], role=role, password=password)
+        people.add(users, Act(None, timezone.now()))
+        for user in users:
             self.stdout.write(f"Added {user.username} as {role}.")
 
 
@@ -30,6 +32,6 @@ def _ask() -> str:
     if not sys.stdin.isatty():
         raise CommandError("There is no terminal to ask for a password. Set COUNTERFOIL_PASSWORD.")
     password = getpass.getpass()
-    if password != getpass.getpass("Again: "):
-        raise CommandError("The two passwords differ.")
+    if not password or password != getpass.getpass("Again: "):
+        raise CommandError("Type the same password twice.")
     return password

@@ -2,11 +2,11 @@ from typing import Any
 
 from records import exports
 from records.management.base import SiteCommand
+from records.models import Dispute
 
 
 class Command(SiteCommand):
     help = "Write the disputes as CSV on standard output."
 
     def handle(self, **options: Any) -> None:
-        self.stdout.ending = ""
-        exports.write_disputes(self.stdout)
+        self.write_csv(exports.disputes(Dispute.objects.all()))

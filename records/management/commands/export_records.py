@@ -2,11 +2,11 @@ from typing import Any
 
 from records import exports
 from records.management.base import SiteCommand
+from records.models import Record
 
 
 class Command(SiteCommand):
     help = "Write the live records as CSV on standard output."
 
     def handle(self, **options: Any) -> None:
-        self.stdout.ending = ""
-        exports.write_records(self.stdout)
+        self.write_csv(exports.records(Record.objects.live()))

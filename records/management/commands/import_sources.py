@@ -1,27 +1,62 @@
-import csv
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
 from django.utils import timezone
 
-from records import importing
 from records.events import Act
+from records.importing import applying, planning, sheets
 from records.management.base import SiteCommand
 
 
 class Command(SiteCommand):
-    help = (
-        "Add or update sources from a CSV file with the columns code, name, and optionally area and active."
-    )
+    help = "Add or update sources, matched by code, from CSV, xlsx, xls or ods."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file")
+        for name in planning.COLUMNS:
+            parser.add_argument(
+                f"--{name}-column", dest=name, metavar="HEADING", help=f"if it is not headed {name}"
+            )
+        parser.add_argument(
+            "--make-codes",
+            dest="code",
+            action="store_const",
+            const=planning.MAKE_CODES,
+            help="if it has none",
+        )
+        parser.add_argument("--sheet", default="", help="if the workbook has several")
+        parser.add_argument(
+            "--preview", action="store_true", help="list what would change, and change nothing"
+        )
 
-    def handle(self, *, file: str, **options: Any) -> None:
-        try:
-            with open(file, encoding="utf-8-sig", newline="") as lines:
-                counts = importing.import_sources(lines, act=Act(None, timezone.now()))
-        except (OSError, UnicodeError, csv.Error) as error:
-            raise CommandError(f"Cannot read {file}: {error}") from None
-        self.stdout.write(", ".join(f"{count} {name}" for name, count in counts.items()))
+    def handle(self, *, file: str, sheet: str, preview: bool, **options: Any) -> None:
+        with open(file, "rb") as opened:
+            tables = sheets.read(opened.read(sheets.LARGEST_FILE + 1))
+        table = tables[planning.choose_sheet(tables, sheet)]
+        columns = planning.choose_columns(table, options)
+        if preview:
+            self._preview(planning.plan(table, columns))
+        else:
+            self.progress(f"Checking {len(table.rows):,} rows", len(table.rows))
+            plan = applying.apply(
+                table,
+                columns,
+                Act(None, timezone.now()),
+                progress=lambda n, all: self.progress(f"Writing {n:,} of {all:,}", all),
+            )
+            self.stdout.write(plan.summary())
+
+    def _preview(self, plan: planning.Plan) -> None:
+        for kind in ("wrong", "renamed", "changed", "new"):
+            for row in plan.rows[kind]:
+                changes = "; ".join(f"{name} {old} -> {new}" for name, old, new in row.changes)
+                details = (
+                    row.problem
+                    or changes
+                    or " ".join([row.source.area, "" if row.source.active else "(retired)"])
+                )
+                self.stdout.write(f"Row {row.number}, {kind}: {row.source} {details}".rstrip())
+        self.stdout.write(plan.summary())
+        if plan.rows["wrong"]:
+            raise CommandError(f"Wrong rows: {len(plan.rows['wrong'])}.")

@@ -25,6 +25,10 @@ function run(user, form) {
   /** @type {import("./store.js").Entry[]} */
   let pending = [];
 
+  /** A phone that is full cannot store that it is. @param {import("./store.js").Entry} entry */
+  const explained = (entry) =>
+    entry.pending && sender.why === "storage" ? { ...entry, why: "storage" } : entry;
+
   async function draw() {
     queued = false;
     if (who.current() !== user.id) {
@@ -36,7 +40,7 @@ function run(user, form) {
     const before = pending;
     const read = await store.list(user.id, 1);
     if (pending !== before) return; // Something was saved meanwhile, and another drawing follows.
-    pending = sender.why === "storage" ? read.map((entry) => ({ ...entry, why: "storage" })) : read;
+    pending = read.map(explained);
     line.hidden = !pending.length && !inField;
     display.count(line, pending, () => sender.send());
     if (pending.some(({ why }) => why)) document.querySelector("main")?.append(rescue);
@@ -49,7 +53,7 @@ function run(user, form) {
       if (pending.length < most && !sender.running) refreshList().then(redraw, redraw);
       most = sender.running ? Math.max(most, pending.length) : pending.length;
     } else if (section) {
-      const latest = await store.latest(user.id, kind === "all" ? 500 : 5);
+      const latest = (await store.latest(user.id, kind === "all" ? 500 : 5)).map(explained);
       const last = latest.find(({ number }) => number === form?.last?.number);
       if (last) form?.showLast(last, sender.nextTry);
       const older =

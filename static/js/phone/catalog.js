@@ -3,7 +3,7 @@
 import * as store from "./store.js";
 
 /**
- * @typedef {{code: string, name: string, unit: string, decimals: number}} Type
+ * @typedef {{code: string, name: string, unit: string, decimals: number, low: number | null, high: number | null}} Type
  * @typedef {[code: string, name: string, area: string, folded: string]} Source
  * @typedef {{version: number, types: Type[], sources: Source[]}} Catalog
  */

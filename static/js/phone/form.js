@@ -3,7 +3,7 @@
 import { showChosen } from "../picking.js";
 import * as catalogs from "./catalog.js";
 import { check } from "./checking.js";
-import { item } from "./display.js";
+import { amount, item } from "./display.js";
 import { ask, button, el, say, show, site } from "./dom.js";
 import { newKey } from "./keys.js";
 import * as store from "./store.js";
@@ -64,13 +64,15 @@ export class RecordForm {
       ...(types.length === 1 || types.some(({ code }) => code === chosen)
         ? []
         : [el("option", { value: "" }, say("choose"))]),
-      ...types.map(({ code, name, unit, decimals }) =>
+      ...types.map(({ code, name, unit, decimals, low, high }) =>
         el(
           "option",
           {
             value: code,
             "data-unit": unit,
             "data-decimals": String(decimals),
+            "data-low": String(low ?? ""),
+            "data-high": String(high ?? ""),
             selected: code === chosen ? "" : undefined,
           },
           `${name} (${unit})`,
@@ -133,7 +135,7 @@ export class RecordForm {
       ]),
     );
     const option = this.form.type.selectedOptions[0];
-    const { unit = "", decimals } = option?.dataset ?? {};
+    const { unit = "", decimals, low, high } = option?.dataset ?? {};
     const { problems, quantity, source } = check(content, {
       ...site,
       decimals: decimals ? Number(decimals) : undefined,
@@ -141,6 +143,10 @@ export class RecordForm {
       now: Date.now() < this.serverTime - 3600_000 ? undefined : Date.now(),
     });
     if (this.showProblems(problems)) return;
+    const thousandths = Math.round(Number(quantity) * 1000);
+    if (thousandths && (thousandths < Number(low) || (high && thousandths > Number(high)))) {
+      if ((await ask(say("plausible", { amount: amount(quantity, unit) }), "no", "yes")) !== "yes") return;
+    }
     const owner = await this.owner;
     if (!owner || owner !== current()) return this.notSaved(say("other-user"));
 
@@ -181,7 +187,7 @@ export class RecordForm {
 
   /** @param {ReturnType<typeof check>["problems"]} problems */
   showProblems(problems) {
-    for (const banner of document.querySelectorAll("main > .banner")) banner.remove();
+    for (const banner of document.querySelectorAll("main > .banner, #record > .banner")) banner.remove();
     for (const name of FIELDS.slice(0, -1)) {
       const line = byId(`${name}-error`);
       line.textContent = problems[name] ? say(...problems[name]) : "";

@@ -1,0 +1,33 @@
+"""What a new site still needs."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import Role, User
+from records import backups
+from records.models import Record, Source, Type
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    done: bool
+    address: str
+
+
+def steps() -> list[Step]:
+    """Empty once all are done."""
+    site = reverse("setup-site")
+    found = [
+        Step(_("Confirm the time zone"), settings.TIME_ZONE_CHOSEN, site),
+        Step(_("Give the site an HTTPS address"), settings.BEHIND_PROXY, f"{site}#address"),
+        Step(_("Add a type, such as milk"), Type.objects.exists(), reverse("setup-types")),
+        Step(_("Add or import sources"), Source.objects.exists(), reverse("setup-sources")),
+        Step(_("Add collectors"), User.objects.filter(role=Role.COLLECTOR).exists(), reverse("setup-people")),
+        Step(_("Record a first collection"), Record.objects.exists(), reverse("record-new")),
+        Step(_("Make a backup"), bool(backups.last_made()), f"{site}#backup"),
+    ]
+    return [] if all(step.done for step in found) or settings.DEMO else found

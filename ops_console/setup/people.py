@@ -1,0 +1,87 @@
+import segno
+from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.access import Request, admins_only
+from accounts.models import Role, User
+from ops_console.setup import forms
+from records import inviting, keys, people
+from records.events import Act
+from records.outcomes import Answer, First
+from records.web import acting
+from records.web.acting import Attempted
+
+
+@forms.view
+def index(request: Request) -> HttpResponse:
+    def act() -> Answer:
+        listed, role = acting.text(request, "people"), acting.text(request, "role")
+        return people.add_list(
+            acting.arrival(request), listed, role=role, password=request.POST.get("password", "")
+        )
+
+    def show(attempted: Attempted) -> HttpResponse:
+        context = {
+            "people": User.objects.order_by("-is_active", "username"),
+            "roles": Role.choices,
+            "seed": keys.new(),
+        }
+        return attempted.render(request, "setup/people.html", context)
+
+    return acting.handle(request, act, show, done=_("Added."))
+
+
+@forms.view
+def detail(request: Request, id: int) -> HttpResponse:
+    person = get_object_or_404(User, id=id)
+
+    def act() -> Answer:
+        details: dict[str, object] = {}
+        if "role" in request.POST:
+            details = {name: acting.text(request, name) for name in ("name", "role", "language")}
+            details["is_active"] = not request.POST.get("disabled")
+        password, sign_out = request.POST.get("password", ""), "sign_out" in request.POST
+        answer = people.change(
+            acting.arrival(request), id, details=details, password=password, sign_out=sign_out
+        )
+        if person == request.user and isinstance(answer, First):  # Everywhere but here.
+            request.user.refresh_from_db()
+            update_session_auth_hash(request, request.user)
+        return answer
+
+    def show(attempted: Attempted) -> HttpResponse:
+        context = {
+            "person": person,
+            "values": request.POST
+            if "role" in request.POST
+            else vars(person) | {"disabled": not person.is_active},
+            "roles": Role.choices,
+            "languages": settings.LANGUAGES,
+            "seed": keys.new(),
+        }
+        return attempted.render(request, "setup/person.html", context)
+
+    return acting.handle(request, act, show, done=_("Saved."))
+
+
+@require_POST
+@admins_only
+def codes(request: Request) -> HttpResponse:
+    seed = request.POST.get("seed", "")
+    chosen = User.objects.filter(
+        id__in=map(acting.number, request.POST.getlist("rows")) if keys.is_token(seed) else []
+    )
+    site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
+    cards = []
+    for person, secret, expires in inviting.for_phones(
+        chosen, seed=seed, act=Act(request.user, timezone.now())
+    ):
+        address = site + reverse("link", args=[secret])
+        cards.append((person, address, segno.make(address, error="m").svg_data_uri(light="#fff"), expires))
+    return render(request, "setup/codes.html", {"cards": cards, "reachable": settings.SITE_URL})

@@ -1,0 +1,122 @@
+"""From a file as people save it to a header and rows of text."""
+
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import charset_normalizer
+import clevercsv
+from django.utils.translation import gettext as _
+
+from records.content import tidy
+from records.outcomes import Invalid
+
+LARGEST_FILE = 20 * 2**20
+LARGEST_UNPACKED = 200 * 2**20
+MOST_ROWS = 100_000
+HEADER_WITHIN = 30
+
+Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[Row]
+
+
+def refusal(text: str) -> Invalid:
+    return Invalid({"file": text})
+
+
+def read(data: bytes) -> dict[str, Table]:
+    """Each sheet that has anything in it. A text file is one sheet with no name."""
+    if len(data) > LARGEST_FILE:
+        raise refusal(_("The limit for a file is 20 MB."))
+    is_workbook = data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
+    sheets: Mapping[str, Iterable[list[str]]] = _workbook(data) if is_workbook else {"": _delimited(data)}
+    tables = {name: _table(rows) for name, lines in sheets.items() if (rows := _filled(lines))}
+    if not tables:
+        raise refusal(_("The file is empty."))
+    return tables
+
+
+def heading(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell.lower()))
+
+
+def _workbook(data: bytes) -> dict[str, list[list[str]]]:
+    try:
+        if data.startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            if sum(part.file_size for part in parts) > LARGEST_UNPACKED:
+                raise refusal(_("The workbook unpacks to more than 200 MB."))
+        reader = [sys.executable, "-P", "-m", "records.importing.workbook"]
+        return dict(
+            json.loads(subprocess.run(reader, input=data, capture_output=True, check=True, timeout=60).stdout)
+        )
+    except (zipfile.BadZipFile, subprocess.SubprocessError):
+        text = _(
+            "The workbook is damaged, has a password, or has cells far outside its table. "
+            "Save the table as CSV."
+        )
+        raise refusal(text) from None
+
+
+def _delimited(data: bytes) -> Iterator[list[str]]:
+    decoded = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+    ).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise refusal(
+            _("This is not CSV in UTF-8, UTF-16 or Windows-1252, nor an xlsx, xls or ods workbook.")
+        )
+    dialect = clevercsv.Sniffer().sniff(text[:16384], delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ","
+    lines, done = (
+        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True),
+        0,
+    )
+    try:
+        for cells in lines:
+            done += 1
+            yield cells
+    except csv.Error:
+        raise refusal(
+            _("Row %(row)s has a quotation mark that is not closed properly.") % {"row": done + 1}
+        ) from None
+
+
+def _filled(lines: Iterable[list[str]]) -> list[Row]:
+    rows: list[Row] = []
+    for number, cells in enumerate(lines, 1):
+        if any(tidied := [_cell(cell) for cell in cells] if any(cells) else []):
+            rows.append((number, tidied))
+        if len(rows) > MOST_ROWS + HEADER_WITHIN:
+            break
+    return rows
+
+
+def _cell(text: str) -> str:
+    """Without the wrapping that keeps it text in a spreadsheet, as our own exports have it."""
+    wrapped = re.fullmatch(r"""="([^"]*)"|'([-=+@].*)""", text := tidy(text), re.DOTALL)
+    return (wrapped[1] or wrapped[2] or "") if wrapped else text
+
+
+def _table(rows: list[Row]) -> Table:
+    def likeness(index: int) -> tuple[int, int]:
+        cells = rows[index][1]
+        known = len({"code", "name"} & set(map(heading, cells)))
+        return known, sum(map(bool, cells))
+
+    # Below any title: the first row that names our columns, or else the first that is as full as any.
+    at = max(range(min(len(rows), HEADER_WITHIN)), key=likeness)
+    if len(rows) - at - 1 > MOST_ROWS:
+        raise refusal(_("The limit is 100,000 rows."))
+    return Table(rows[at][1], rows[at + 1 :])

@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from records import backups
+from records.events import Act
+from records.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Write a consistent copy of the database to a file. The server can go on running."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        backups.back_up(file, Act(None, timezone.now()))
+        self.stdout.write(f"Wrote {file}.")

@@ -1,0 +1,44 @@
+"""Two sources turn out to be one."""
+
+from django.db.models import F, Q
+from django.utils.translation import gettext as _
+
+from records import batches, catalog, events
+from records.content import fingerprint, storable
+from records.events import Act
+from records.models import Dispute, Event, Record, Source
+from records.once import once
+from records.outcomes import Answer, Invalid, Outcome
+from records.tokens import Arrival
+
+
+def merge(arrival: Arrival, source: Source, *, into_code: str) -> Answer:
+    """Move its records. Its code goes on working, for the phones and programs that still send it."""
+
+    def effect() -> Outcome:
+        catalog.lock()
+        into = Source.objects.filter(code=storable(into_code), merged_into=None).exclude(id=source.id).first()
+        if not into:
+            raise Invalid(
+                {"into": _("Type the code of another source, one that has not been merged itself.")}
+            )
+        act = Act(arrival.actor, arrival.now, f"{source} was merged into {into}")
+        Source.objects.filter(Q(id=source.id) | Q(merged_into=source)).update(merged_into=into, active=False)
+        Dispute.objects.filter(source=source).update(source=into)
+        its = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(source=source)
+        # No amount changes, so approvals and handovers stand.
+        while records := list(its.order_by("collected_at")[: batches.SIZE]):
+            Record.objects.filter(id__in=[each.id for each in records]).update(
+                source=into, version=F("version") + 1
+            )
+            for record in records:
+                record.source, record.version = into, record.version + 1
+            moves = (
+                events.of_record("corrected", each, act, former_source=source, routine=True)
+                for each in records
+            )
+            Event.objects.bulk_create(moves)
+        catalog.changed("source", act.reason, Act(act.actor, act.now))
+        return Outcome(f"/ops/setup/sources/{into.id}/")
+
+    return once(arrival, fingerprint("merge", source.code, {"into": into_code}), effect)

@@ -1,0 +1,56 @@
+"""The time zone and the locale, for a site whose admin has no terminal.
+
+They are kept in a file beside the data, and `serve` reloads when it changes. The environment comes first.
+"""
+
+import json
+import os
+import tempfile
+import zoneinfo
+
+import babel
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from records import catalog, events, transactions
+from records.events import Act
+from records.outcomes import Invalid
+
+NAMES = {"time_zone": "COUNTERFOIL_TIME_ZONE", "locale": "COUNTERFOIL_LOCALE"}
+
+
+def zones() -> set[str]:
+    return zoneinfo.available_timezones() - {"localtime", "Factory"}
+
+
+def fixed() -> set[str]:
+    return {name for name, variable in NAMES.items() if os.environ.get(variable)}
+
+
+def _stored() -> dict[str, str]:
+    return dict(json.loads(settings.PREFERENCES.read_text())) if settings.PREFERENCES.exists() else {}
+
+
+def current() -> dict[str, str]:
+    """What is in force, or is about to be."""
+    stored = {name: value for name, value in _stored().items() if name not in fixed()}
+    return {"time_zone": settings.TIME_ZONE, "locale": settings.SITE_LOCALE} | stored
+
+
+def save(chosen: dict[str, str], act: Act) -> None:
+    chosen = {name: value for name, value in chosen.items() if name not in fixed()}
+    if chosen.get("time_zone", "UTC") not in zones():
+        raise Invalid({"time_zone": _("Choose a zone from the list.")})
+    try:
+        babel.Locale.parse(chosen.get("locale", "en").replace("-", "_"))
+    except (babel.UnknownLocaleError, ValueError):
+        raise Invalid({"locale": _("Type a locale like en, en_KE, fr or sw.")}) from None
+    with transactions.bounded():
+        catalog.lock()
+        if chosen != _stored():
+            events.of_setup("site", f"Set the site to {', '.join(chosen.values())}", act).save()
+            with tempfile.NamedTemporaryFile("w", dir=settings.DATA_DIR, delete=False) as draft:
+                json.dump(chosen, draft)
+                draft.flush()
+                os.fsync(draft.fileno())
+            os.replace(draft.name, settings.PREFERENCES)

@@ -1,0 +1,59 @@
+"""Update and compile the catalogues, with no gettext: .venv/bin/python -m tools.translations"""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import django
+from babel.messages import Catalog, extract, mofile, pofile
+from django.conf import settings
+from django.utils.translation.template import templatize
+
+ROOT = Path(__file__).parent.parent
+# What a collector can meet. The console's strings are marked too, and can be added here.
+COLLECTORS = """
+    templates/*.html templates/accounts/*.html templates/records/*.html accounts/views.py
+    counterfoil/errors.py counterfoil/middleware.py records/web/*.py records/models/disputes.py
+    records/entries.py records/quantities.py records/reconciling.py records/reporting.py
+    records/submitting.py records/validation.py
+""".split()
+
+
+def _messages() -> Iterator[tuple[str | tuple[str, ...], str]]:
+    for path in sorted({path for pattern in COLLECTORS for path in ROOT.glob(pattern)}):
+        text = path.read_text()
+        if path.suffix == ".html":  # Django turns a template into calls among filler, with its indents.
+            text = "\n".join(line.strip() for line in templatize(text).splitlines())
+        keywords = extract.DEFAULT_KEYWORDS | {"gettext_noop": None}
+        for _, message, _, _ in extract.extract("python", io.BytesIO(text.encode()), keywords):
+            yield message, path.relative_to(ROOT).as_posix()
+
+
+def catalogues() -> Iterator[tuple[Path, Catalog]]:
+    """Each language's .po file, and what it should hold."""
+    template = Catalog()
+    for message, place in _messages():
+        template.add(message, locations=[(place, 0)])
+    for code, _ in settings.LANGUAGES[1:]:
+        path = ROOT / f"counterfoil/locale/{code}/LC_MESSAGES/django.po"
+        catalog = Catalog(code, project="Counterfoil", fuzzy=False, header_comment="")
+        if path.exists():
+            catalog = pofile.read_po(io.BytesIO(path.read_bytes()))
+        catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
+        yield path, catalog
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "counterfoil.settings")
+    django.setup()
+    for path, catalog in catalogues():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as po, path.with_suffix(".mo").open("wb") as mo:
+            pofile.write_po(po, catalog, width=110, no_location=True, ignore_obsolete=True)
+            mofile.write_mo(mo, catalog)
+        print(f"{path.relative_to(ROOT)}: {sum(not message.string for message in catalog)} to translate")
+
+
+if __name__ == "__main__":
+    main()
