@@ -3,6 +3,7 @@ import csv
 import functools
 import io
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -31,6 +32,10 @@ class Form(dict):
     """The values that a browser would send, and where to."""
 
     action = ""
+
+    def to(self, action):
+        self.action = action
+        return self
 
     def __or__(self, changes):
         changed = Form({**self, **changes})
@@ -196,6 +201,16 @@ def rescue_file(owner, *entries):
 def endpoint(url="https://hook.example/"):
     """Nothing is sent to it unless the test delivers."""
     return Endpoint.objects.get(secret=command("add_webhook", url).strip())
+
+
+def uploaded(admin, data, name="sources.csv"):
+    """The address of its preview."""
+    return admin.upload("/ops/setup/sources/import/", name, data)["Location"]
+
+
+def phone_link(admin, collector):
+    page = admin.send(form_in(admin.get("/ops/setup/people/"), "seed") | {"rows": collector.user.id})
+    return re.search("/link/.*?/", page.text)[0]
 
 
 def flag_lookalikes():

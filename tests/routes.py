@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from records import feed, outbox
 from records.models import Phone, Token
-from tests.helpers import endpoint, entry
+from tests.helpers import endpoint, entry, phone_link, uploaded
 
 
 def routes(patterns=None, prefix=""):
@@ -38,6 +38,11 @@ def furnished(cast):
     feed.number(), outbox.fan_out(now=timezone.now())
     ids = {
         "words": [settings.RELEASE, "en"],
+        "setup-type": [record.type_id],
+        "setup-source": [record.source_id],
+        "setup-person": [amina.user.id],
+        "setup-import": [uploaded(cast.ada, b"code,name\n417,Renamed\n1,New\n2,").split("/")[-2]],
+        "link": [phone_link(cast.ada, cast.brian).split("/")[-2]],
         "setup-webhook": [hook.id],
         "api-submission": [record.key],
         "api-dispute": [dispute.id],

@@ -16,14 +16,16 @@ OPERATORS = {"olive", "ada"}
 
 ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
-    **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words"], EVERYONE),
+    **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words", "link"], EVERYONE),
     "api-openapi": EVERYONE,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute"], OPERATORS | {"amina"}),
     **dict.fromkeys(["api-events", "api-void"], OPERATORS),
     "api-submission": {"amina"},
     "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
-    **dict.fromkeys(["home", "password", "records", "record-new", "source-search", "catalog"], SIGNED_IN),
+    **dict.fromkeys(
+        ["home", "password", "records", "record-new", "source-search", "catalog", "language"], SIGNED_IN
+    ),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
     **{key: {"amina"} for key in ["record-form", "report"]},
 }
@@ -49,9 +51,9 @@ def let_in(cast, who, method, address):
 def test_each_address_lets_in_only_whom_it_should(cast):
     assert all(getattr(cast, who).secret for who in SIGNED_IN)
     for name, address in furnished(cast).items():
-        methods = ["get"] * (name not in ("ops-reopen", "ops-retire-phone", "sync", "api-void")) + [
-            "post"
-        ] * (name in REGISTER.keys() - {"record-new", "api-record"})
+        methods = ["get"] * (
+            name not in ("ops-reopen", "ops-retire-phone", "sync", "api-void", "setup-backup", "setup-codes")
+        ) + ["post"] * (name in REGISTER.keys() - {"record-new", "api-record"})
         for method in methods:
             before = Event.objects.count()
             assert not [who for who in EVERYONE - allowed(name) if let_in(cast, who, method, address)], name

@@ -229,6 +229,7 @@ def test_a_cursor_from_another_history_is_refused(amina, olive):
 
 SCHEMATHESIS = """
 hooks = "hooks.py"
+checks.negative_data_rejection.expected-statuses = [400, 404, 410, 412, 415, 422, 428]
 parameters = {"path.id" = {dictionary = "ids", probability = 0.8}, "path.key" = "known"}
 """
 

@@ -112,7 +112,11 @@ def test_a_signed_handover_cannot_be_altered_unnoticed(amina, olive):
         ("collector", [("amina", "5\xa0KES"), ("amina", "3\xa0L"), ("brian", "4\xa0L")]),
         (
             "day",
-            [("Sat 1 Mar 2025", "5\xa0KES"), ("Sat 1 Mar 2025", "1\xa0L"), ("Mon 31 Mar 2025", "6\xa0L")],
+            [
+                ("Sat, Mar 1, 2025", "5\xa0KES"),
+                ("Sat, Mar 1, 2025", "1\xa0L"),
+                ("Mon, Mar 31, 2025", "6\xa0L"),
+            ],
         ),
     ],
 )

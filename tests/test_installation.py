@@ -48,7 +48,10 @@ def test_the_wheel_serves_from_any_directory(site, tmp_path):
         page = client.get("/records/new/")
         assert {client.get(path).status_code for path in re.findall('"(/static/.*?)"', page.text)} == {200}
         form = form_in(page) | {"source": "00001", "quantity": "15"}
-        assert "Accepted by the server" in client.post("/records/", data=form).text
+        assert (
+            "Accepté par le serveur"
+            in client.post("/records/", data=form, headers={"Accept-Language": "fr"}).text
+        )
     assert [row["quantity"] for row in rows_of(site.run("export_records"))] == ["15"]
     private = [site.home / "data", site.home / "data/secret-key", *site.home.glob("data/*.sqlite3*")]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in private} == {0}

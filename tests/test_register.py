@@ -8,8 +8,19 @@ from django.test import Client
 
 from counterfoil.writes import REGISTER, Guard
 from records import verifying
-from records.models import Event
-from tests.helpers import MILK, PASSWORD, answer, at_once, endpoint, entry, form_in, rescue_file
+from records.models import Event, Type
+from tests.helpers import (
+    MILK,
+    PASSWORD,
+    answer,
+    at_once,
+    endpoint,
+    entry,
+    form_in,
+    phone_link,
+    rescue_file,
+    uploaded,
+)
 from tests.routes import any_address, routes
 
 
@@ -136,6 +147,31 @@ WRITES = {
         ["setup.webhook"],
     ),
     "setup-webhook": ("ada", lambda c: setup(c, f"webhooks/{endpoint().id}", do="test"), ["setup.test"]),
+    "setup-site": ("ada", lambda c: setup(c, "site", locale="fr"), ["setup.site"]),
+    "setup-backup": ("ada", lambda c: setup(c, "site").to("/ops/setup/site/backup/"), ["setup.backup"] * 2),
+    "setup-types": ("ada", lambda c: setup(c, "types", code="wool", name="Wool", unit="kg"), ["setup.type"]),
+    "setup-type": ("ada", lambda c: setup(c, f"types/{Type.objects.first().id}", high="9"), ["setup.type"]),
+    "setup-sources": ("ada", lambda c: setup(c, "sources", code="1", name="New"), ["setup.source"]),
+    "setup-source": (
+        "ada",
+        lambda c: setup(c, f"sources/{c.amina.record().source_id}", into="417"),
+        ["record.corrected", "setup.source"],
+    ),
+    "setup-upload": (
+        "ada",
+        lambda c: call("upload", "/ops/setup/sources/import/", "s.csv", b"code,name\n1,A"),
+        [],
+    ),
+    "setup-import": (
+        "ada",
+        lambda c: form_in(c.ada.get(uploaded(c.ada, b"name\nA\nA") + "?code=(make codes)")),
+        ["setup.source"],
+    ),
+    "setup-people": ("ada", lambda c: setup(c, "people", people="Cara Otieno"), ["setup.person"]),
+    "setup-person": ("ada", lambda c: setup(c, f"people/{c.amina.user.id}", "sign_out"), ["setup.person"]),
+    "setup-codes": ("ada", lambda c: setup(c, "people", "seed", rows=c.amina.user.id), ["setup.person"]),
+    "link": ("brian", lambda c: form_in(c.brian.get(phone_link(c.ada, c.amina)), "csrfmiddlewaretoken"), []),
+    "language": ("amina", lambda c: c.amina.form(language="sw").to("/accounts/language/"), []),
     "login": ("amina", lambda c: signing_in(c.amina), []),
     "resume": ("amina", lambda c: resuming(c.amina), []),
     "logout": ("amina", lambda c: form_in(c.amina.get("/accounts/logout/"), "csrfmiddlewaretoken"), []),
@@ -149,7 +185,8 @@ WRITES = {
 
 @pytest.mark.parametrize("together", [False, True], ids=["in turn", "at once"])
 @pytest.mark.parametrize("name", sorted(set(REGISTER) - {"record-new"}))
-def test_a_write_sent_twice_has_one_effect(cast, name, together):
+def test_a_write_sent_twice_has_one_effect(cast, name, together, settings, tmp_path):
+    settings.PREFERENCES = settings.DATA_DIR / tmp_path.name
     who, prepare, effect = WRITES[name]
     person, form = getattr(cast, who), prepare(cast)
     send = form if callable(form) else call("send", form)
