@@ -4,11 +4,17 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import logout
-from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth import HASH_SESSION_KEY, logout
+from django.contrib.auth.middleware import AuthenticationMiddleware, LoginRequiredMiddleware
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import UpdateError
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.crypto import constant_time_compare
+from django.utils.functional import SimpleLazyObject
+
+from accounts import rate
+from accounts.models import User
 
 # Set by a phone that signs out with no signal: a script cannot remove the session's own cookie.
 SIGNED_OUT = "signed_out"
@@ -16,6 +22,23 @@ SIGNED_OUT = "signed_out"
 # It outlasts an expired session, so that the collector can go on saving. It grants nothing.
 WHO = "signed_in_as"
 RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a write.
+
+
+class UserMiddleware(AuthenticationMiddleware):
+    """Takes the user that came with the session. Nothing is cached, so a revoked sign-in ends at once."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        request.user = SimpleLazyObject(lambda: _user(request.session))  # type: ignore[assignment]
+
+
+def _user(session: Any) -> User | AnonymousUser:
+    signed = session.get(HASH_SESSION_KEY, "")
+    user: User | None = session.user
+    return (
+        user
+        if user and user.is_active and constant_time_compare(signed, user.get_session_auth_hash())
+        else AnonymousUser()
+    )
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
@@ -29,8 +52,14 @@ class SignInMiddleware(LoginRequiredMiddleware):
         self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
     ) -> Any:
         # Django loads the user first, which fails before a view can keep what was typed.
-        if getattr(view_func, "login_required", True):
-            return super().process_view(request, view_func, view_args, view_kwargs)
+        if not getattr(view_func, "login_required", True):
+            return None
+        if not request.user.is_authenticated:
+            return self.handle_no_permission(request, view_func)
+        if wait := rate.seconds_to_wait(request.user):
+            return HttpResponse(
+                "Too many requests. Wait a minute.", "text/plain", 429, headers={"Retry-After": wait}
+            )
         return None
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:

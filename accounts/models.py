@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
@@ -84,3 +85,9 @@ class SignInLink(models.Model):
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
     used_by = models.CharField(max_length=64, blank=True)
+
+
+class SignIn(AbstractBaseSession):
+    """A session. It names its user, so that one query loads both."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", db_index=False)

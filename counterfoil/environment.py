@@ -3,6 +3,7 @@
 import functools
 import ipaddress
 import json
+import os
 import secrets
 import tempfile
 import zoneinfo
@@ -53,6 +54,10 @@ def read() -> Environment:
         preferred = json.loads(file.read_text()) if file.exists() else {}
     except OSError as error:
         raise _wrong("COUNTERFOIL_DATA_DIR", f"a directory that this user can write ({error})") from None
+    if len(secret_key) < 50:
+        raise _wrong(
+            "COUNTERFOIL_SECRET_KEY", "at least 50 random characters, or unset to have one generated"
+        )
     zone = _text("COUNTERFOIL_TIME_ZONE") or preferred.get("time_zone", "")
     return Environment(
         demo=demo,
@@ -82,6 +87,7 @@ def _stored_secret(path: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft.fileno())
             path.hardlink_to(draft.name)
     return path.read_text().strip()
 
@@ -112,9 +118,11 @@ def _database(url: str, data_dir: Path) -> dict[str, Any]:
         ) from None
     return database | {
         "CONN_MAX_AGE": None,
+        "ENGINE": "counterfoil.postgresql",
         "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,  # PgBouncer's transaction mode breaks them.
-        "OPTIONS": {"connect_timeout": 5} | database.get("OPTIONS", {}),
+        "OPTIONS": {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
+        | database.get("OPTIONS", {}),
     }
 
 

@@ -1,5 +1,8 @@
 """What holds for every request, whichever view it is for."""
 
+import json
+import logging
+import time
 from collections.abc import Callable
 
 from django.conf import settings
@@ -8,11 +11,33 @@ from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
 from counterfoil.errors import refuse
+from records import tokens
 from records.web.pages import signed_in
+
+log = logging.getLogger(__name__)
 
 LARGEST_BODY = 256 * 1024
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def log_line(get_response: Handler) -> Handler:
+    """One line for each request. No query, body, cookie or link's secret is in it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        began, answers = time.monotonic(), list[tuple[str, str]]()
+        tokens.answered.set(answers)
+        response = get_response(request)
+        line = {
+            "method": request.method,
+            "path": "/link/" if request.path.startswith("/link/") else request.path[:300],
+            "status": response.status_code,
+            "ms": round((time.monotonic() - began) * 1000),
+        }
+        log.info(json.dumps(line | {"keys": dict(answers)} if answers else line))
+        return response
+
+    return middleware
 
 
 def own_headers(get_response: Handler) -> Handler:

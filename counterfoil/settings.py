@@ -35,11 +35,11 @@ INSTALLED_APPS = [
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.sessions",
     "django.contrib.staticfiles",
 ]
 
 MIDDLEWARE = [
+    "counterfoil.middleware.log_line",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -47,11 +47,10 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "counterfoil.middleware.own_headers",
     "django.middleware.locale.LocaleMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.middleware.UserMiddleware",
     "counterfoil.middleware.whole_body",
     "accounts.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -109,6 +108,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
+SESSION_ENGINE = "counterfoil.sessions"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 
 # The name and the address together, so that a stranger cannot lock a collector out everywhere.
@@ -131,6 +131,14 @@ BEHIND_PROXY = SITE_URL.startswith("https:")  # serve speaks plain HTTP, so a pr
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = (
+        True,
+        SITE_URL.removeprefix("https://"),
+        ["^healthz$"],
+    )
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# HSTS for subdomains, and preloading, are for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CSRF_FAILURE_VIEW = "records.web.refill.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20 + 2**16  # A file and its form. See whole_body for the rest.
 CONTENT_SECURITY_POLICY = {
@@ -148,7 +156,18 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    # Every request has its line already.
+    "filters": {
+        "only_crashes": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: record.exc_info and record.status_code >= 500,
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"filters": ["only_crashes"]},
+        "counterfoil": {"level": "INFO"},
+    },
 }

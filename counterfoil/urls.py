@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from counterfoil import health, writes
+from counterfoil import health, metrics, writes
 from ops_console.views import overview
 
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("ops/writes/", overview.writes, {"register": writes.REGISTER}, name="ops-writes"),
     path("ops/", include("ops_console.urls")),
     path("api/v1/", include("records.api.urls")),
+    path("metrics", metrics.view, name="metrics"),
     path("healthz", health.healthz, name="healthz"),
 ]
 

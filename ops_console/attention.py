@@ -10,9 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records import outbox, phones, times
-from records.models import Dispute, Endpoint, Handover, Record
+from records import outbox, phones, tally, times
+from records.models import Dispute, Endpoint, Handover, Record, Restoration
 from records.models.records import UNSIGNED
+from records.templatetags.display import moment
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Item:
 
 
 def items(now: datetime) -> list[Item]:
-    return [*_disputes(), *_handovers(now), *_phones(now), *_webhooks(now)]
+    return [*_worker(now), *_restores(now), *_disputes(), *_handovers(now), *_phones(now), *_webhooks(now)]
 
 
 def _disputes() -> Iterator[Item]:
@@ -60,3 +61,20 @@ def _webhooks(now: datetime) -> Iterator[Item]:
         if failed or (oldest and now - oldest > timedelta(minutes=10)):
             text = _("Events not delivered to %(host)s") % {"host": endpoint}
             yield Item(text, waiting + failed, oldest, reverse("setup-webhook", args=[endpoint.id]))
+
+
+def _worker(now: datetime) -> Iterator[Item]:
+    if not (seen := tally.worker_seen()) or now - seen > timedelta(minutes=1):
+        text = _("No background worker has been heard from, so look-alikes and webhooks are waiting")
+        yield Item(text, None, seen, "")
+
+
+def _restores(now: datetime) -> Iterator[Item]:
+    for lost in Restoration.objects.filter(
+        lost_until__gt=now - timedelta(days=30)
+    ):  # As long as phones remember.
+        text = _("A restore lost the changes from %(start)s to %(end)s") % {
+            "start": moment(lost.lost_from),
+            "end": moment(lost.lost_until),
+        }
+        yield Item(text, None, lost.lost_until, reverse("ops-restores"))

@@ -23,6 +23,7 @@ urlpatterns = [
     path("handovers/<int:collector_id>/<int:type_id>/", handovers.sign, name="ops-sign"),
     path("phones/", phones.index, name="ops-phones"),
     path("phones/<int:id>/retire/", phones.retire, name="ops-retire-phone"),
+    path("phones/restores/", phones.restores, name="ops-restores"),
     path("phones/rescue/", phones.rescue, name="ops-rescue"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),

@@ -132,11 +132,7 @@ def _copy_rows(copy: Path) -> None:
     connections.settings["backup"] = connections.configure_settings({"default": source})["default"]
     for alias in ("default", "backup"):
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)
-    models = [
-        model
-        for app in ("accounts", "records", "sessions")
-        for model in apps.get_app_config(app).get_models()
-    ]
+    models = [model for app in ("accounts", "records") for model in apps.get_app_config(app).get_models()]
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)}")
         for model in models:

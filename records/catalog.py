@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records import events, feed, quantities
-from records.content import storable
+from records.content import Content, storable
 from records.events import Act
 from records.models import Dispute, Handover, Progress, Record, Source, Type
 from records.outcomes import Invalid
+from records.validation import Finder
 
 SUGGESTIONS = 8
 
@@ -151,3 +152,12 @@ def suggest(text: str, *, collector: User) -> list[Source]:
         *fitting[:SUGGESTIONS],
     ]
     return list(dict.fromkeys(found))[:SUGGESTIONS]
+
+
+def finder(contents: list[Content]) -> Finder:
+    """Look up a whole batch's types and sources at once."""
+    types = {type.code: type for type in Type.objects.all()}
+    sources = {
+        each.code: each for each in Source.objects.filter(code__in={storable(c.source) for c in contents})
+    }
+    return lambda type_code, source_code: (types.get(type_code), sources.get(source_code))

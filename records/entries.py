@@ -11,11 +11,12 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext_noop
 
-from records import keys, submitting, times
+from records import keys, sql, submitting, times
 from records.content import Content
 from records.models import Channel
 from records.outcomes import Answer
 from records.tokens import Arrival
+from records.validation import Finder
 
 FORMAT = 1  # Of stored entries and rescue files. Every earlier one must go on being read.
 MOST_IN_A_BATCH = 50
@@ -66,7 +67,9 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
-def receive(arrival: Arrival, entry: Entry, *, clock: datetime | None) -> Answer:
+def receive(
+    arrival: Arrival, entry: Entry, *, clock: datetime | None, find: Finder = sql.type_and_source
+) -> Answer:
     """`clock` is what the phone's clock read as it sent this."""
     when, trusted = _saved_at(entry, clock or arrival.now, arrival.now)
     doubts = [WRONG_CLOCK] * (not trusted) + [LOST_DECISION] * (entry.was not in ("", "accepted"))
@@ -76,7 +79,7 @@ def receive(arrival: Arrival, entry: Entry, *, clock: datetime | None) -> Answer
         arrival = replace(arrival, channel=Channel.RECOVERED)
     with translation.override(settings.LANGUAGE_CODE):  # The cause is stored, and the office reads it.
         return submitting.submit(
-            replace(arrival, key=entry.key), entry.content, submitting.Queued(when, doubts)
+            replace(arrival, key=entry.key), entry.content, submitting.Queued(when, doubts, find)
         )
 
 

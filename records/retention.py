@@ -2,10 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
-from accounts.models import SignInLink
+from accounts.models import SignIn, SignInLink
 from records.models import Attempt, Token, Try, Upload
 
 EXPIRED_TOKENS_KEPT = timedelta(days=30)
@@ -20,7 +19,7 @@ def purge(*, now: datetime) -> None:
     _delete(Try.objects.filter(at__lt=now - TRIES_KEPT))
     _delete(Upload.objects.filter(at__lt=now - timedelta(days=1)))
     _delete(SignInLink.objects.filter(expires_at__lt=now - timedelta(days=30)))
-    _delete(Session.objects.filter(expire_date__lt=now))
+    _delete(SignIn.objects.filter(expire_date__lt=now))
 
 
 def _delete(rows: QuerySet) -> None:

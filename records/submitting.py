@@ -15,8 +15,8 @@ from accounts.models import User
 from records import disputes, events, keys, quantities, validation
 from records.content import Content
 from records.events import Act
-from records.models import Dispute, Record, Token
-from records.once import once
+from records.models import Dispute, Event, Record, Token
+from records.once import Rows, once
 from records.outcomes import Answer, Conflict, Implausible, Invalid, Outcome
 from records.tokens import Arrival
 from records.validation import Values
@@ -28,6 +28,7 @@ class Queued:
 
     saved_at: datetime
     doubts: list[str]  # Reasons to hold it even if it is valid.
+    find: validation.Finder
 
 
 def submit(
@@ -42,8 +43,23 @@ def submit(
     A channel that can ask about an implausible quantity passes `sure`: what was confirmed, if anything.
     """
 
+    act = Act(arrival.actor, arrival.now)
+
     def read() -> validation.Reading:
-        return validation.read(content, now=arrival.now, blank_time=queued.saved_at if queued else None)
+        if queued:
+            return validation.read(content, now=arrival.now, blank_time=queued.saved_at, find=queued.find)
+        return validation.read(content, now=arrival.now)
+
+    def as_rows() -> Rows | None:
+        """The usual case, where nothing is wrong, in doubt or to be asked."""
+        if objections or (queued and queued.doubts) or (reading := read()).errors:
+            return None
+        if not (values := reading.values()).type.is_plausible(values.quantity):
+            return None
+        record, event = _new(
+            values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
+        )
+        return Outcome(record.get_absolute_url(), record.id), [record, event]
 
     def record_it() -> Outcome:
         reading = read()
@@ -52,7 +68,7 @@ def submit(
         if (queued and causes) or list(reading.errors) == ["unlisted"]:
             return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause="\n".join(causes))
         reading.errors.pop("unlisted", None)
-        values, act = reading.values(), Act(arrival.actor, arrival.now)
+        values = reading.values()
         if sure is not None:
             _ask_if_implausible(values, sure)
         try:
@@ -71,7 +87,7 @@ def submit(
         cause = "\n".join(queued.doubts if queued else [])
         return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=first, cause=cause))
 
-    return once(arrival, content.fingerprint(), record_it, hold_it)
+    return once(arrival, content.fingerprint(), record_it, hold_it, as_rows)
 
 
 def _ask_if_implausible(values: Values, sure: str) -> None:
@@ -89,7 +105,17 @@ class ReferenceTaken(Invalid):
 
 
 def create(values: Values, act: Act, *, collector: User, key: str, entered_by: User | None = None) -> Record:
-    """The only place where a record is made."""
+    record, event = _new(values, act, collector=collector, key=key, entered_by=entered_by)
+    with claiming_reference(record):
+        record.save(force_insert=True)
+    event.save()
+    return record
+
+
+def _new(
+    values: Values, act: Act, *, collector: User, key: str, entered_by: User | None
+) -> tuple[Record, Event]:
+    """The only place where a record is made. It is stored with its event, or not at all."""
     record = Record(
         id=keys.record_id(collector, key),
         key=key,
@@ -99,10 +125,7 @@ def create(values: Values, act: Act, *, collector: User, key: str, entered_by: U
         entered_by=entered_by,
         **vars(values),
     )
-    with claiming_reference(record):
-        record.save(force_insert=True)
-    events.of_record("created", record, act, routine=act.actor == collector).save()
-    return record
+    return record, events.of_record("created", record, act, routine=act.actor == collector)
 
 
 @contextmanager

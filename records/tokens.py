@@ -1,6 +1,7 @@
 """Minting tokens, and the log of what arrived for them."""
 
 import logging
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,7 +9,7 @@ from django.conf import settings
 from django.db.models import F
 
 from accounts.models import User
-from records import keys, transactions
+from records import keys, sql, transactions
 from records.models import Attempt, Channel, Token
 
 log = logging.getLogger(__name__)
@@ -37,34 +38,42 @@ class Arrival:
 def mint(*, user: User, now: datetime) -> Token:
     token = blank(user=user, key=keys.new(), now=now)
     token.expires_at += settings.TOKEN_TTL
-    token.save()
+    sql.insert(token)
     return token
 
 
 def blank(*, user: User, key: str, now: datetime) -> Token:
     """The row for a key that was not minted. It is born expired, so a form must still confirm it."""
-    return Token(user=user, key=key, receipt=keys.receipt(key), minted_at=now, expires_at=now)
+    return Token(user_id=user.pk, key=key, receipt=keys.receipt(key), minted_at=now, expires_at=now)
 
 
-def log_attempt(arrival: Arrival, answer: Attempt.Answer) -> None:
+# The keys that this request has had answered, and how, for its log line.
+answered: ContextVar[list[tuple[str, str]] | None] = ContextVar("answered", default=None)
+
+
+def note(arrival: Arrival, answer: Attempt.Answer | None) -> None:
+    """With no answer, it spent its token, which then describes it."""
+    if (lines := answered.get()) is not None:
+        lines.append((arrival.key, answer or "first"))
     try:
-        with transactions.bounded(LOG_WAIT_MS):
-            if answer in (Attempt.Answer.EXPIRED, Attempt.Answer.INVALID):  # So that the console lists it.
-                token = blank(user=arrival.user, key=arrival.key, now=arrival.now)
-                Token.objects.bulk_create([token], ignore_conflicts=True)
-            earlier = Attempt.objects.filter(user=arrival.user, key=arrival.key).order_by("id")
-            last_kept = earlier.values("id")[ATTEMPTS_KEPT - 1 : ATTEMPTS_KEPT]
-            if not Attempt.objects.filter(id__in=last_kept).update(times=F("times") + 1):
-                Attempt.objects.create(
-                    user=arrival.user,
-                    key=arrival.key,
-                    at=arrival.now,
-                    answer=answer,
-                    channel=arrival.channel,
-                    device=arrival.device,
-                )
+        if answer:
+            _log(arrival, answer)
     except Exception as error:  # Logging an attempt never fails a request.
-        log.warning("An attempt was not logged: %s", error)
+        log.warning("An attempt was not logged: %s", " ".join(str(error).split())[:200])
+
+
+def _log(arrival: Arrival, answer: Attempt.Answer) -> None:
+    who = {"user_id": arrival.user.pk, "key": arrival.key}
+    attempt = Attempt(**who, at=arrival.now, answer=answer, channel=arrival.channel, device=arrival.device)
+    with (transactions.one_statement if answer == Attempt.Answer.REPEAT else transactions.bounded)(
+        LOG_WAIT_MS
+    ):
+        if answer in (Attempt.Answer.EXPIRED, Attempt.Answer.INVALID):  # So that the console lists it.
+            token = blank(user=arrival.user, key=arrival.key, now=arrival.now)
+            Token.objects.bulk_create([token], ignore_conflicts=True)
+        if not sql.log(attempt, most=ATTEMPTS_KEPT):
+            last = Attempt.objects.filter(**who).order_by("-id").values("id")[:1]
+            Attempt.objects.filter(id__in=last).update(times=F("times") + 1)
 
 
 def timeline(token: Token) -> list[Attempt]:

@@ -1,15 +1,18 @@
 """Turn content into the values of a record, or say what is wrong with each field."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from records import quantities, times
+from records import quantities, sql, times
 from records.content import Content, storable
 from records.models import Source, Type
 from records.outcomes import Invalid
+
+Finder = Callable[[str, str], tuple[Type | None, Source | None]]
 
 LONGEST = {"source": 200, "reference": 64, "note": 2000}
 
@@ -44,20 +47,23 @@ class Reading:
 
 
 def read(
-    content: Content, *, now: datetime, blank_time: datetime | None = None, retired_ok: bool = False
+    content: Content,
+    *,
+    now: datetime,
+    blank_time: datetime | None = None,
+    retired_ok: bool = False,
+    find: Finder = sql.type_and_source,
 ) -> Reading:
     reading = Reading(content, {}, collected_at=blank_time or now)
     errors = reading.errors
 
-    reading.type = Type.objects.filter(code=storable(content.type)).first()
+    reading.type, source = find(storable(content.type), storable(content.source))
     if not reading.type:
         errors["type"] = _("Choose what was collected.")
     elif not (reading.type.active or retired_ok):
         errors["type"] = _("%(name)s is no longer collected.") % {"name": reading.type.name}
 
-    reading.source = (
-        None if content.unlisted else Source.objects.filter(code=storable(content.source)).first()
-    )
+    reading.source = None if content.unlisted else source
     if reading.source and reading.source.merged_into:
         reading.source = reading.source.merged_into
     if not content.source:

@@ -4,10 +4,10 @@ import logging
 import threading
 from collections.abc import Callable
 
-from django.db import close_old_connections, connection
+from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
-from records import feed, lookalikes, outbox, retention
+from records import feed, lookalikes, outbox, retention, tally
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ JOBS: dict[Callable[..., object], float] = {
     lookalikes.flag: 2,
     outbox.fan_out: 1,
     outbox.dispatch: 1,
+    tally.count: 10,
     retention.purge: 3600,
 }
 
@@ -34,6 +35,12 @@ def _repeat(job: Callable[..., object], pause: float, stop: threading.Event) -> 
         try:
             close_old_connections()
             more = job(now=timezone.now())
+        except Error as error:
+            log.warning(
+                "%s will run again; the database said: %s", job.__name__, " ".join(str(error).split())[:200]
+            )
+            stop.wait(1)
+            more = True
         except Exception:
             log.exception("%s failed and will run again.", job.__name__)
             more = False

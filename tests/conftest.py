@@ -1,8 +1,6 @@
 import os
-import uuid
 from types import SimpleNamespace
 
-import psycopg
 import pytest
 from django.db import connection
 
@@ -10,6 +8,7 @@ from accounts.models import User
 from records import catalog, transactions
 from records.models import Source, Type
 from tests.helpers import PASSWORD, Person, without_triggers
+from tools import postgres
 from tools.site import Site
 
 
@@ -73,8 +72,9 @@ def ada(cast):
 @pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr(transactions, "LOCK_WAIT_MS", 200)
+    connection.close()  # The wait is set on the connection.
     yield
-    connection.close()  # SQLite's wait is set on the connection.
+    connection.close()
 
 
 @pytest.fixture
@@ -85,12 +85,7 @@ def new_site(tmp_path):
     def make(**settings):
         home, url = tmp_path / f"site{len(sites)}", os.environ["DATABASE_URL"]
         home.mkdir()
-        if url:
-            name = f"site_{uuid.uuid4().hex}"
-            with psycopg.connect(url, autocommit=True) as admin:
-                admin.execute(f"CREATE DATABASE {name}")
-            url = f"{url.rpartition('/')[0]}/{name}"
-        sites.append(Site(home, url, **settings))
+        sites.append(Site(home, url and postgres.new_database(url), **settings))
         return sites[-1]
 
     yield make

@@ -265,10 +265,15 @@ def paused(call, at='INSERT INTO "records_event"'):
     reached, resume = threading.Event(), threading.Event()
 
     def hold(execute, sql, *rest):
+        alone = at in sql and not connection.in_atomic_block  # It would commit by itself.
+        if alone:
+            connection.connection.execute("BEGIN")
         result = execute(sql, *rest)
         if at in sql:
             reached.set()
             resume.wait(30)
+        if alone:
+            connection.connection.execute("COMMIT")
         return result
 
     def run():

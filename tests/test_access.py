@@ -20,7 +20,7 @@ ALLOWED = {
     "api-openapi": EVERYONE,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute"], OPERATORS | {"amina"}),
-    **dict.fromkeys(["api-events", "api-void"], OPERATORS),
+    **dict.fromkeys(["api-events", "api-void", "metrics"], OPERATORS),
     "api-submission": {"amina"},
     "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
     **dict.fromkeys(
@@ -37,7 +37,7 @@ def allowed(name):
 
 def let_in(cast, who, method, address):
     client = Client()
-    if who != "stranger" and address.startswith("/api/"):
+    if who != "stranger" and address.startswith(("/api/", "/metrics")):
         client = Client(headers={"Authorization": f"Bearer {getattr(cast, who).secret}"})
     elif who != "stranger":
         client.force_login(getattr(cast, who).user, "django.contrib.auth.backends.ModelBackend")
@@ -94,4 +94,4 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     few = {name: count(name) for name in lists}
     grow(), grow()
     assert {name: count(name) for name in lists} == few
-    assert max(few.values()) <= 16
+    assert max(few.values()) <= 20

@@ -1,10 +1,10 @@
 import time
 from datetime import timedelta
 
-from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
+from accounts.models import SignIn
 from tests.helpers import PASSWORD, Person, failing, form_in
 
 
@@ -35,18 +35,18 @@ def test_behind_a_proxy_the_address_is_the_one_that_the_proxy_saw(cast, settings
 
 def test_a_sign_in_lasts_thirty_days_from_its_last_use(amina, monkeypatch):
     amina.get("/records/")
-    Session.objects.update(expire_date=timezone.now() + timedelta(days=1))
+    SignIn.objects.update(expire_date=timezone.now() + timedelta(days=1))
     later = time.time() + 29 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     assert amina.get("/records/").cookies["sessionid"]["max-age"] == 30 * 86400
-    session = Session.objects.get(pk=amina.client.cookies["sessionid"].value)
+    session = SignIn.objects.get(pk=amina.client.cookies["sessionid"].value)
     assert (session.expire_date - timezone.now()).days == 29
-    Session.objects.update(expire_date=timezone.now())
+    SignIn.objects.update(expire_date=timezone.now())
     assert amina.client.get("/records/").status_code == 302
 
 
 def test_failing_to_renew_a_sign_in_does_not_spoil_the_page(amina):
-    with failing('UPDATE "django_session"'):
+    with failing('UPDATE "accounts_signin"'):
         assert amina.client.get("/records/").status_code == 200
 
 

@@ -7,11 +7,11 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.db.models import F
 from django.utils import timezone
 
-from records import disputes, keys, retention, tokens
+from records import disputes, keys, retention, sql, tokens
 from records.models import Attempt, Dispute, Event, Record, Source, Token
 from tests.helpers import FORM, MILK, answer, books, failing, form_in
 
@@ -191,7 +191,7 @@ def test_a_slip_number_belongs_to_one_collector_and_type(amina, brian):
     assert books() == {"milk": (2, 25), "cash": (1, 5)}
 
 
-@pytest.mark.parametrize("statement", ['INSERT INTO "records_event"', "django_session", "records_", ""])
+@pytest.mark.parametrize("statement", ['INSERT INTO "records_event"', "accounts_signin", "records_", ""])
 def test_a_failure_before_commit_stores_nothing_and_refills_the_form(amina, statement):
     form = amina.form(**TYPED)
     with failing(statement):
@@ -204,14 +204,14 @@ def test_a_failure_before_commit_stores_nothing_and_refills_the_form(amina, stat
 
 
 def test_an_error_at_commit_is_not_called_a_loss(amina, monkeypatch):
-    form, commit = amina.form(), connection.commit
+    form, spend = amina.form(), sql.spend
 
-    def commit_and_lose_the_reply():
-        commit()
+    def commit_and_lose_the_reply(*arguments, **options):
+        spend(*arguments, **options)
         raise OperationalError("connection lost")
 
     with monkeypatch.context() as patch:
-        patch.setattr(connection, "commit", commit_and_lose_the_reply)
+        patch.setattr(sql, "spend", commit_and_lose_the_reply)
         reply = amina.send(form)
     assert reply.status_code == 503 and "Not confirmed" in reply.text and "Not saved" not in reply.text
     assert books() == ONE

@@ -70,8 +70,8 @@ def test_what_is_not_valid_is_held_and_blocks_nothing(amina, olive, bad):
 
 
 def test_a_fault_of_ours_on_one_entry_blocks_no_other(amina, monkeypatch):
-    create = submitting.create
-    monkeypatch.setattr(submitting, "create", lambda *a, **k: 1 / 0 if k["key"] == "bad" else create(*a, **k))
+    create = submitting._new
+    monkeypatch.setattr(submitting, "_new", lambda *a, **k: 1 / 0 if k["key"] == "bad" else create(*a, **k))
     assert states(amina.sync(entry(key="bad"), entry())) == ["accepted", "server"]
     assert Phone.objects.get().unsent == 1
 

@@ -40,7 +40,8 @@ def zipped(**parts):
 def ods(rows):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
     table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    content = f'<office:document-content><table:table table:name="s">{table}</table:table></office:document-content>'
+    body = f'<table:table table:name="s">{table}</table:table>'
+    content = f"<office:document-content>{body}</office:document-content>"
     manifest = {"META-INF/manifest.xml": "<manifest:manifest></manifest:manifest>", "content.xml": content}
     return zipped(mimetype="application/vnd.oasis.opendocument.spreadsheet", **manifest)
 

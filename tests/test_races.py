@@ -6,6 +6,7 @@ import uuid
 from functools import partial
 
 import pytest
+from django.db.transaction import atomic
 
 from records import keys, once
 from records.models import Dispute, Record
@@ -18,6 +19,10 @@ def eight_copies(person):
     return at_once(*(partial(person.in_another_tab().send, form) for _ in range(8)))
 
 
+def without_the_token(monkeypatch):
+    monkeypatch.setattr(once, "_decide", lambda arrival, fingerprint, effect, *rest: First(atomic(effect)()))
+
+
 def test_concurrent_duplicates_make_one_record_and_get_one_answer(amina):
     replies = eight_copies(amina)
     assert {answer(reply) for reply in replies} == {(303, Record.objects.get().get_absolute_url())}
@@ -25,16 +30,16 @@ def test_concurrent_duplicates_make_one_record_and_get_one_answer(amina):
 
 
 def test_control_without_the_guard_the_duplicates_appear(amina, monkeypatch):
-    monkeypatch.setattr(once, "_take", lambda arrival: True)
+    without_the_token(monkeypatch)
     monkeypatch.setattr(keys, "record_id", lambda collector, key: uuid.uuid4())
     eight_copies(amina)
     assert Record.objects.count() == 8
 
 
 def test_without_the_token_the_records_id_is_a_second_defence(amina, monkeypatch):
-    monkeypatch.setattr(once, "_take", lambda arrival: True)
+    without_the_token(monkeypatch)
     eight_copies(amina)
-    assert books() == {"milk": (1, 12.5)}
+    assert Record.objects.count() == 1
 
 
 def test_a_callers_own_key_has_one_first_arrival(amina):

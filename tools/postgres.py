@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import psycopg
 
 from tools import programs
 from tools.site import free_port
@@ -46,3 +49,10 @@ def cluster(options: str = "") -> Iterator[Cluster]:
             yield server
         finally:
             server.stop()
+
+
+def new_database(server_url: str) -> str:
+    name = f"site_{uuid.uuid4().hex}"
+    with psycopg.connect(server_url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+    return f"{server_url.rpartition('/')[0]}/{name}"

@@ -1,18 +1,23 @@
 """An installation of Counterfoil, run as real processes on loopback."""
 
+import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import psycopg
 
 T = TypeVar("T")
+ROOT = Path(__file__).resolve().parent.parent
 PASSWORD = "a-generated-passphrase-71"
 
 
@@ -34,6 +39,7 @@ class Site:
     def __init__(self, home: Path, database_url: str = "", **settings: str) -> None:
         self.home, self.port = home, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.database_url, self.sqlite = database_url, home / "data/counterfoil.sqlite3"
         self.command = [sys.executable, "-m", "counterfoil"]
         self.processes: list[subprocess.Popen[bytes]] = []
         self.log = home / f"{self.port}.log"
@@ -70,6 +76,37 @@ class Site:
         rows = "".join(f"{n:05},Generated farm {n}\n" for n in range(1, sources + 1))
         (self.home / "sources.csv").write_text(f"code,name\n{rows}")
         self.run("import_sources", "sources.csv")
+
+    def seed(self, collectors: int, sources: int, records: int) -> list[dict[str, str]]:
+        """Generated data. Returns each collector's ids and credentials, then an admin's."""
+        command = [sys.executable, "-m", "tools.seed", *map(str, (collectors, sources, records))]
+        return list(json.loads(subprocess.check_output(command, env=self.env, cwd=ROOT)))
+
+    def query(self, statement: str) -> list[Any]:
+        if self.database_url:
+            with psycopg.connect(self.database_url, autocommit=True) as server:
+                return cursor.fetchall() if (cursor := server.execute(statement)).description else []
+        with closing(sqlite3.connect(self.sqlite, timeout=60, isolation_level=None)) as file:
+            return file.execute(statement).fetchall()
+
+    def bytes_stored(self) -> int:
+        if self.database_url:
+            return int(self.query("SELECT pg_database_size(current_database())")[0][0])
+        return self.sqlite.stat().st_size
+
+    def family(self) -> list[tuple[int, int, int, str]]:
+        """The id, parent, memory in MB and command of each process that this site started."""
+        listing = subprocess.check_output(["ps", "-Aww", "-o", "pgid=,pid=,ppid=,rss=,args="], text=True)
+        rows, groups = (
+            (line.split(maxsplit=4) for line in listing.splitlines()),
+            {p.pid for p in self.processes},
+        )
+        return [
+            (int(row[1]), int(row[2]), int(row[3]) // 1024, row[4]) for row in rows if int(row[0]) in groups
+        ]
+
+    def largest_process(self) -> int:
+        return max(memory for _, _, memory, _ in self.family())
 
     def spawn(self, command: list[str]) -> subprocess.Popen[bytes]:
         with open(self.log, "ab") as log:

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -9,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.access import Request, operators_only
 from records import phones, rescuing
 from records.events import Act
-from records.models import Phone
+from records.models import Channel, Phone, Restoration, Token
 from records.outcomes import Invalid
 from records.web import pages
 
@@ -50,3 +51,25 @@ def rescue(request: Request) -> HttpResponse:
         said = _("Not imported: %(failed)s. Decide some of these disputes, then import the file again.")
         messages.warning(request, said % counts)
     return pages.see_other(request, reverse("ops-disputes", query={"collector": owner.username}))
+
+
+@require_safe
+@operators_only
+def restores(request: Request) -> HttpResponse:
+    sent_again = Token.objects.filter(channel=Channel.RECOVERED)
+    rows, until = [], timezone.now()
+    for lost in Restoration.objects.order_by("-lost_until"):
+        counts = sent_again.filter(spent_at__range=(lost.lost_until, until)).values(
+            "user__username", "user__name"
+        )
+        rows.append(
+            (lost, counts.annotate(records=Count("record"), held=Count("dispute")).order_by("user__username"))
+        )
+        until = lost.lost_until
+    # One that has not been heard from since may still have something to send again.
+    silent = (
+        Phone.objects.filter(retired=False, last_contact__lt=rows[0][0].lost_until)
+        if rows
+        else Phone.objects.none()
+    )
+    return render(request, "ops/restores.html", {"rows": rows, "phones": silent.select_related("user")})

@@ -24,6 +24,7 @@ PROBLEMS = {
     "key-reused": (422, "This key was already used for other content", False),
     "version-required": (428, "If-Match must give the record's version", False),
     "too-many": (429, "Too many of this user's submissions are under review", True),
+    "rate-limit": (429, "This user has sent too many requests in a minute", True),
     "server-error": (500, "The server failed; it is safe to send it again", True),
     "unconfirmed": (503, "Not confirmed; it is safe to send it again", True),
 }
@@ -33,7 +34,7 @@ class Problem(Exception):
     def __init__(self, name: str, **more: Any) -> None:
         self.name, self.more = name, more
 
-    def response(self) -> JsonResponse:
+    def response(self, wait: int = 2) -> JsonResponse:
         status, title, retry = PROBLEMS[self.name]
         body = {
             "type": f"urn:counterfoil:problem:{self.name}",
@@ -43,7 +44,7 @@ class Problem(Exception):
         }
         response = JsonResponse(body | self.more, status=status, content_type="application/problem+json")
         if retry:
-            response["Retry-After"] = "600" if self.name == "too-many" else "2"
+            response["Retry-After"] = 600 if self.name == "too-many" else wait
         if status == 401:
             response["WWW-Authenticate"] = "Bearer"
         return response

@@ -13,7 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import api_keys
+from accounts import api_keys, rate
 from accounts.access import Request, View
 from records import keys, quantities
 from records.api.problems import Problem
@@ -37,6 +37,8 @@ def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
             ):
                 raise Problem("unauthorized")
             request.user = user
+            if wait := rate.seconds_to_wait(user):
+                return Problem("rate-limit").response(wait)
             with translation.override(settings.LANGUAGE_CODE):
                 return handler(request, **arguments)
         except Problem as problem:

@@ -804,6 +804,12 @@ class Migration(migrations.Migration):
             model_name="token",
             index=models.Index(condition=models.Q(("state", "open")), fields=["id"], name="token_open"),
         ),
+        migrations.AddIndex(
+            model_name="token",
+            index=models.Index(
+                condition=models.Q(("channel", "recovered")), fields=["spent_at"], name="token_recovered"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="token",
             constraint=models.UniqueConstraint(fields=("key", "user"), name="token_once_per_user"),

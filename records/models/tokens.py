@@ -54,6 +54,7 @@ class Token(models.Model):
             models.Index(fields=["receipt"], name="token_by_receipt"),
             models.Index(fields=["user", "id"], name="token_by_user"),
             models.Index(fields=["id"], condition=Q(state="open"), name="token_open"),
+            models.Index(fields=["spent_at"], condition=Q(channel="recovered"), name="token_recovered"),
         ]
 
     @property

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request
 from accounts.models import User
-from records import catalog, keys, quantities, submitting, tokens
+from records import catalog, keys, quantities, sql, submitting, tokens
 from records.content import Content, storable
-from records.models import Channel, Dispute, Event, Record, Token
+from records.models import Channel, Dispute, Event, Token
 from records.outcomes import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
 from records.web import form, pages, refill
 
@@ -34,7 +34,7 @@ def blank_form(request: Request, key: str) -> HttpResponse:
     """The token is in the address, so Back, reload and a restored tab keep the same identity."""
     if not keys.is_token(key):
         raise Http404
-    holders = {token.user_id: token for token in Token.objects.filter(key=key)}
+    holders = {token.user_id: token for token in sql.tokens(key)}
     token = holders.get(request.user.id)
     if holders and not token:
         return render(request, "records/not_yours.html", status=403)
@@ -47,17 +47,16 @@ def blank_form(request: Request, key: str) -> HttpResponse:
 
 
 def starting_values(request: Request, collector: User) -> dict[str, str]:
-    own = Record.objects.filter(collector=collector)
     with suppress(ValidationError):
         if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
             if held := Dispute.objects.holding().filter(collector=collector, id=like).first():
                 return {
                     name: storable(getattr(held.content, name)) for name in (*_ALIKE, "quantity", "unlisted")
                 }
-            if first := Event.objects.filter(record__in=own.filter(id=like), version=1).first():
+            if first := Event.objects.filter(record__id=like, record__collector=collector, version=1).first():
                 quantity = quantities.editable(quantities.from_plain(first.data["quantity"]))
                 return {name: first.data[name] for name in _ALIKE} | {"quantity": quantity}
-    return {"type": own.order_by("-collected_at").values_list("type__code", flat=True).first() or ""}
+    return {"type": sql.last_type_code(collector)}
 
 
 def submit(request: Request) -> HttpResponse:

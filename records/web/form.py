@@ -9,9 +9,8 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from records import catalog
+from records import catalog, sql
 from records.content import FIELDS
-from records.models import Type
 from records.outcomes import Implausible
 from records.web.pages import signed_in
 
@@ -45,7 +44,7 @@ def fields(request: HttpRequest, typed: Mapping[str, Any], errors: dict[str, str
     types, suggestions = [], []
     if user := signed_in(request):
         with suppress(Error):  # What was typed goes back on screen even with the database away.
-            types = list(Type.objects.filter(active=True))
+            types = sql.types()
             if "source" in errors and values["source"]:
                 suggestions = catalog.suggest(values["source"], collector=user)
     return {

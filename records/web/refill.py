@@ -17,6 +17,7 @@ from django.shortcuts import render
 from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext as _
 
+from accounts import rate
 from accounts.access import View
 from accounts.models import User
 from accounts.views import SignIn
@@ -41,9 +42,6 @@ class Draft:
         ours = is_valid_path(path.partition("?")[0])
         return cls(path if ours else reverse("records"), typed)
 
-    def belongs_to(self, user: User) -> bool:
-        return self.typed.get("owner", str(user.uuid)) == str(user.uuid)
-
     def owner(self) -> User | None:
         with suppress(ValidationError):
             return User.objects.filter(uuid=self.typed.get("owner", "")).first()
@@ -55,12 +53,18 @@ def keeps_typing(view: View) -> View:
 
     @wraps(view)
     def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        if request.method != "POST":
-            return login_required(view)(request, *args, **kwargs)
-        draft = Draft.of(request)
         try:
-            return _ask_for_owner(request, draft) or view(request, *args, **kwargs)
+            user = request.user
+            if request.method != "POST" and not user.is_authenticated:
+                return login_required(view)(request, *args, **kwargs)
+            if not (user.is_authenticated and _belongs_to(request.POST, user)):
+                return _sign_in_page(request, Draft.of(request))
+            if wait := rate.seconds_to_wait(user):
+                return _too_fast(request, wait)
+            return view(request, *args, **kwargs)
         except Error:
+            if request.method != "POST":
+                raise
             return not_confirmed(request, status=503)
 
     return login_not_required(checked)
@@ -80,7 +84,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
             request, 403, _("This page is out of date"), _("Go back, reload it and try again.")
         )
     try:
-        return _ask_for_owner(request, draft) or _refilled(request, draft, status=403)
+        return _back_to_owner(request, draft, status=403)
     except Error:
         return not_confirmed(request, status=503)
 
@@ -92,17 +96,34 @@ class Resume(SignIn):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         login(self.request, form.get_user())
-        draft = Draft.of(self.request)
-        return _ask_for_owner(self.request, draft) or _refilled(self.request, draft, status=200)
+        return _back_to_owner(self.request, Draft.of(self.request), status=200)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(draft=Draft.of(self.request), **kwargs)
 
 
-def _ask_for_owner(request: HttpRequest, draft: Draft) -> HttpResponse | None:
+def _too_fast(request: HttpRequest, wait: int) -> HttpResponse:
+    warning = _("Too many requests. Wait a minute, then try again.")
+    if request.method == "POST":
+        response = _refilled(request, Draft.of(request), status=429, warning=warning)
+    else:
+        response = pages.notice(request, 429, _("Not allowed"), warning)
+    response["Retry-After"] = wait
+    return response
+
+
+def _belongs_to(typed: QueryDict, user: User) -> bool:
+    return typed.get("owner", str(user.uuid)) == str(user.uuid)
+
+
+def _back_to_owner(request: HttpRequest, draft: Draft, *, status: int) -> HttpResponse:
+    if request.user.is_authenticated and _belongs_to(draft.typed, request.user):
+        return _refilled(request, draft, status=status)
+    return _sign_in_page(request, draft)
+
+
+def _sign_in_page(request: HttpRequest, draft: Draft) -> HttpResponse:
     user = request.user
-    if user.is_authenticated and draft.belongs_to(user):
-        return None
     status = 403 if user.is_authenticated else 401
     context = {"draft": draft, "owner": draft.owner(), "wrong_user": user.is_authenticated}
     return render(request, "accounts/login.html", context, status=status)

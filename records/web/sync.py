@@ -15,9 +15,10 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts import rate
 from accounts.access import Request
 from accounts.models import Role, User
-from records import catalog, entries, keys, phones, quantities, whereabouts
+from records import catalog, entries, keys, phones, quantities, sql, whereabouts
 from records.entries import Entry, moment, whole_number
 from records.models import Channel, Source, Type
 from records.outcomes import Conflict, First, Outcome, Repeat, TooMany
@@ -50,6 +51,8 @@ def sync(request: HttpRequest) -> HttpResponse:
         user = request.user
         if not user.is_authenticated or sent.get("owner") != str(user.uuid):
             return JsonResponse({"error": "signin"}, status=401)
+        if wait := rate.seconds_to_wait(user):
+            return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
         return JsonResponse(_exchange(user, pages.device(request), sent, batch, checks))
     except Error:
         return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
@@ -109,12 +112,13 @@ def _receive(
 ) -> tuple[list[tuple[dict, Outcome]], list[dict]]:
     """Each entry commits and is answered by itself."""
     received, refused, deadline = [], [], time.monotonic() + PATIENCE
-    for sent in batch:
+    read = [Entry.read(sent) for sent in batch]
+    find = catalog.finder([entry.content for entry in read]) if batch else sql.type_and_source
+    for sent, entry in zip(batch, read, strict=True):
         if time.monotonic() > deadline:
             break
         try:
-            entry = Entry.read(sent)
-            match entries.receive(replace(arrival, now=timezone.now()), entry, clock=clock):
+            match entries.receive(replace(arrival, now=timezone.now()), entry, clock=clock, find=find):
                 case First(outcome) | Repeat(outcome) | Conflict(outcome) as answer:
                     sent["late"] = isinstance(answer, Repeat) and answer.late
                     sent["fingerprint"] = entry.content.fingerprint()

@@ -5,12 +5,12 @@ from uuid import UUID
 
 from django.db.models import Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import Request
-from records import paging, times, totals
+from records import paging, sql, times, totals
 from records.models import Dispute, Record, Token
 from records.web import comparing, entering
 from records.web.refill import keeps_typing
@@ -60,16 +60,17 @@ def _day(request: Request) -> HttpResponse:
 
 @require_safe
 def receipt(request: Request, id: UUID) -> HttpResponse:
-    record = get_object_or_404(Record.objects.seen_by(request.user).in_full(), id=id)
-    context = {
-        "record": record,
-        "nothing_new": entering.nothing_new(request, id),
-        "history": comparing.history(
-            record.events.exclude(type="record.approved").select_related("actor").order_by("id")
-        )[1:],
-        "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
-        "twins": _own_twins(record),
-    }
+    record, eventful = sql.record_with_story(id) or (None, False)
+    if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
+        raise Http404
+    context: dict[str, object] = {"record": record, "nothing_new": entering.nothing_new(request, id)}
+    if eventful:
+        changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
+        context |= {
+            "history": comparing.history(changes)[1:],
+            "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
+            "twins": _own_twins(record),
+        }
     return render(request, "records/receipt.html", context)
 
 

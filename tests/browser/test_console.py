@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 import pytest
-from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from accounts.models import SignIn
 from records.models import Dispute
 from tests.browser.steps import fill, save
 from tests.helpers import PASSWORD, books
@@ -85,7 +85,7 @@ def test_a_failed_request_shows_a_message_and_keeps_the_input(visit, network, am
 
 def test_being_signed_out_or_refused_keeps_the_input(visit, amina, olive):
     page = visit(olive, f"/ops/disputes/{amina.dispute().id}/")
-    Session.objects.all().delete()
+    SignIn.objects.all().delete()
     decide(page, "1", "Two cans")
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Sign in, then try again").click()

@@ -8,10 +8,10 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from accounts.models import SignIn
 from records import catalog, keys
 from records.events import Act
 from records.models import Dispute, Phone, Record, Source
@@ -224,7 +224,7 @@ def test_full_storage_says_not_saved_and_keeps_the_values(page):
 def test_a_sign_in_that_expires_mid_queue_loses_nothing(page):
     record(page, "1")
     pending(page, 0)
-    Session.objects.all().delete()
+    SignIn.objects.all().delete()
     record(page, "2")
     expect(ticket(page)).to_have_text("Sign in to send")
     page.locator("#queue").get_by_role("link", name="Sign in").click()
@@ -263,7 +263,7 @@ def test_signing_out_offline_holds_and_the_next_user_sees_and_sends_nothing_of_t
 
 
 def test_a_page_from_the_cache_belongs_to_whoever_signed_in_last(page, network, brian):
-    Session.objects.all().delete()
+    SignIn.objects.all().delete()
     record(page, "77")
     page.goto("/accounts/login/")
     network.choose = lambda method, path: None if method == "POST" else Fault.DROP_REQUEST

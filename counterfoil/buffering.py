@@ -1,0 +1,119 @@
+"""gunicorn's threaded worker, except that a request gets a thread only once all of it has arrived.
+
+On a bad network uploads stall all the time, and each would otherwise hold a thread for good.
+"""
+
+import re
+import selectors
+import socket
+import struct
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from gunicorn import http
+from gunicorn.workers.gthread import ThreadWorker
+
+SILENCE = 30  # Seconds. A request that sends nothing for this long is dropped,
+SLOWEST = 500  # and so is one that falls this far behind so many bytes a second.
+LONGEST_HEAD = 64 * 1024
+LONGEST_BODY = 21 * 2**20  # A longer one is passed on without its body, for the application to refuse.
+MOST_HELD = 64 * 2**20
+_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*([0-9]{1,18})[ \t]*\r\n", re.IGNORECASE)
+
+
+@dataclass
+class Arriving:
+    data: bytearray = field(default_factory=bytearray)
+    began: float = field(default_factory=time.monotonic)
+    heard: float = field(default_factory=time.monotonic)
+    closing: bool = False  # It has been answered. What else comes is thrown away, so the answer is not reset.
+
+    def extent(self) -> tuple[int, bool] | None:
+        """Once the head is in: the request's length, and whether it is the connection's last."""
+        if (end := self.data.find(b"\r\n\r\n", 0, LONGEST_HEAD)) < 0:
+            return (len(self.data), True) if len(self.data) >= LONGEST_HEAD else None
+        head = bytes(self.data[: end + 4])
+        length = int(stated[1]) if (stated := _LENGTH.search(head)) else 0
+        if length > LONGEST_BODY or b"\r\ntransfer-encoding:" in head.lower():
+            return len(head), True
+        return len(head) + length, False
+
+    def overdue(self, now: float) -> bool:
+        return now - self.heard > SILENCE or now - self.began > SILENCE + len(self.data) / SLOWEST
+
+
+class Worker(ThreadWorker):
+    def init_process(self) -> None:
+        self.arriving: dict[Any, Arriving] = {}
+        self.swept = 0.0
+        super().init_process()
+
+    def enqueue_req(self, conn: Any) -> None:
+        if not conn.initialized:
+            conn.initialized, conn.rest = True, b""
+            # Nor may a client that stops reading hold a thread.
+            conn.sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", SILENCE, 0))
+        self._read(conn, Arriving(bytearray(conn.rest)))
+
+    def _read(self, conn: Any, request: Arriving, _socket: object = None) -> None:
+        ended = False
+        try:
+            data = conn.sock.recv(2**18, socket.MSG_DONTWAIT)
+            request.heard, ended = time.monotonic(), not data
+            request.data += b"" if request.closing else data
+        except BlockingIOError:
+            pass
+        except OSError:
+            return self._drop(conn)
+        length, last = request.extent() or (None, False)
+        if length is not None and (ended or len(request.data) >= length):
+            self._stop_waiting(conn)
+            whole, conn.rest, conn.last = request.data[:length], request.data[length:], last or ended
+            parts = (bytes(whole[start : start + 2**16]) for start in range(0, len(whole), 2**16))
+            conn.parser = http.get_parser(self.cfg, parts, conn.client)
+            super().enqueue_req(conn)
+        elif ended:
+            self._drop(conn)
+        elif conn not in self.arriving:
+            self.arriving[conn] = request
+            self.poller.register(conn.sock, selectors.EVENT_READ, partial(self._read, conn, request))
+        elif len(request.data) > 2**19 and sum(len(each.data) for each in self.arriving.values()) > MOST_HELD:
+            self._drop(conn)
+
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        if conn.last:
+            req.force_close()
+        return super().handle_request(req, conn)
+
+    def finish_request(self, conn: Any, fs: Any) -> None:
+        if fs.cancelled() or fs.exception() or not fs.result():
+            with suppress(
+                OSError
+            ):  # gunicorn would wait for the client to close, and stop the loop meanwhile.
+                conn.sock.shutdown(socket.SHUT_WR)
+            self._read(conn, Arriving(closing=True))
+        elif conn.rest:
+            self.enqueue_req(conn)
+        else:
+            super().finish_request(conn, fs)
+
+    def murder_pending(self) -> None:
+        if (now := time.monotonic()) - self.swept < 0.5:
+            return
+        self.swept = now
+        for conn, request in list(self.arriving.items()):
+            idle_at_shutdown = not self.alive and not request.data and now - request.heard > 1
+            if request.overdue(now) or idle_at_shutdown:
+                self._drop(conn)
+
+    def _stop_waiting(self, conn: Any) -> None:
+        if self.arriving.pop(conn, None):
+            self.poller.unregister(conn.sock)
+
+    def _drop(self, conn: Any) -> None:
+        self._stop_waiting(conn)
+        self.nr_conns -= 1
+        conn.close()

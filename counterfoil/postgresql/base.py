@@ -1,0 +1,27 @@
+import select
+
+from django.db.backends.postgresql import base
+
+from records import transactions
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    # Whether the connection is ours alone. Behind PgBouncer it can keep no setting or prepared statement.
+    direct = False
+
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        raw = self.connection
+        # A pooler greets with a made-up process id.
+        self.direct = raw.execute("SELECT pg_backend_pid()").fetchone()[0] == raw.info.backend_pid
+        if self.direct:
+            raw.execute(f"SET lock_timeout = {transactions.LOCK_WAIT_MS:d}")
+            raw.prepare_threshold = 0  # It affects only records/sql.py: the ORM binds on our side.
+
+    def is_usable(self) -> bool:
+        """Asked at each request, so with no round trip: an idle socket is readable only if closed."""
+        if self.connection is None or self.connection.closed:
+            return False
+        poll = select.poll()
+        poll.register(self.connection.fileno(), select.POLLIN)
+        return not poll.poll(0)
