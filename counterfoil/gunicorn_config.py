@@ -1,5 +1,8 @@
+import sys
+
 worker_class = "counterfoil.buffering.Worker"
-threads = 8  # Each keeps a database connection.
+threads = 6  # Each keeps a database connection.
+reuse_port = sys.platform == "linux"  # It shares connections out; otherwise one process can take them all.
 keepalive = 75  # Seconds. Longer than a proxy keeps an idle connection, so it never reuses one as it closes.
 loglevel = "warning"
 control_socket_disable = True

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 from records import quantities, times
@@ -50,7 +51,7 @@ class Content:
         return cls.of(json.loads(text or "{}"))
 
     def values(self) -> dict[str, str]:
-        return vars(self).copy()
+        return {name: getattr(self, name) for name in FIELDS}
 
     def json(self) -> str:
         return json.dumps({name: text for name, text in self.values().items() if text or name != "unlisted"})
@@ -62,6 +63,10 @@ class Content:
         }
 
     def fingerprint(self) -> str:
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
         return fingerprint("record", "", self.normal_form())
 
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from django.conf import settings
-from django.utils import translation
 from django.utils.translation import gettext_noop
 
 from records import keys, sql, submitting, times
@@ -77,10 +75,9 @@ def receive(
         doubts.append(RESCUED)
     elif entry.was:
         arrival = replace(arrival, channel=Channel.RECOVERED)
-    with translation.override(settings.LANGUAGE_CODE):  # The cause is stored, and the office reads it.
-        return submitting.submit(
-            replace(arrival, key=entry.key), entry.content, submitting.Queued(when, doubts, find)
-        )
+    return submitting.submit(
+        replace(arrival, key=entry.key), entry.content, submitting.Queued(when, doubts, find)
+    )
 
 
 def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:

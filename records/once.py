@@ -9,7 +9,7 @@ from django.db import Error, IntegrityError
 from django.db.models import Model
 
 from records import sql, tokens, transactions
-from records.models import Token
+from records.models import Channel, Token
 from records.outcomes import Answer, Expired, First, InFlight, Outcome, Refusal, Repeat, Reused, Unconfirmed
 from records.tokens import Arrival
 
@@ -54,9 +54,11 @@ def _decide(
     as_rows: Callable[[], Rows | None],
 ) -> Answer:
     # A spent token never changes, so reading is enough to know a repeat. Only a write can say who is first.
-    token = sql.spent(arrival.user, arrival.key)
+    # In a phone's batch repeats are the exception, so there the read comes second.
+    token = None if arrival.channel == Channel.PHONE else sql.spent(arrival.user, arrival.key)
     if not token and (rows := as_rows()) and _spend_on_rows(arrival, fingerprint, *rows):
-        return First(rows[0])
+        return First(*rows)
+    token = token or sql.spent(arrival.user, arrival.key)
     if not token:
         with transactions.bounded():
             if _take(arrival):

@@ -1,8 +1,11 @@
 """What an arrival can be answered. Channels `match` on these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 from uuid import UUID
+
+from django.db.models import Model
 
 from records.models import Attempt
 
@@ -20,6 +23,7 @@ class Outcome:
 @dataclass(frozen=True)
 class First:
     outcome: Outcome
+    rows: Sequence[Model] = ()  # What was inserted, where the guard was given it.
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,12 @@
 than running it. Columns come from the models, and both databases pass the same tests."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, TypeVar
 from uuid import UUID
 
-import psycopg
 from django.conf import settings
 from django.db import connections
 from django.db.models import Field, ForeignKey, Model, UUIDField
@@ -100,42 +99,47 @@ _OUTCOME = ("state", "spent_at", "channel", "device", "fingerprint", "target", "
 
 def spend(token: Token, rows: Sequence[Model], *, needs_minted: bool) -> bool:
     """Spend the token if it is open, and only then insert the rows: all of it in one commit, or none."""
-    if needs_minted:
-        spending = f"""
-            UPDATE records_token SET {", ".join(f"{name} = %s" for name in _OUTCOME)}
-            WHERE key = %s AND user_id = %s AND state = 'open' AND expires_at > %s RETURNING 1"""
-        values = [_plain(getattr(token, name)) for name in (*_OUTCOME, "key", "user_id", "spent_at")]
-    else:
-        spending = f"""
-            {_insert(Token)} WHERE true ON CONFLICT (key, user_id)
-            DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
-            WHERE records_token.state = 'open' RETURNING 1"""
-        values = _values(token)
+    names = (*_OUTCOME, "key", "user_id", "spent_at")
+    values = [_plain(getattr(token, name)) for name in names] if needs_minted else _values(token)
     with transactions.one_statement() as postgres:
         if postgres:
-            inserts = "".join(f", row{n} AS ({_insert(type(row))} FROM spent)" for n, row in enumerate(rows))
             values += [value for row in rows for value in _values(row)]
-            return bool(_run(f"WITH spent AS ({spending}){inserts} SELECT 1 FROM spent", values))
-        if first := bool(_run(spending, values)):
+            return bool(_run(_spend_and_insert(needs_minted, *map(type, rows)), values))
+        if first := bool(_run(_spend(needs_minted), values)):
             for row in rows:
                 _run(_insert(type(row)), _values(row))
         return first
 
 
-def _run(statement: str, values: Iterable[Any]) -> list[tuple]:
+@functools.cache
+def _spend(needs_minted: bool) -> str:
+    if needs_minted:
+        return f"""
+            UPDATE records_token SET {", ".join(f"{name} = %s" for name in _OUTCOME)}
+            WHERE key = %s AND user_id = %s AND state = 'open' AND expires_at > %s RETURNING 1"""
+    return f"""
+        {_insert(Token)} WHERE true ON CONFLICT (key, user_id)
+        DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
+        WHERE records_token.state = 'open' RETURNING 1"""
+
+
+@functools.cache
+def _spend_and_insert(needs_minted: bool, *models: type[Model]) -> str:
+    inserts = "".join(f", row{n} AS ({_insert(model)} FROM spent)" for n, model in enumerate(models))
+    return f"WITH spent AS ({_spend(needs_minted)}){inserts} SELECT 1 FROM spent"
+
+
+def _run(statement: str, values: Sequence[Any]) -> list[tuple]:
     connection: Any = connections["default"]
     connection.close_if_health_check_failed()
     connection.ensure_connection()
+    if connection.vendor == "postgresql":
+        statement, raw = connection.cursor_for(statement)
+    else:
+        raw = connection.create_cursor()
+    connection._prepare_cursor(raw).execute(statement, values)
     with connection.wrap_database_errors:
-        # psycopg's plain cursor binds on the server, and so can prepare.
-        raw = (
-            psycopg.Cursor(connection.connection)
-            if connection.vendor == "postgresql"
-            else connection.create_cursor()
-        )
-        with connection._prepare_cursor(raw) as cursor:
-            cursor.execute(statement, values)
-            return list(raw.fetchall())
+        return list(raw.fetchall())
 
 
 @functools.cache
@@ -157,14 +161,17 @@ def _insert(model: type[Model]) -> str:
 
 
 def _values(row: Model) -> list[Any]:
-    held = vars(row)
-    return [_plain(held[field.attname]) for field in _fields(type(row), True)]
+    values = map(vars(row).__getitem__, _names(type(row)))
+    return list(map(_plain, values) if _SQLITE else values)
+
+
+@functools.cache
+def _names(model: type[Model]) -> list[str]:
+    return [field.attname for field in _fields(model, True)]
 
 
 def _plain(value: Any) -> Any:
     """As Django stores it. SQLite has no type for these."""
-    if isinstance(value, str):
-        return str(value)  # Not the choice that it may be.
     if _SQLITE and isinstance(value, UUID):
         return value.hex
     if _SQLITE and isinstance(value, datetime):

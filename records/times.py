@@ -31,7 +31,7 @@ def read(typed: str) -> datetime | None:
 
 
 def iso(when: datetime) -> str:
-    return timezone.localtime(when).isoformat()
+    return when.astimezone(timezone.get_default_timezone()).isoformat()
 
 
 def start_of(day: date) -> datetime:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
@@ -20,7 +21,7 @@ from accounts.access import Request
 from accounts.models import Role, User
 from records import catalog, entries, keys, phones, quantities, sql, whereabouts
 from records.entries import Entry, moment, whole_number
-from records.models import Channel, Source, Type
+from records.models import Channel, Record, Source, Type
 from records.outcomes import Conflict, First, Outcome, Repeat, TooMany
 from records.tokens import Arrival
 from records.web import pages, refill
@@ -53,7 +54,8 @@ def sync(request: HttpRequest) -> HttpResponse:
             return JsonResponse({"error": "signin"}, status=401)
         if wait := rate.seconds_to_wait(user):
             return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
-        return JsonResponse(_exchange(user, pages.device(request), sent, batch, checks))
+        with translation.override(settings.LANGUAGE_CODE):  # Why an entry is held is stored, for the office.
+            return JsonResponse(_exchange(user, pages.device(request), sent, batch, checks))
     except Error:
         return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
 
@@ -61,13 +63,13 @@ def sync(request: HttpRequest) -> HttpResponse:
 def _exchange(user: User, device: str, sent: dict, batch: list[dict], checks: list[dict]) -> dict[str, Any]:
     now, clock = timezone.now(), moment(sent.get("clock"))
     arrival = Arrival(user=user, key="", now=now, channel=Channel.PHONE, device=device)
-    received, refused = _receive(arrival, batch, clock)
+    received, standings, refused = _receive(arrival, batch, clock)
     checks = [
         each for each in checks if keys.is_valid(str(each.get("key"))) and _is_hex(each.get("fingerprint"))
     ]
     found = whereabouts.outcomes(user, [(str(each["key"]), each["fingerprint"]) for each in checks])
     known = received + [(each, outcome) for each, outcome in zip(checks, found, strict=True) if outcome]
-    standings = whereabouts.standings(outcome for _, outcome in known)
+    standings |= whereabouts.standings(outcome for _, outcome in known if outcome not in standings)
 
     # An operator's browser is not a phone to wait for, unless they collect with it.
     if _is_hex(name := sent.get("phone")) and (
@@ -109,9 +111,10 @@ def _exchange(user: User, device: str, sent: dict, batch: list[dict], checks: li
 
 def _receive(
     arrival: Arrival, batch: list[dict], clock: datetime | None
-) -> tuple[list[tuple[dict, Outcome]], list[dict]]:
+) -> tuple[list[tuple[dict, Outcome]], dict[Outcome, Standing], list[dict]]:
     """Each entry commits and is answered by itself."""
     received, refused, deadline = [], [], time.monotonic() + PATIENCE
+    standings = {}
     read = [Entry.read(sent) for sent in batch]
     find = catalog.finder([entry.content for entry in read]) if batch else sql.type_and_source
     for sent, entry in zip(batch, read, strict=True):
@@ -123,6 +126,12 @@ def _receive(
                     sent["late"] = isinstance(answer, Repeat) and answer.late
                     sent["fingerprint"] = entry.content.fingerprint()
                     received.append((sent, outcome))
+                    if (
+                        isinstance(answer, First)
+                        and answer.rows
+                        and isinstance(made := answer.rows[0], Record)
+                    ):
+                        standings[outcome] = Standing(made.standing, record=made)
                 case answer:
                     refused.append(
                         _named(sent) | {"retry": "too-many" if isinstance(answer, TooMany) else "server"}
@@ -130,7 +139,7 @@ def _receive(
         except Exception:  # A fault of ours on one entry must not hold up the others.
             log.exception("An entry failed.")
             refused.append(_named(sent) | {"retry": "server"})
-    return received, refused
+    return received, standings, refused
 
 
 def _is_hex(value: Any) -> bool:
