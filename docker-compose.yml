@@ -1,28 +1,75 @@
+# DOMAIN=milk.example.org TIME_ZONE=Africa/Nairobi docker compose up -d --build
+# See docs/deployment.md.
+
 x-counterfoil: &counterfoil
   build: .
+  init: true
   restart: unless-stopped
+  stop_grace_period: 35s
   environment:
-    DATABASE_URL: postgres://counterfoil:${POSTGRES_PASSWORD:?choose a password}@db/counterfoil
-    COUNTERFOIL_TIME_ZONE: ${COUNTERFOIL_TIME_ZONE:?name a zone, like Africa/Nairobi}
+    DATABASE_URL: postgres://counterfoil@db/counterfoil
+    PGPASSFILE: /data/pgpass
+    COUNTERFOIL_URL: https://${DOMAIN:?name the site's domain, like milk.example.org}
+    COUNTERFOIL_TIME_ZONE: ${TIME_ZONE:?name its time zone, like Africa/Nairobi}
+    COUNTERFOIL_WEBHOOK_NETWORKS: ${WEBHOOK_NETWORKS:-}
   volumes: ["data:/data"]
   depends_on:
-    db: {condition: service_healthy}
+    migrate: {condition: service_completed_successfully}
 
 services:
+  # Makes up the database's password on the first start.
+  password:
+    build: .
+    entrypoint: [sh, -c]
+    command:
+      - |
+        umask 077
+        test -s pgpass && exit
+        python -c 'import secrets; print(secrets.token_hex(24))' > database-password
+        echo "*:*:*:counterfoil:$$(cat database-password)" > pgpass
+    volumes: ["data:/data"]
+
   db:
     image: postgres:17
     restart: unless-stopped
+    command: postgres -c max_connections=200
     environment:
       POSTGRES_USER: counterfoil
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password}
-    volumes: ["db:/var/lib/postgresql/data"]
-    healthcheck: {test: pg_isready -h 127.0.0.1 -U counterfoil, interval: 5s}
+      POSTGRES_PASSWORD_FILE: /counterfoil/database-password
+    volumes: ["db:/var/lib/postgresql/data", "data:/counterfoil:ro"]
+    healthcheck: {test: pg_isready -h 127.0.0.1 -U counterfoil, interval: 5s, start_period: 60s}
+    depends_on:
+      password: {condition: service_completed_successfully}
+
+  migrate:
+    <<: *counterfoil
+    restart: "no"
+    command: migrate --no-input
+    depends_on:
+      db: {condition: service_healthy}
+
   web:
     <<: *counterfoil
     command: serve --bind 0.0.0.0:8000 --no-worker
-    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 30s
+
   worker:
     <<: *counterfoil
     command: worker
+    healthcheck: {test: [CMD, counterfoil, worker, --check], interval: 60s, start_period: 30s}
 
-volumes: {db: {}, data: {}}
+  proxy:
+    image: caddy:2
+    restart: unless-stopped
+    environment:
+      COUNTERFOIL_URL: https://${DOMAIN}
+    ports: ["80:80", "443:443"]
+    volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
+    healthcheck: {test: [CMD, nc, -z, 127.0.0.1, "443"], interval: 30s}
+    depends_on:
+      web: {condition: service_healthy}
+
+volumes: {db: {}, data: {}, certificates: {}}

@@ -64,9 +64,9 @@ def _webhooks(now: datetime) -> Iterator[Item]:
 
 
 def _worker(now: datetime) -> Iterator[Item]:
-    if not (seen := tally.worker_seen()) or now - seen > timedelta(minutes=1):
+    if tally.worker_is_silent(now):
         text = _("No background worker has been heard from, so look-alikes and webhooks are waiting")
-        yield Item(text, None, seen, "")
+        yield Item(text, None, tally.worker_seen(), "")
 
 
 def _restores(now: datetime) -> Iterator[Item]:

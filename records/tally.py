@@ -1,7 +1,7 @@
 """Counts for the metrics, and the worker's sign of life: in the database, so every node agrees."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from django.db.models import Count, F
 
@@ -34,3 +34,7 @@ def counts() -> dict[str, int]:
 
 def worker_seen() -> datetime | None:
     return datetime.fromtimestamp(seen, UTC) if (seen := feed.position("worker seen")) else None
+
+
+def worker_is_silent(now: datetime) -> bool:
+    return not (seen := worker_seen()) or now - seen > timedelta(minutes=1)

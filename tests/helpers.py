@@ -12,6 +12,7 @@ from decimal import Decimal
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
+import httpx
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import OperationalError, connection
@@ -318,3 +319,13 @@ def without_triggers():
         finally:
             for statement in on:
                 cursor.execute(statement)
+
+
+def signed_in(site, username, password=PASSWORD, **options):
+    """A client of a real server."""
+    client = httpx.Client(
+        **{"base_url": site.url} | options, follow_redirects=True, trust_env=False, timeout=30
+    )
+    form = form_in(client.get("/accounts/login/"), "password")
+    client.post(form.action, data=form | {"username": username, "password": password})
+    return client

@@ -11,20 +11,12 @@ import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import pytest
 
-from tests.helpers import PASSWORD, form_in, rows_of
+from tests.helpers import form_in, rows_of, signed_in
 
 pytestmark = pytest.mark.process
 ROOT = Path(__file__).parent.parent
-
-
-def signed_in(site, username, password=PASSWORD):
-    client = httpx.Client(base_url=site.url, follow_redirects=True, trust_env=False, timeout=30)
-    form = form_in(client.get("/accounts/login/"), "password")
-    client.post(form.action, data=form | {"username": username, "password": password})
-    return client
 
 
 def test_the_wheel_serves_from_any_directory(site, tmp_path):

@@ -39,10 +39,15 @@ def main() -> int:
         step("script tools", npm, "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts")
         step("script lint", npm, "run", "--silent", "lint")
         step("script types", npm, "run", "--silent", "types")
+    available("tests behind Caddy", programs.CADDY)
     pytest("tests on SQLite", "not browser", TEST_DATABASE_URL="")
     if available("tests on PostgreSQL", programs.POSTGRES):
         with postgres.cluster("-c fsync=off -c max_connections=200") as server:
-            pytest("tests on PostgreSQL", "not browser", TEST_DATABASE_URL=server.url)
+            path = f"{server.programs}{os.pathsep}{os.environ['PATH']}"  # For pg_dump.
+            pytest("tests on PostgreSQL", "not browser", TEST_DATABASE_URL=server.url, PATH=path)
+        if not sys.argv[1:]:
+            short = ["--submissions=5000", "--only", "direct", "sqlite", "unguarded"]
+            step("short fault run", sys.executable, "-m", "tools.faults", *short)
     if available("tests in Chromium", programs.CHROMIUM):
         pytest(
             "tests in Chromium",

@@ -38,12 +38,17 @@ class Cluster:
 
 
 @contextmanager
-def cluster(options: str = "") -> Iterator[Cluster]:
+def cluster(options: str = "", standby_of: Cluster | None = None) -> Iterator[Cluster]:
     with tempfile.TemporaryDirectory(prefix="counterfoil-pg-") as home:
         if OWNER:
             shutil.chown(home, OWNER)
         server = Cluster(Path(home), options)
-        server.run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync")
+        if standby_of:
+            server.run(
+                "pg_basebackup", "--write-recovery-conf", "--checkpoint=fast", f"--dbname={standby_of.url}"
+            )
+        else:
+            server.run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync")
         try:
             server.start()
             yield server

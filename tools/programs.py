@@ -77,3 +77,6 @@ CHROMIUM = Program(
 )
 NPM = Program("npm", "TEST_NPM", ("npm",), (), ("npm",))
 CURL = Program("curl", "TEST_CURL", ("curl",), (), ("curl",))
+PGBOUNCER = Program("PgBouncer", "TEST_PGBOUNCER", ("pgbouncer",), ("/usr/sbin/pgbouncer",), ("pgbouncer",))
+CADDY = Program("Caddy", "TEST_CADDY", ("caddy",), (), ("caddy",))
+PS = Program("ps", "TEST_PS", ("ps",), (), ("procps",))

@@ -16,6 +16,8 @@ from typing import Any, TypeVar
 
 import psycopg
 
+from tools import programs
+
 T = TypeVar("T")
 ROOT = Path(__file__).resolve().parent.parent
 PASSWORD = "a-generated-passphrase-71"
@@ -26,12 +28,12 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def eventually(probe: Callable[[], T], seconds: float = 60) -> T:
+def eventually(probe: Callable[[], T], seconds: float = 60, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"{probe} was still false after {seconds} s")
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 
@@ -96,7 +98,9 @@ class Site:
 
     def family(self) -> list[tuple[int, int, int, str]]:
         """The id, parent, memory in MB and command of each process that this site started."""
-        listing = subprocess.check_output(["ps", "-Aww", "-o", "pgid=,pid=,ppid=,rss=,args="], text=True)
+        listing = subprocess.check_output(
+            [programs.PS.require(), "-Aww", "-o", "pgid=,pid=,ppid=,rss=,args="], text=True
+        )
         rows, groups = (
             (line.split(maxsplit=4) for line in listing.splitlines()),
             {p.pid for p in self.processes},

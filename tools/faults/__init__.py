@@ -1,0 +1,1 @@
+"""The fault runs behind docs/reliability.md. Run them with bin/faults."""

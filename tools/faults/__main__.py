@@ -1,0 +1,30 @@
+import argparse
+import sys
+import time
+
+from tools.faults import scenes
+
+parser = argparse.ArgumentParser(prog="bin/faults", description="Exits 1 unless every count but `sent` is 0.")
+parser.add_argument(
+    "--only", nargs="+", choices=[*scenes.SCENES, "unguarded"], default=[*scenes.SCENES, "unguarded"]
+)
+parser.add_argument("--submissions", type=int, default=100_000, help="over all the scenes")
+parser.add_argument("--seed", default="1")
+options = parser.parse_args()
+
+passed = True
+for name in options.only:
+    scene, share = scenes.SCENES.get(name, (scenes.unguarded, 0.01))
+    count, began = max(200, round(options.submissions * share)), time.monotonic()
+    found, ledger = scene(count, f"{options.seed} {name}", max(1, count // 8000))
+    print(f"\n{name}, {time.monotonic() - began:.0f} s")
+    print("  " + ", ".join(f"{n:,} {what}" for what, n in found.items()))
+    print(
+        "  through: " + ", ".join(f"{n:,} {what}" for what, n in sorted((+ledger.faults).items())), flush=True
+    )
+    # The control must fail, or these runs could not see a duplicate.
+    passed &= (
+        found["duplicated"] > 0 if name == "unguarded" else sum(found.values()) == found["sent"] == count
+    )
+print("\nThe books agree." if passed else "\nFAILED")
+sys.exit(not passed)

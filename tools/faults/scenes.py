@@ -1,0 +1,229 @@
+"""Each scene sets up real processes, sends submissions through its faults, and compares the books."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from functools import partial
+
+import httpx
+
+from tools import places, postgres, programs
+from tools.faults.clients import Clients
+from tools.faults.ledger import Ledger
+from tools.faults.relay import Relay
+from tools.places import Places
+from tools.receiver import Receiver
+from tools.site import Site, eventually, free_port
+from tools.stock.site import StockSite
+
+Blows = list[tuple[str, Callable[[], object]]]
+Result = tuple[dict[str, int], Ledger]
+UNDELIVERED = """
+    SELECT 1 FROM records_event e WHERE type = 'record.created'
+    AND NOT EXISTS (SELECT 1 FROM records_delivery WHERE event_id = e.id AND state = 'done') LIMIT 1"""
+HOOKS = {"COUNTERFOIL_WEBHOOK_NETWORKS": "127.0.0.0/8"}
+
+
+def _nodes(where: Places, count: int, port: int = 0) -> tuple[Site, list[Site]]:
+    """A site, and web nodes that reach its database through this port."""
+    site = where.site(**HOOKS)
+    url = site.database_url.replace(f":{where.postgres.port}/", f":{port}/") if where.postgres else ""
+    nodes = [Site(site.home, url, **HOOKS) for _ in range(count)]
+    for node in nodes:
+        where.stack.callback(node.kill)
+    return site, nodes
+
+
+def _kills(nodes: list[Site], luck: random.Random) -> Blows:
+    def kill(wanted: Callable[[int, str, set[int]], bool]) -> None:
+        node = luck.choice(nodes)
+
+        def victims() -> list[int]:
+            family = node.family()
+            masters = {pid for pid, _, _, command in family if "gunicorn" in command}
+            return [pid for pid, parent, _, command in family if wanted(parent, command, masters)]
+
+        with suppress(ProcessLookupError):
+            os.kill(luck.choice(eventually(victims)), signal.SIGKILL)
+
+    def kill_node() -> None:
+        node = luck.choice(nodes)
+        node.kill()
+        node.serve()
+
+    return [
+        ("web worker killed", partial(kill, lambda parent, command, masters: parent in masters)),
+        (
+            "background worker killed",
+            partial(kill, lambda parent, command, masters: command.endswith(" worker")),
+        ),
+        ("whole node killed", kill_node),
+    ]
+
+
+def _cuts(relay: Relay) -> Blows:
+    def cut() -> None:
+        relay.armed += ["before", "after"] * 5
+
+    return [("", cut)]
+
+
+def _crash(cluster: postgres.Cluster) -> Blows:
+    def crash() -> None:
+        cluster.stop()
+        cluster.start()
+
+    return [("PostgreSQL stopped immediately", crash)]
+
+
+def _play(site: Site, nodes: list[Site], blows: Blows, *, count: int, seed: str) -> Result:
+    *people, admin = site.seed(40, 50, 0)
+    with Receiver() as receiver:
+        receiver.secret = site.run("add_webhook", receiver.url).strip()
+        for node in nodes:
+            node.serve()
+        clients = Clients([node.port for node in nodes], people, seed=seed)
+
+        def meanwhile(progress: Callable[[], float]) -> None:
+            for n, (name, blow) in enumerate(blows, 1):
+                eventually(partial(lambda share: progress() >= share, 0.9 * n / (len(blows) + 1)), 600)
+                blow()
+                clients.ledger.faults[name] += bool(name)
+
+        clients.run(count, meanwhile=meanwhile)
+        headers = {"Authorization": f"Bearer {admin['api_key']}", "Cookie": admin["cookies"]}
+        with httpx.Client(base_url=nodes[0].url, headers=headers, trust_env=False, timeout=120) as http:
+            with suppress(TimeoutError):  # Then they are counted as missing.
+                eventually(lambda: not nodes[0].query(UNDELIVERED), 120 + count / 100, pause=1)
+            feed, cursor = [], "0"
+            while (page := http.get("/api/v1/events", params={"after": cursor}).json())["events"]:
+                feed += page["events"]
+                cursor = page["next"]
+            totals = http.get("/ops/totals/?by=day&since=2000-01-01&export=csv").text
+        return clients.ledger.against_site(nodes[0], receiver, feed, totals), clients.ledger
+
+
+def _through_relay(where: Places, port: int) -> Relay:
+    where.stack.callback((relay := Relay(port)).close)
+    return relay
+
+
+def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> Result:
+    with places.on("postgresql") as where:
+        assert where.postgres
+        relay = _through_relay(where, where.postgres.port)
+        site, nodes = _nodes(where, 2, _pgbouncer(where, relay.port) if pooled else relay.port)
+        luck = random.Random(seed)
+        blows = (_kills(nodes, luck) + _cuts(relay) + _crash(where.postgres)) * repeats
+        luck.shuffle(blows)
+        found, ledger = _play(site, nodes, blows, count=count, seed=seed)
+        ledger.faults.update(relay.cuts)
+        return found, ledger
+
+
+def _pgbouncer(where: Places, upstream: int) -> int:
+    assert where.postgres
+    port, settings = free_port(), where.postgres.home / "pgbouncer.ini"
+    settings.write_text(f"""[databases]
+* = host=127.0.0.1 port={upstream} user=postgres
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 10
+server_login_retry = 1
+""")
+    process = subprocess.Popen([programs.PGBOUNCER.require(), "--quiet", settings], user=postgres.OWNER)
+    where.stack.callback(process.wait)
+    where.stack.callback(process.kill)
+    return port
+
+
+def failover(count: int, seed: str, repeats: int) -> Result:
+    with places.on("postgresql") as where:
+        primary = where.postgres
+        assert primary
+        standby = where.stack.enter_context(postgres.cluster(standby_of=primary))
+        relay = _through_relay(where, primary.port)
+        site, nodes = _nodes(where, 2, relay.port)
+        site.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        site.query("SELECT pg_reload_conf()")
+        eventually(lambda: site.query("SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'"))
+
+        def promote() -> None:
+            primary.stop()
+            standby.run("pg_ctl", "-w", "promote")
+            relay.upstream_port = standby.port
+
+        kills = _kills(nodes, random.Random(seed))[:2] * (repeats // 2)
+        return _play(
+            site, nodes, [*kills, ("synchronous standby promoted", promote), *kills], count=count, seed=seed
+        )
+
+
+def sqlite(count: int, seed: str, repeats: int) -> Result:
+    with places.on("sqlite") as where:
+        site, nodes = _nodes(where, 1)
+
+        def fill_disk() -> None:
+            """Where no small disk can be mounted, a limit on file size fails the same writes."""
+            if mounted:
+                with suppress(OSError), open(site.home / "data/filler", "wb", buffering=0) as filler:
+                    while filler.write(bytes(2**20)):
+                        pass
+                time.sleep(3)
+                (site.home / "data/filler").unlink()
+            else:
+                for size in (1, resource.RLIM_INFINITY):
+                    for pid, *_ in nodes[0].family():
+                        with suppress(ProcessLookupError):
+                            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+                    time.sleep(3 * (size == 1))
+
+        (disk := site.home / "data").mkdir()
+        mount = [
+            "mount",
+            "-t",
+            "tmpfs",
+            "-o",
+            f"size={64 + count // 150}m,mode=700",
+            "counterfoil",
+            str(disk),
+        ]
+        if mounted := os.geteuid() == 0 and subprocess.run(mount, capture_output=True).returncode == 0:
+            where.stack.callback(subprocess.run, ["umount", "--lazy", str(disk)])
+        full = [("disk full" if mounted else "writes refused", fill_disk)]
+        return _play(
+            site, nodes, (full + _kills(nodes, random.Random(seed))) * repeats, count=count, seed=seed
+        )
+
+
+def unguarded(count: int, seed: str, repeats: int) -> Result:
+    """The control: the same clients and network, against the stock view."""
+    with places.on("sqlite") as where:
+        site = where.make(partial(StockSite, users=4, sources=50))
+        site.start()
+        clients = Clients([site.port], [{"cookies": each} for each in site.cookies], seed=seed, stock=True)
+        clients.run(count, meanwhile=lambda progress: None)
+        rows = [
+            (note, Decimal(str(quantity)))
+            for note, quantity in site.query("SELECT note, quantity FROM stock_collection")
+        ]
+        return clients.ledger.against_rows(rows), clients.ledger
+
+
+# Each scene, and its share of the submissions.
+SCENES: dict[str, tuple[Callable[[int, str, int], Result], float]] = {
+    "direct": (two_nodes, 0.4),
+    "pgbouncer": (partial(two_nodes, pooled=True), 0.25),
+    "failover": (failover, 0.15),
+    "sqlite": (sqlite, 0.2),
+}
