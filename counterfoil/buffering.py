@@ -71,7 +71,7 @@ class Worker(ThreadWorker):
         length, last = request.extent() or (None, False)
         if length is not None and (ended or len(request.data) >= length):
             self._stop_waiting(conn)
-            whole, conn.rest, conn.last = request.data[:length], request.data[length:], last or ended
+            whole, conn.rest, conn.last = request.data[:length], request.data[length:], last
             parts = (bytes(whole[start : start + 2**16]) for start in range(0, len(whole), 2**16))
             conn.parser = http.get_parser(self.cfg, parts, conn.client)
             super().enqueue_req(conn)

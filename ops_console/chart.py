@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.db.models import Count, QuerySet, Sum
-from django.db.models.functions import TruncDate
 from django.utils.translation import gettext as _
 
 from records import times
@@ -41,7 +40,9 @@ def month(today: date) -> list[Series]:
 
     def series(name: str, label: str, rows: QuerySet, field: str, count: Count | Sum) -> Series:
         period = {f"{field}__gte": times.start_of(days[0]), f"{field}__lt": times.end_of(today)}
-        counts = dict(rows.filter(**period).values_list(TruncDate(field)).annotate(n=count).order_by())
+        counts = dict(
+            rows.filter(**period).values_list(times.day_among(days, field)).annotate(n=count).order_by()
+        )
         most = max(counts.values(), default=1)
         # Rounded up, so that a day with one is never drawn as a day with none.
         return Series(

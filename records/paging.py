@@ -20,13 +20,17 @@ class Page:
 
 
 def page(rows: QuerySet, order: Sequence[str], query: Mapping[str, Any], size: int = SIZE) -> Page:
+    everything = rows.all()
+    everything.query.clear_where()
     backwards = bool(query.get("before"))
     cursor = query.get("before") or query.get("after")
     walk = [name[1:] if name.startswith("-") else f"-{name}" for name in order] if backwards else order
     try:
         if cursor:
             rows = rows.filter(batches.beyond(walk, cursor.split("~")))
-        found = list(rows.order_by(*walk)[: size + 1])
+        # The page's ids first, so that only its rows are joined.
+        ids = rows.order_by(*walk).values("pk")[: size + 1]
+        found = list(everything.filter(pk__in=ids).order_by(*walk))
     except (ValidationError, ValueError, IndexError, OverflowError):
         raise BadRequest("No such page.") from None
     more, found = len(found) > size, found[:size]

@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 
+from django.db.models import Case, Value, When
 from django.utils import timezone
 
 AHEAD = timedelta(hours=1)
@@ -45,3 +46,8 @@ def end_of(day: date) -> datetime:
 
 def editable(when: datetime) -> str:
     return timezone.localtime(when).strftime("%Y-%m-%dT%H:%M")
+
+
+def day_among(days: list[date], field: str) -> Case:
+    """Which of these days, in order, a time falls on. SQLite would call back into Python to truncate each."""
+    return Case(*(When(**{f"{field}__lt": end_of(day)}, then=Value(day)) for day in days))

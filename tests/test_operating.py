@@ -57,6 +57,7 @@ def statements(action):
 
 
 def test_the_usual_requests_run_few_statements(amina):
+    amina.form()  # The first request also renews the sign-in.
     form, store = amina.form(), 1 if connection.vendor == "postgresql" else 3
     assert statements(lambda: amina.get("/records/new/")) == 2 + 4
     assert statements(lambda: amina.send(form)) == 3 + store

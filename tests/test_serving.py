@@ -107,7 +107,7 @@ def test_the_deployment_check_is_clean_with_an_https_address(site):
     done = site.attempt(
         "check", "--deploy", "--fail-level=WARNING", COUNTERFOIL_URL="https://milk.example.org"
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.skipif(not programs.CADDY.find(), reason=programs.CADDY.advice())

@@ -18,6 +18,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.direct = raw.execute("SELECT pg_backend_pid()").fetchone()[0] == raw.info.backend_pid
         if self.direct:
             raw.execute(f"SET lock_timeout = {transactions.LOCK_WAIT_MS:d}")
+            raw.execute("SET jit = off")  # On a large table it compiles for longer than our queries run.
             raw.prepare_threshold = 0  # It affects only records/sql.py: the ORM binds on our side.
 
     def cursor_for(self, statement: str) -> tuple[str, psycopg.Cursor]:

@@ -847,7 +847,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="record",
-            index=models.Index(fields=["source", "collected_at"], name="record_by_source"),
+            index=models.Index(fields=["source", "collected_at", "id"], name="record_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("status", "void")), fields=["collected_at", "id"], name="record_void"
+            ),
         ),
         migrations.AddIndex(
             model_name="record",

@@ -82,7 +82,8 @@ class Record(models.Model):
         indexes = [
             models.Index(fields=["collected_at", "id"], name="record_by_time"),
             models.Index(fields=["collector", "collected_at"], name="record_by_collector"),
-            models.Index(fields=["source", "collected_at"], name="record_by_source"),
+            models.Index(fields=["source", "collected_at", "id"], name="record_by_source"),
+            models.Index(fields=["collected_at", "id"], condition=Q(status="void"), name="record_void"),
             models.Index(fields=["source", "quantity", "collected_at"], name="record_twins"),
             models.Index(
                 fields=["collector", "handover", "collected_at"], condition=UNSIGNED, name="record_unsigned"
