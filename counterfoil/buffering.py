@@ -78,6 +78,9 @@ class Worker(ThreadWorker):
         elif ended:
             self._drop(conn)
         elif conn not in self.arriving:
+            if b"\r\nexpect: 100-continue\r\n" in request.data[:LONGEST_HEAD].lower():
+                with suppress(OSError):
+                    conn.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n", socket.MSG_DONTWAIT)
             self.arriving[conn] = request
             self.poller.register(conn.sock, selectors.EVENT_READ, partial(self._read, conn, request))
         elif len(request.data) > 2**19 and sum(len(each.data) for each in self.arriving.values()) > MOST_HELD:

@@ -1,5 +1,8 @@
 """Refusals from outside any view: a page for a person, a problem for a program."""
 
+import sys
+
+from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
@@ -28,4 +31,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     text = _("If you were sending something, it is not confirmed. It is safe to send it again.")
+    if isinstance(sys.exception(), Error):  # The database is away, and may soon be back.
+        response = refuse(request, "unconfirmed", _("Something went wrong"), text)
+        response["Retry-After"] = "2"
+        return response
     return refuse(request, "server-error", _("Something went wrong"), text)

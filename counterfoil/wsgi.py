@@ -1,6 +1,16 @@
 import os
+import re
+from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "counterfoil.settings")
-application = get_wsgi_application()
+_django = get_wsgi_application()
+
+
+def application(environ: dict[str, Any], start_response: Any) -> Any:
+    # Everything here is UTF-8, and Django crashes on some parameters before any of our code can refuse them.
+    kind, _, parameters = environ.get("CONTENT_TYPE", "").partition(";")
+    boundary = re.search(r"""boundary=("[ -!#-~]+"|[\w'()+,./:=?-]+)""", parameters, re.ASCII)
+    environ["CONTENT_TYPE"] = f"{kind}; {boundary[0]}" if boundary else kind
+    return _django(environ, start_response)

@@ -16,7 +16,8 @@ from django.core.management.color import no_style
 from django.db import Error, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from records import batches, events, feed, times
+from accounts.models import User
+from records import batches, events, feed, preferences, times
 from records.events import Act
 from records.models import Event, Progress, Restoration
 from records.outcomes import Invalid
@@ -26,6 +27,10 @@ def back_up(path: Path, act: Act) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
     if path.resolve() == Path(connection.settings_dict["NAME"]).resolve() or path.is_dir():
         raise _refusal(f"{path} is the database itself, or a directory. Name another file.")
+    if path.exists() and not User.objects.exists():  # As when cron runs it without the site's settings.
+        raise _refusal(
+            f"{connection.settings_dict['NAME']} is empty, so {path} was left alone. Check the settings."
+        )
     # Noted first, so that the backup itself knows how recent it is.
     Progress.objects.update_or_create(job="backup begun", defaults={"number": int(act.now.timestamp())})
     _write(path)
@@ -50,8 +55,8 @@ def _write(path: Path) -> None:
         draft.replace(path)
 
 
-def restore(path: Path, *, now: datetime) -> tuple[Restoration, Path | None]:
-    """Replace everything. Returns the period lost, and a copy of what was replaced if one could be made.
+def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoration, Path | None]:
+    """Replace everything. Returns the period lost, and a copy of what was replaced.
 
     A SQLite backup can go into PostgreSQL, which is how a site moves.
     """
@@ -60,11 +65,11 @@ def restore(path: Path, *, now: datetime) -> tuple[Restoration, Path | None]:
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
         if start.startswith(b"SQLite format 3"):
             copy = _checked_copy(path, Path(scratch, "copy.sqlite3"))
-            kept = _keep_present(now)
+            kept = _keep_present(now) if keep else None
             _copy_rows(copy) if connection.vendor == "postgresql" else _copy_pages(copy)
         elif start.startswith(b"PGDMP") and connection.vendor == "postgresql":
             script = _checked_script(path, Path(scratch, "restore.sql"))
-            kept = _keep_present(now)
+            kept = _keep_present(now) if keep else None
             _run_script(script)
         else:
             raise _refusal(
@@ -72,6 +77,7 @@ def restore(path: Path, *, now: datetime) -> tuple[Restoration, Path | None]:
             )
     connection.close()
     call_command("migrate", verbosity=0, skip_checks=True)
+    preferences.recall()
     latest = Event.objects.order_by("-id").values_list("at", flat=True).first() or now
     with transaction.atomic():
         since = datetime.fromtimestamp(begun, UTC) if (begun := feed.position("backup begun")) else latest
@@ -83,12 +89,14 @@ def restore(path: Path, *, now: datetime) -> tuple[Restoration, Path | None]:
     return lost, kept
 
 
-def _keep_present(now: datetime) -> Path | None:
+def _keep_present(now: datetime) -> Path:
     path = settings.DATA_DIR / f"before-restore-{now:%Y%m%d-%H%M%S-%f}"
     try:
         _write(path)
-    except (Error, Invalid):  # The reason for restoring may be that it cannot be read.
-        return None
+    except (Error, Invalid, OSError) as error:
+        raise _refusal(
+            f"The present data could not be copied first: {error}. To go on anyway, pass --no-copy."
+        ) from None
     return path
 
 

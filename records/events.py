@@ -91,9 +91,9 @@ def of_handover(handover: Handover, act: Act) -> Event:
     return _event("handover.signed", handover_data(handover), act)
 
 
-def of_setup(what: str, summary: str, act: Act) -> Event:
+def of_setup(what: str, summary: str, act: Act, **data: Any) -> Event:
     """A change to people, types, sources or integrations."""
-    return _event(f"setup.{what}", {"summary": summary}, act)
+    return _event(f"setup.{what}", {"summary": summary} | data, act)
 
 
 def body(event: Event) -> str:

@@ -27,6 +27,8 @@ def add_key(user: User, *, name: str, secret: str, act: Act) -> ApiKey:
         raise Invalid({"user": _("Choose someone whose account is not disabled.")})
     new = {"user": user, "name": name, "created_at": act.now}
     key, added = ApiKey.objects.get_or_create(digest=api_keys.digest(secret), defaults=new)
+    if (key.user, key.name, key.revoked_at) != (user, name, None):
+        raise _used_before()
     if added:
         events.of_setup("key", f"Added the API key {name} for {user.username}", act).save()
     return key
@@ -51,6 +53,8 @@ def add_endpoint(url: str, *, secret: str, act: Act) -> Endpoint:
     endpoint, added = Endpoint.objects.get_or_create(
         secret=secret, defaults={"url": url, "created_at": act.now}
     )
+    if endpoint.url != url:
+        raise _used_before()
     if added:
         events.of_setup("webhook", f"Added the webhook to {endpoint}", act).save()
     return endpoint
@@ -87,3 +91,8 @@ def resend(endpoint: Endpoint, deliveries: QuerySet[Delivery], act: Act) -> None
     stalled = deliveries.filter(endpoint=endpoint).exclude(state=Delivery.State.PENDING, failures=0)
     if count := stalled.update(state=Delivery.State.PENDING, due_at=act.now, failures=0, failing_since=None):
         events.of_setup("webhook", f"Sent again to {endpoint}: {count}", act).save()
+
+
+def _used_before() -> Invalid:
+    """After Back, a form still has the secret that it was first sent with."""
+    return Invalid({"": _("This form was already sent with other values. Check it again.")})

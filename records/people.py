@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.contrib.auth import password_validation
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, SignInLink, User
@@ -14,7 +14,7 @@ from records import catalog, events
 from records.content import fingerprint
 from records.events import Act
 from records.once import once
-from records.outcomes import Answer, Invalid, Outcome
+from records.outcomes import Answer, Invalid, Outcome, Repeat, Reused
 from records.tokens import Arrival
 
 MOST_AT_ONCE = 500
@@ -71,7 +71,8 @@ def add_list(arrival: Arrival, text: str, *, role: str, password: str) -> Answer
         add(users, Act(arrival.actor, arrival.now))
         return Outcome("/ops/setup/people/")
 
-    return once(arrival, fingerprint("add people", role, {"people": text}), effect)
+    answer = once(arrival, fingerprint("add people", role, {"people": text}), effect)
+    return _unless_other_password(answer, User.objects.named(users[0].username), password)
 
 
 def change(
@@ -110,7 +111,17 @@ def change(
         "password": bool(password),
         "sign_out": sign_out,
     }  # Never the password itself.
-    return once(arrival, fingerprint("person", str(holder.uuid), sent), effect)
+    answer = once(arrival, fingerprint("person", str(holder.uuid), sent), effect)
+    return _unless_other_password(answer, User.objects.filter(id=id), password)
+
+
+def _unless_other_password(answer: Answer, user: QuerySet[User], password: str) -> Answer:
+    """A fingerprint is a fast hash, so it leaves the password out. It is compared here."""
+    return (
+        Reused()
+        if password and isinstance(answer, Repeat) and not user.get().check_password(password)
+        else answer
+    )
 
 
 def _set_password(user: User, password: str) -> None:

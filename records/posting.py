@@ -109,7 +109,7 @@ async def _post(client: httpx.AsyncClient, url: httpx.URL, addresses: list, mess
                             if response.num_bytes_downloaded > LONGEST_REPLY:
                                 break
                     break
-                except httpx.HTTPError as error:
+                except Exception as error:  # Not only httpx's own: a nonsense Location raises another kind.
                     reply = (
                         reply
                         if reply.status

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from records import catalog, events, transactions
 from records.events import Act
+from records.models import Event
 from records.outcomes import Invalid
 
 NAMES = {"time_zone": "COUNTERFOIL_TIME_ZONE", "locale": "COUNTERFOIL_LOCALE"}
@@ -48,9 +49,21 @@ def save(chosen: dict[str, str], act: Act) -> None:
     with transactions.bounded():
         catalog.lock()
         if chosen != _stored():
-            events.of_setup("site", f"Set the site to {', '.join(chosen.values())}", act).save()
-            with tempfile.NamedTemporaryFile("w", dir=settings.DATA_DIR, delete=False) as draft:
-                json.dump(chosen, draft)
-                draft.flush()
-                os.fsync(draft.fileno())
-            os.replace(draft.name, settings.PREFERENCES)
+            events.of_setup(
+                "site", f"Set the site to {', '.join(chosen.values())}", act, preferences=chosen
+            ).save()
+            _write(chosen)
+
+
+def recall() -> None:
+    """After a restore: a backup has them in its history."""
+    if last := Event.objects.filter(routine=False, type="setup.site").order_by("id").last():
+        _write(last.data["preferences"])
+
+
+def _write(chosen: dict[str, str]) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=settings.DATA_DIR, delete=False) as draft:
+        json.dump(chosen, draft)
+        draft.flush()
+        os.fsync(draft.fileno())
+    os.replace(draft.name, settings.PREFERENCES)

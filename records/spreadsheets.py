@@ -18,12 +18,17 @@ from records.exports import Export
 ROWS_IN_A_SHEET = 2**20 - 1
 # Text that a spreadsheet would read as a number or a date, and so change. A plain whole number is safe.
 _MANGLED = re.compile(r"(?![1-9][0-9]{0,10}$)[0-9][0-9 .,:/Ee-]{0,250}")
+# In a code, letters are no protection either: MAR1, 1E+5, 12%, TRUE.
+_MANGLED_CODE = re.compile(
+    r"(?![1-9][0-9]{0,10}$)(?=.*[0-9])[\w(][\w .,:/+%()-]{0,250}|true|false", re.IGNORECASE
+)
+_CODES = ("code", "source", "reference", "receipt")
 
 
 def csv_for_programs(export: Export) -> Iterator[str]:
     zone = timezone.get_current_timezone()
 
-    def cell(value: Any) -> Any:
+    def cell(column: str, value: Any) -> Any:
         if isinstance(value, datetime):
             return value.astimezone(zone).isoformat()
         return _inert(value) if isinstance(value, str) else value
@@ -35,9 +40,13 @@ def csv_for_people(export: Export) -> Iterator[str]:
     """As a spreadsheet in the site's locale opens it on a double click."""
     zone, mark = timezone.get_current_timezone(), quantities.decimal_mark()
 
-    def cell(value: Any) -> Any:
+    def cell(column: str, value: Any) -> Any:
         if isinstance(value, str):
-            return f'="{value}"' if _MANGLED.fullmatch(value) else _inert(value)
+            return (
+                f'="{value}"'
+                if (_MANGLED_CODE if column in _CODES else _MANGLED).fullmatch(value)
+                else _inert(value)
+            )
         if isinstance(value, datetime):
             return value.astimezone(zone).isoformat(" ", "seconds")[:19]
         return str(value).replace(".", mark) if isinstance(value, Decimal) else value
@@ -50,12 +59,12 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
-def _csv(export: Export, cell: Callable[[Any], Any], delimiter: str) -> Iterator[str]:
+def _csv(export: Export, cell: Callable[[str, Any], Any], delimiter: str) -> Iterator[str]:
     yield "\ufeff" + delimiter.join(export.columns) + "\r\n"  # Without the mark, Excel garbles accents.
     rows = iter(export.rows)
     while some := list(itertools.islice(rows, 1000)):
         text = io.StringIO()
-        csv.writer(text, delimiter=delimiter).writerows(map(cell, row) for row in some)
+        csv.writer(text, delimiter=delimiter).writerows(map(cell, export.columns, row) for row in some)
         yield text.getvalue()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
-from records import feed, lookalikes, outbox, retention, tally
+from records import feed, lookalikes, merging, outbox, retention, tally
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ JOBS: dict[Callable[..., object], float] = {
     lookalikes.flag: 2,
     outbox.fan_out: 1,
     outbox.dispatch: 1,
+    merging.move_stragglers: 10,
     tally.count: 10,
     retention.purge: 3600,
 }

@@ -69,6 +69,9 @@ def test_what_is_not_a_whole_backup_replaces_nothing(site):
         done = site.attempt("restore", name, "--no-input")
         assert (done.returncode, done.stderr.count("\n")) == (1, 1), (name, done.stderr)
     assert site.query("SELECT count(*) FROM django_migrations WHERE name = '9999_later'") == [(1,)]
+    assert (
+        "left alone" in site.attempt("backup", "whole", COUNTERFOIL_DATA_DIR="other", DATABASE_URL="").stderr
+    )
     assert "No such file" in site.attempt("backup", "nowhere/copy").stderr
 
 

@@ -89,3 +89,9 @@ def test_a_long_export_goes_on_across_batches_and_sheets(amina, olive, monkeypat
     assert sorted(
         row[6] for sheet in sheets(olive, "/ops/records/?") for row in list(sheet.values)[1:]
     ) == list(range(7))
+
+
+@pytest.mark.parametrize("code", ["MAR1", "SEP-12", "TRUE", "1E+5", "12%", "(12)", "1234567890123456"])
+def test_a_code_that_a_spreadsheet_would_change_is_wrapped(amina, olive, code):
+    amina.record(reference=code)
+    assert rows_of(csv(olive, "/ops/records/?"))[0]["reference"] == f'="{code}"'

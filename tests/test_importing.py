@@ -101,6 +101,7 @@ REFUSED = {
     "7 looks like the source 007": lambda: "code,name\n7,A\n",
     "turned the code into a date": lambda: workbook([["code", "name"], [date(2025, 3, 1), "A"]]),
     "or a rounded number": lambda: "code,name\n2.54712E+11,A\n",
+    "rounded number. Make": lambda: workbook([["code", "name"], [1234567890123450, "A"]]),
     "active must be yes or no": lambda: "code,name,active\n1,A,maybe\n",
     "No column is headed code": lambda: SKIPS,
     "Two columns are headed name": lambda: "code,name,Name\n1,A,B\n",
@@ -149,3 +150,19 @@ def test_the_preview_shows_each_kind_of_row_and_applies_only_what_it_showed(ada)
     stale = ada.send(form_in(page))
     assert (stale.status_code, Source.objects.count()) == (422, 3)
     assert "1 new, 3 changed" in ada.send(form_in(stale), follow=True).text
+
+
+def test_zeros_that_a_cells_format_adds_are_kept(load):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["B2"], book.active["C2"], book.active["B3"], book.active["C3"] = "code", "name", 417, "A"
+    book.active["B3"].number_format = "00000"
+    book.save(file)
+    load(file.getvalue())
+    assert stored() == [("00417", "A", "")]
+
+
+def test_columns_and_the_header_can_be_chosen(load):
+    file = "Name:,Dairy\nFarmer,Zone\nA,North\n"
+    load(file, "--make-codes", "--header-row=2", "--name-column=farmer")
+    load(file, "--make-codes", "--header-row=2", "--name-column=farmer", "--area-column=zone")
+    assert stored() == [("S001", "A", "North")]

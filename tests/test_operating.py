@@ -6,13 +6,12 @@ from types import SimpleNamespace
 import pytest
 from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from accounts import rate
 from records import feed, outbox, tally
-from tests.helpers import MILK, books, endpoint, entry, form_in
+from tests.helpers import MILK, books, endpoint, entry, failing, form_in
 
 
 def test_past_the_rate_limit_every_channel_says_when_to_retry_and_keeps_what_was_typed(
@@ -50,10 +49,18 @@ def test_metrics_count_outcomes_disputes_and_the_outboxs_age(amina, olive):
     assert found["open_disputes", "conflict"] == 1 and found["outbox_age_seconds", str(hook.id)] > 0
 
 
+def test_a_page_says_to_come_back_while_the_database_is_away(amina):
+    amina.client.raise_request_exception = False
+    with failing("records_token"):
+        reply = amina.get("/records/new/")
+    assert (reply.status_code, reply["Retry-After"]) == (503, "2")
+
+
 def statements(action):
-    with CaptureQueriesContext(connection) as queries:
+    run = []
+    with connection.execute_wrapper(lambda execute, sql, *rest: run.append(sql) or execute(sql, *rest)):
         action()
-    return sum(query["sql"] not in ("BEGIN", "COMMIT") for query in queries)
+    return sum(not sql.startswith(("BEGIN", "SET LOCAL")) for sql in run)
 
 
 def test_the_usual_requests_run_few_statements(amina):

@@ -62,6 +62,8 @@ def test_bodies_that_cannot_be_read_whole_are_refused_and_pipelined_requests_are
     refused = {
         b"Transfer-Encoding: chunked\r\n\r\nb\r\nquantity=15\r\n0\r\n\r\n": b"411",
         b"Transfer-Encoding: chunked\r\n\r\n": b"411",
+        b"Expect: 100-continue\r\nContent-Length: 9\r\n\r\n": b"100",
+        b"Content-Type: text/plain; charset=hex; a*=bad''%41\r\n\r\n": b"403",
         b"Content-Length: 99999999\r\n\r\n": b"413",
         b"Content-Length: 3000000\r\n\r\n" + bytes(3_000_000): b"413",
         b"Content-Length: 1\r\nContent-Length: 2\r\n\r\nab": b"400",

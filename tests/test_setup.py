@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.models import SignInLink, User
-from records import inviting
+from records import inviting, merging, preferences
 from records.models import Record, Source, Type
 from tests.helpers import PASSWORD, at_once, books, form_in, phone_link
 from tools import translations
@@ -171,3 +171,39 @@ def test_the_catalogues_are_whole_and_compiled():
                 path,
                 message.id,
             )
+
+
+@pytest.mark.parametrize(
+    ("page", "first", "second"),
+    [
+        ("keys", {"name": "Scale"}, {"name": "Another"}),
+        ("webhooks", {"url": "https://a.example/"}, {"url": "https://b.example/"}),
+        ("people", {"people": "cara", "password": "first-phrase-1"}, {"password": "second-phrase-2"}),
+        ("people/{id}", {"password": "first-phrase-1"}, {"password": "second-phrase-2"}),
+    ],
+)
+def test_a_form_sent_again_with_other_values_is_not_called_done(amina, ada, page, first, second):
+    shown = ada.get(f"/ops/setup/{page.format(id=amina.user.id)}/")
+    form = form_in(shown, "role" if "password" in first else "secret") | first | {"user": amina.user.id}
+    assert ada.send(form).status_code < 400
+    assert "already sent with other values" in ada.send(form | second).text
+
+
+def test_a_collection_that_races_a_merge_follows_it(amina, ada):
+    old, kept = Source.objects.get(code="00417"), Source.objects.get(code="417")
+    amina.record()
+    Source.objects.filter(id=kept.id).update(active=False)
+    assert "is retired" in edit(ada, f"sources/{old.id}", into="417").text
+    Source.objects.filter(id=old.id).update(
+        merged_into=kept, active=False
+    )  # As if it had not seen that record.
+    merging.move_stragglers(now=timezone.now())
+    assert books(source=kept) == {"milk": (1, 12.5)}
+
+
+def test_a_restore_brings_back_the_sites_zone_and_locale(ada, settings, tmp_path):
+    settings.PREFERENCES = settings.DATA_DIR / tmp_path.name
+    edit(ada, "site", locale="fr")
+    settings.PREFERENCES.unlink()
+    preferences.recall()
+    assert preferences.current()["locale"] == "fr"

@@ -100,9 +100,10 @@ def test_410_turns_the_endpoint_off_and_its_events_wait(amina, ada, receiver):
     [
         (raw(b"HTTP/1.1 200 OK\r\n", *[b"A: b\r\n"] * 100, pause=0.05), "No answer in time"),
         (raw(b"HTTP/1.1 200 OK\r\n\r\n", *[b"x" * 2**16] * 10_000, pause=0.001), "HTTP 200"),
+        (raw(b"HTTP/1.1 302 X\r\nLocation: about:blank\r\nContent-Length: 0\r\n\r\n"), "InvalidURL"),
         (raw(b"not HTTP\r\n\r\n"), "RemoteProtocolError"),
     ],
-    ids=["trickle", "flood", "nonsense"],
+    ids=["trickle", "flood", "odd redirect", "nonsense"],
 )
 def test_a_reply_is_bounded_in_time_and_size(amina, receiver, monkeypatch, answer, result):
     monkeypatch.setattr(posting, "TIMEOUT", 1)

@@ -45,7 +45,11 @@ class Site:
         self.command = [sys.executable, "-m", "counterfoil"]
         self.processes: list[subprocess.Popen[bytes]] = []
         self.log = home / f"{self.port}.log"
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("COUNTERFOIL_")}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("COUNTERFOIL_", "DJANGO_"))
+        }
         self.env = inherited | {
             "DJANGO_SETTINGS_MODULE": "counterfoil.settings",
             "DATABASE_URL": database_url,

@@ -88,7 +88,7 @@ def upload(request: Request) -> HttpResponse:
 def preview(request: Request, id: str) -> HttpResponse:
     """The sheet and the columns are chosen in the address."""
     stored = get_object_or_404(Upload, id=storable(id))
-    tables = sheets.read(bytes(stored.data))
+    tables = sheets.read(bytes(stored.data), acting.number(request.GET.get("header")))
     chosen = {name: request.GET.get(name, "") for name in planning.COLUMNS}
     table, columns, undecided = None, None, {}
     try:

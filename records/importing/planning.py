@@ -13,8 +13,7 @@ from django.utils.translation import gettext as _
 from records import catalog, validation
 from records.content import fingerprint
 from records.importing import sheets
-from records.importing.sheets import Table, refusal
-from records.importing.workbook import DATE
+from records.importing.sheets import DATE, Table, refusal
 from records.models import Source
 
 COLUMNS = ("code", "name", "area", "active")
@@ -107,7 +106,7 @@ def plan(table: Table, columns: dict[str, int]) -> Plan:
     if "code" in columns:
         _check_codes(rows, known)
     else:
-        _make_codes(rows, [cells for _number, cells in table.rows], known)
+        _make_codes(rows, table, columns, known)
     found = Plan()
     for row in rows:
         found.rows[row.kind].append(row)
@@ -160,21 +159,25 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
                 "code": code,
                 "row": earlier,
             }
-        elif not row.before and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
+        elif row.kind in ("new", "renamed") and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
             text = _("%(code)s looks like the source %(other)s, but for its zeros. Make the column text.")
             row.problem = row.problem or text % {"code": code, "other": other}
 
 
-def _make_codes(rows: list[Row], cells: list[list[str]], known: dict[str, Source]) -> None:
+def _make_codes(rows: list[Row], table: Table, columns: dict[str, int], known: dict[str, Source]) -> None:
     """Names repeat, so a source with a made code is known again by its whole row."""
     made = {source.origin: source for source in known.values() if source.origin}
     seen: Counter[str] = Counter()
-    for row, its_cells in zip(rows, cells, strict=True):
+    for row, (_number, its_cells) in zip(rows, table.rows, strict=True):
         whole = "\0".join(sorted(map(_comparable, filter(None, its_cells))))
         seen[whole] += 1
         row.source.origin = hashlib.sha256(f"{seen[whole]} {whole}".encode(errors="replace")).hexdigest()
         if before := made.pop(row.source.origin, None):
-            row.source = row.before = before
+            typed, row.source, row.before = row.source, copy(before), before
+            for name in columns:
+                setattr(row.source, name, getattr(typed, name))
+            row.source.active &= not before.merged_into_id
+            catalog.index(row.source)
     unmatched = {source.name: source for source in made.values() if source.active}
     free = (code for n in itertools.count(1) if (code := f"S{n:03}") not in known)
     for row in rows:

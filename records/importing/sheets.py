@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import statistics
 import subprocess
 import sys
 import zipfile
@@ -21,6 +22,7 @@ LARGEST_FILE = 20 * 2**20
 LARGEST_UNPACKED = 200 * 2**20
 MOST_ROWS = 100_000
 HEADER_WITHIN = 30
+DATE = "\0"  # Starts a cell that the spreadsheet has turned into a date.
 
 Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
 
@@ -35,13 +37,13 @@ def refusal(text: str) -> Invalid:
     return Invalid({"file": text})
 
 
-def read(data: bytes) -> dict[str, Table]:
+def read(data: bytes, header_row: int = 0) -> dict[str, Table]:
     """Each sheet that has anything in it. A text file is one sheet with no name."""
     if len(data) > LARGEST_FILE:
         raise refusal(_("The limit for a file is 20 MB."))
     is_workbook = data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
     sheets: Mapping[str, Iterable[list[str]]] = _workbook(data) if is_workbook else {"": _delimited(data)}
-    tables = {name: _table(rows) for name, lines in sheets.items() if (rows := _filled(lines))}
+    tables = {name: _table(rows, header_row) for name, lines in sheets.items() if (rows := _filled(lines))}
     if not tables:
         raise refusal(_("The file is empty."))
     return tables
@@ -61,7 +63,7 @@ def _workbook(data: bytes) -> dict[str, list[list[str]]]:
         return dict(
             json.loads(subprocess.run(reader, input=data, capture_output=True, check=True, timeout=60).stdout)
         )
-    except (zipfile.BadZipFile, subprocess.SubprocessError):
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, subprocess.SubprocessError):
         text = _(
             "The workbook is damaged, has a password, or has cells far outside its table. "
             "Save the table as CSV."
@@ -109,13 +111,14 @@ def _cell(text: str) -> str:
     return (wrapped[1] or wrapped[2] or "") if wrapped else text
 
 
-def _table(rows: list[Row]) -> Table:
-    def likeness(index: int) -> tuple[int, int]:
-        cells = rows[index][1]
+def _table(rows: list[Row], header_row: int) -> Table:
+    def likeness(index: int) -> tuple[bool, ...]:
+        number, cells = rows[index]
         known = len({"code", "name"} & set(map(heading, cells)))
-        return known, sum(map(bool, cells))
+        return number == header_row, known == 2, sum(map(bool, cells)) >= usual_width, known == 1
 
-    # Below any title: the first row that names our columns, or else the first that is as full as any.
+    # Below any title: the row asked for, the first that names our columns, or the first as full as most.
+    usual_width = statistics.median_high(sum(map(bool, cells)) for _number, cells in rows[:100])
     at = max(range(min(len(rows), HEADER_WITHIN)), key=likeness)
     if len(rows) - at - 1 > MOST_ROWS:
         raise refusal(_("The limit is 100,000 rows."))

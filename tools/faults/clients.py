@@ -26,7 +26,7 @@ NETWORK = {
     "answer dropped": 5,
     "answer cut": 3,
 }
-RETRY = {409, 429, 500, 502, 503}
+RETRY = {409, 429, 503}
 
 
 @dataclass(frozen=True)

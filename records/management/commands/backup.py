@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.db import connection
 from django.utils import timezone
 
 from records import backups
@@ -17,4 +18,4 @@ class Command(SiteCommand):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         backups.back_up(file, Act(None, timezone.now()))
-        self.stdout.write(f"Wrote {file}.")
+        self.stdout.write(f"Copied {connection.settings_dict['NAME']} to {file}.")

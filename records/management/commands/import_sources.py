@@ -25,6 +25,7 @@ class Command(SiteCommand):
             const=planning.MAKE_CODES,
             help="if it has none",
         )
+        parser.add_argument("--header-row", type=int, default=0, metavar="N", help="if it is not found")
         parser.add_argument("--sheet", default="", help="if the workbook has several")
         parser.add_argument(
             "--preview", action="store_true", help="list what would change, and change nothing"
@@ -32,7 +33,7 @@ class Command(SiteCommand):
 
     def handle(self, *, file: str, sheet: str, preview: bool, **options: Any) -> None:
         with open(file, "rb") as opened:
-            tables = sheets.read(opened.read(sheets.LARGEST_FILE + 1))
+            tables = sheets.read(opened.read(sheets.LARGEST_FILE + 1), options["header_row"])
         table = tables[planning.choose_sheet(tables, sheet)]
         columns = planning.choose_columns(table, options)
         if preview:

@@ -16,6 +16,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--no-input", action="store_true", help="do not ask first")
+        parser.add_argument("--no-copy", action="store_true", help="keep no copy of what is replaced")
 
     def prepare(self) -> None:
         """The database that is about to be replaced needs no migrating, and may not bear it."""
@@ -28,11 +29,10 @@ class Command(SiteCommand):
             self.stdout.flush()
             if sys.stdin.readline().strip().lower() != "yes":
                 raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
-        lost, kept = backups.restore(file, now=timezone.now())
+        lost, kept = backups.restore(file, now=timezone.now(), keep=not options["no_copy"])
         self.stdout.write(
             f"Restored. Changes since {times.iso(lost.lost_from)} are gone, but for what phones send again."
         )
-        self.stdout.write(
-            f"What was replaced is in {kept}." if kept else "What was replaced could not be copied."
-        )
+        if kept:
+            self.stdout.write(f"What was replaced is in {kept}.")
         call_command("verify", stdout=self.stdout)
