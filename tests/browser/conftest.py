@@ -3,6 +3,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser.steps import ready
 from tools import chromium
 from tools.proxy import Proxy
 
@@ -67,3 +68,9 @@ def visit(browser, network):
         with suppress(Error):  # Some were closed by their test.
             context.close()
     assert errors == []
+
+
+@pytest.fixture
+def page(visit, amina):
+    """Amina's form, ready to open with no signal."""
+    return ready(visit(amina, "/records/new/"))

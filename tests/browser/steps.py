@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.helpers import PASSWORD
+from tools.proxy import Fault
 
 
 def fill(page, quantity="12.5", source="00417", type="milk"):
@@ -37,3 +38,15 @@ def sign_in(page, username):
     page.fill("#username", username)
     page.fill("#password", PASSWORD)
     page.get_by_role("button", name="Sign in").click()
+
+
+SYNC = ("POST", "/phone/sync")
+
+
+def no_signal(network, fault=Fault.DROP_REQUEST):
+    network.choose = lambda method, path: fault
+
+
+def signal(network, page):
+    network.choose = lambda method, path: None
+    page.evaluate("dispatchEvent(new Event('online'))")

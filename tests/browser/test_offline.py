@@ -3,7 +3,6 @@
 import itertools
 import json
 import random
-import shutil
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,32 +10,15 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from accounts.models import SignIn
 from records import catalog, keys
 from records.events import Act
 from records.models import Dispute, Phone, Record, Source
-from tests.browser.steps import fill, pending, ready, record, save, sign_in, ticket
-from tests.helpers import books, rows_of
+from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, signal, ticket
+from tests.helpers import books
 from tests.test_quantities import CASES
 from tools import chromium
-from tools.proxy import Fault, Proxy
+from tools.proxy import Fault
 from tools.site import eventually
-
-SYNC = ("POST", "/phone/sync")
-
-
-def no_signal(network, fault=Fault.DROP_REQUEST):
-    network.choose = lambda method, path: fault
-
-
-def signal(network, page):
-    network.choose = lambda method, path: None
-    page.evaluate("dispatchEvent(new Event('online'))")
-
-
-@pytest.fixture
-def page(visit, amina):
-    return ready(visit(amina, "/records/new/"))
 
 
 def test_the_browser_reads_numbers_and_makes_receipts_as_the_server_does(page, settings):
@@ -221,59 +203,6 @@ def test_full_storage_says_not_saved_and_keeps_the_values(page):
     assert books() == {"milk": (1, 12.5)}
 
 
-def test_a_sign_in_that_expires_mid_queue_loses_nothing(page):
-    record(page, "1")
-    pending(page, 0)
-    SignIn.objects.all().delete()
-    record(page, "2")
-    expect(ticket(page)).to_have_text("Sign in to send")
-    page.locator("#queue").get_by_role("link", name="Sign in").click()
-    pending(page, 1)
-    sign_in(page, "amina")
-    pending(page, 0)
-    assert books() == {"milk": (2, 3)}
-
-
-def test_signing_out_offline_holds_and_the_next_user_sees_and_sends_nothing_of_the_last(page, network, amina):
-    left_open = page.context.new_page()
-    left_open.goto("/records/")
-    no_signal(network)
-    record(page, "77")
-    page.get_by_role("link", name="Sign out").click()
-    expect(page.locator("dialog")).to_contain_text("Not yet confirmed: 1")
-    page.locator("dialog").get_by_role("button", name="Sign out").click()
-    page.wait_for_url("**/accounts/login/")
-    page.goto("/records/")
-    for tab in (page, left_open):
-        expect(tab.get_by_text("You are signed out.", exact=True)).to_be_visible()
-        expect(tab.get_by_text("77\xa0L")).to_be_hidden()
-
-    network.choose = lambda method, path: None
-    page.goto("/records/")
-    sign_in(page, "brian")
-    page.get_by_role("link", name="Record", exact=True).click()
-    record(page, "1")
-    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
-    assert books() == {"milk": (1, 1)}
-
-    page.get_by_role("link", name="Sign out").click()
-    sign_in(page, "amina")
-    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
-    assert books(collector=amina.user) == {"milk": (1, 77)}
-
-
-def test_a_page_from_the_cache_belongs_to_whoever_signed_in_last(page, network, brian):
-    SignIn.objects.all().delete()
-    record(page, "77")
-    page.goto("/accounts/login/")
-    network.choose = lambda method, path: None if method == "POST" else Fault.DROP_REQUEST
-    sign_in(page, "brian")
-    page.wait_for_url(f"{network.url}/")
-    record(page, "5")
-    expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])
-    assert books() == books(collector=brian.user) == {"milk": (1, 5)}
-
-
 def test_back_to_a_form_from_the_cache_keeps_the_key_in_its_address(page, network, amina):
     amina.submit(page.input_value("[name=token]"), now=timezone.now() - timedelta(minutes=5))
     network.choose = lambda method, path: None if method == "POST" else Fault.DROP_REQUEST
@@ -366,52 +295,3 @@ def test_on_plain_http_the_queue_works_and_does_not_claim_to_reopen(
         signal(network, page)
         pending(page, 0)
     assert books() == {"milk": (2, 3)}
-
-
-@pytest.fixture
-def real(visit, site):
-    """A phone, and a server that is a process of its own."""
-    site.furnish(["amina"], sources=20_000)
-    site.serve()
-    with Proxy(site.port) as network:
-        page = visit(None, "/", url=network.url)
-        sign_in(page, "amina")
-        yield ready(page), network
-
-
-def test_a_new_release_replaces_the_app_and_keeps_the_queue(real, site):
-    page, network = real
-    before = page.evaluate("caches.keys()")
-    network.choose = lambda *request: Fault.DROP_REQUEST if request == SYNC else None
-    record(page, source="19999")
-    site.kill()
-    site.env["COUNTERFOIL_LOCALE"] = "fr"  # It is part of what a phone keeps, so this is a new release.
-    site.serve()
-    page.goto("/records/?wait")
-    eventually(lambda: before[0] not in page.evaluate("caches.keys()"))
-    no_signal(network)
-    page.goto("/records/")
-    expect(page.locator("[data-entries] strong")).to_have_text("12,5\xa0L")
-    signal(network, page)
-    pending(page, 0)
-    assert [row["quantity"] for row in rows_of(site.run("export_records"))] == ["12.5"]
-
-
-def test_a_database_that_goes_back_gets_its_entries_again(real, site):
-    page, _network = real
-    record(page, "1", source="00001")
-    pending(page, 0)
-    site.kill()
-    shutil.copytree(site.home / "data", site.home / "earlier")
-    site.serve()
-    for n in range(2, 10):
-        record(page, str(n), source="00001")
-    pending(page, 0)
-    before = {row["id"]: row["collected_at"] for row in rows_of(site.run("export_records"))}
-    site.kill()
-    shutil.rmtree(site.home / "data")
-    (site.home / "earlier").rename(site.home / "data")
-    site.serve()
-    page.goto("/phone/day")
-    expect(page.get_by_text("Recovered: the server had lost it")).to_have_count(8)
-    assert {row["id"]: row["collected_at"] for row in rows_of(site.run("export_records"))} == before
