@@ -1,5 +1,6 @@
 """The `counterfoil` command, which is also manage.py."""
 
+import io
 import os
 import sys
 
@@ -16,6 +17,8 @@ def main() -> None:
     if arguments[:1] == ["serve"] and "--demo" in arguments:
         # Before the settings load, and inherited by every process that serve starts.
         os.environ["COUNTERFOIL_DEMO"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Even where cron has no locale.
     os.environ["DJANGO_SETTINGS_MODULE"] = "counterfoil.settings"
     try:
         environment.read()

@@ -90,3 +90,8 @@ def test_commands_can_start_together_on_a_fresh_directory(site):
 def test_bad_input_gets_one_line_that_names_the_cause(site, arguments, settings, cause):
     done = site.attempt(*arguments, **settings)
     assert done.returncode and done.stderr.count("\n") == 1 and cause in done.stderr
+
+
+def test_output_is_utf_8_in_any_locale(site):
+    (site.home / "s.csv").write_text("code,name\n1,José\n", encoding="utf-8")
+    assert "José" in site.attempt("import_sources", "s.csv", "--preview", PYTHONIOENCODING="ascii").stdout

@@ -1,7 +1,6 @@
 """What every command shares: a migrated database, and one-line failures."""
 
 import fcntl
-import io
 import os
 import sys
 from typing import Any, NoReturn
@@ -55,8 +54,6 @@ class SiteCommand(BaseCommand):
             self.stderr.write(text, style_func=str)
 
     def write_csv(self, export: Export) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
         for thousands, chunk in enumerate(spreadsheets.csv_for_programs(export)):
             self.stdout.write(chunk, ending="")
             if thousands % 50 == 0:
