@@ -28,8 +28,8 @@ def page(rows: QuerySet, order: Sequence[str], query: Mapping[str, Any], size: i
     try:
         if cursor:
             rows = rows.filter(batches.beyond(walk, cursor.split("~")))
-        # The page's ids first, so that only its rows are joined.
-        ids = rows.order_by(*walk).values("pk")[: size + 1]
+        # The page's ids first, so that only its rows are joined. A subquery might be joined last.
+        ids = list(rows.order_by(*walk).values_list("pk", flat=True)[: size + 1])
         found = list(everything.filter(pk__in=ids).order_by(*walk))
     except (ValidationError, ValueError, IndexError, OverflowError):
         raise BadRequest("No such page.") from None

@@ -1,10 +1,12 @@
 """The same work on a site of 100,000 records and on one of 1,000,000."""
 
 import os
+import re
 import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 from urllib.parse import quote
 
 from tools.bench import report
@@ -42,6 +44,9 @@ def measure(places: Places, *, rounds: int, seconds: float, sizes: tuple[int, in
     small, large = both = [Ours(places.site(), seconds, size) for size in sizes]
     report.line("Bytes stored for each record", large.site.bytes_stored() // sizes[1], "", "")
     pages = [_pages(ours, size) for ours, size in zip(both, sizes, strict=True)]
+    if places.postgres:
+        large.site.query("CHECKPOINT")
+    os.sync()  # Or the disk would still be writing the generated history during the slices.
     for ours in both:
         ours.site.serve()
 
@@ -70,8 +75,14 @@ def measure(places: Places, *, rounds: int, seconds: float, sizes: tuple[int, in
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
-    rows = sum(1 for _ in export.stdout or []) - 1
+    rows = memory = 0
+    for rows, _ in enumerate(export.stdout or []):
+        if rows % 10_000 == 1 and rows < large.expected - 2000:
+            # Its own peak: what `wait` reports would include ours, from before the fork.
+            memory = (
+                int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{export.pid}/status").read_text())[0]) // 1024
+            )
+    export.wait()
     if rows != large.expected:
         raise SystemExit(f"The export has {rows} rows of {large.expected}.")
-    memory = os.wait4(export.pid, 0)[2].ru_maxrss // 1024
     report.line("CSV of every record", "", f"{time.monotonic() - began:.0f} s, {memory} MB", "")
