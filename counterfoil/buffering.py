@@ -4,6 +4,7 @@ On a bad network uploads stall all the time, and each would otherwise hold a thr
 """
 
 import re
+import select
 import selectors
 import socket
 import struct
@@ -85,6 +86,16 @@ class Worker(ThreadWorker):
             self.poller.register(conn.sock, selectors.EVENT_READ, partial(self._read, conn, request))
         elif len(request.data) > 2**19 and sum(len(each.data) for each in self.arriving.values()) > MOST_HELD:
             self._drop(conn)
+
+    def set_accept_enabled(self, enabled: bool) -> None:
+        super().set_accept_enabled(enabled)
+        if not self.alive:
+            # Each process has its own listener. Left open while this one finishes, it would
+            # go on being given connections, which would then be reset.
+            for listener in self.sockets:
+                while select.select([listener], [], [], 0)[0]:
+                    self.accept(listener)
+                listener.close()
 
     def handle_request(self, req: Any, conn: Any) -> Any:
         if conn.last:

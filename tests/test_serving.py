@@ -92,6 +92,18 @@ def test_sigterm_finishes_a_request_in_flight_and_its_log_line_has_no_secret(sit
     assert "cf_" not in site.log.read_text() and "-secret" not in site.log.read_text()
 
 
+def test_a_process_that_is_finishing_is_given_no_new_connections(site):
+    site.serve("--workers=1")
+    before = site.family()
+    with connect(site, HEALTH[:20]) as unfinished:  # It keeps the old process alive.
+        assert site.healthy()
+        (site.home / "data/preferences.json").write_text('{"locale": "fr"}')
+        eventually(lambda: len(site.family()) > len(before))
+        eventually(lambda: all(site.healthy() for _ in range(20)), 20)
+        unfinished.sendall(HEALTH[20:])
+        assert unfinished.recv(12) == b"HTTP/1.1 200"
+
+
 def test_a_worker_that_dies_is_replaced(site):
     assert site.attempt("worker", "--check").returncode == 1
     site.serve("--workers=1")

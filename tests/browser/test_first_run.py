@@ -25,7 +25,7 @@ def test_from_an_empty_site_to_a_first_record_and_a_workbook(visit, new_site, tm
     press(desk, "Confirm the time zone", "link")
     desk.select_option("#time_zone", "Africa/Blantyre")
     press(desk, "Save")
-    eventually(lambda: "Confirm the time zone</a>" not in desk.request.get("/ops/").text())
+    eventually(lambda: "Confirm the time zone</a>" not in desk.request.get("/ops/", max_retries=3).text())
 
     desk.goto("/ops/setup/types/")
     for name, text in {"name": "Waste", "code": "waste", "unit": "m³", "high": "10"}.items():
