@@ -38,3 +38,7 @@ def only(allowed: Callable[[User], bool]) -> Callable[[View], View]:
 
 operators_only = only(lambda user: user.is_operator)
 admins_only = only(lambda user: user.is_admin)
+
+
+def device(request: HttpRequest) -> str:
+    return str(request.META.get("HTTP_USER_AGENT", ""))[:200]

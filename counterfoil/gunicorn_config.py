@@ -1,6 +1,6 @@
 import sys
 
-worker_class = "counterfoil.buffering.Worker"
+worker_class = "counterfoil.gunicorn_worker.Worker"
 threads = 6  # Each keeps a database connection.
 reuse_port = sys.platform == "linux"  # It shares connections out; otherwise one process can take them all.
 keepalive = 75  # Seconds. Longer than a proxy keeps an idle connection, so it never reuses one as it closes.

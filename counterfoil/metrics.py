@@ -10,14 +10,15 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from accounts.access import Request
-from records import outbox, tally
 from records.api import requests
 from records.models import Attempt, Dispute, Endpoint
+from records.outbox import deliveries
+from records.site import counters
 
 
 class _Site(Collector):
     def collect(self) -> Iterator[Metric]:
-        now, counts = timezone.now(), tally.counts()
+        now, counts = timezone.now(), counters.counts()
         outcomes = CounterMetricFamily(
             "counterfoil_outcomes", "Arrivals, by what they were answered.", labels=["outcome"]
         )
@@ -39,11 +40,11 @@ class _Site(Collector):
             "counterfoil_outbox_failed", "Deliveries given up on.", labels=["endpoint"]
         )
         for endpoint in Endpoint.objects.all():
-            _, oldest, failed = outbox.backlog(endpoint)
+            _, oldest, failed = deliveries.backlog(endpoint)
             age.add_metric([str(endpoint.id)], (now - (oldest or now)).total_seconds())
             failures.add_metric([str(endpoint.id)], failed)
 
-        seen = tally.worker_seen()
+        seen = counters.worker_seen()
         yield from (outcomes, disputes, age, failures)
         yield GaugeMetricFamily(
             "counterfoil_worker_seen_seconds", "When, as Unix time.", seen.timestamp() if seen else 0

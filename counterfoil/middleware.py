@@ -11,7 +11,7 @@ from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
 from counterfoil.errors import refuse
-from records import tokens
+from records.guard import tokens
 from records.web.pages import signed_in
 
 log = logging.getLogger(__name__)

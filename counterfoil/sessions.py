@@ -8,7 +8,7 @@ from django.contrib.sessions.backends import db
 from django.utils import timezone
 
 from accounts.models import SignIn, User
-from records import sql
+from records.db import sql
 
 
 class SessionStore(db.SessionStore):

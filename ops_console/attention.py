@@ -10,10 +10,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records import outbox, phones, tally, times
 from records.models import Dispute, Endpoint, Handover, Record, Restoration
 from records.models.records import UNSIGNED
+from records.outbox import deliveries
+from records.phones import contact
+from records.site import counters
 from records.templatetags.display import moment
+from records.values import times
 
 
 @dataclass(frozen=True)
@@ -50,23 +53,23 @@ def _handovers(now: datetime) -> Iterator[Item]:
 
 def _phones(now: datetime) -> Iterator[Item]:
     """A phone is silent most of the day, so only a whole day of that is worth attention here."""
-    if found := phones.in_doubt(now=now, until=now - timedelta(days=1)):
+    if found := contact.in_doubt(now=now, until=now - timedelta(days=1)):
         since = min(phone.oldest_unsent or phone.last_contact for phone in found)
         yield Item(_("Phones that may hold unsent entries"), len(found), since, reverse("ops-phones"))
 
 
 def _webhooks(now: datetime) -> Iterator[Item]:
     for endpoint in Endpoint.objects.all():
-        waiting, oldest, failed = outbox.backlog(endpoint)
+        waiting, oldest, failed = deliveries.backlog(endpoint)
         if failed or (oldest and now - oldest > timedelta(minutes=10)):
             text = _("Events not delivered to %(host)s") % {"host": endpoint}
             yield Item(text, waiting + failed, oldest, reverse("setup-webhook", args=[endpoint.id]))
 
 
 def _worker(now: datetime) -> Iterator[Item]:
-    if tally.worker_is_silent(now):
+    if counters.worker_is_silent(now):
         text = _("No background worker has been heard from, so look-alikes and webhooks are waiting")
-        yield Item(text, None, tally.worker_seen(), "")
+        yield Item(text, None, counters.worker_seen(), "")
 
 
 def _restores(now: datetime) -> Iterator[Item]:

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from django.db.models import Count, QuerySet, Sum
 from django.utils.translation import gettext as _
 
-from records import times
 from records.models import Attempt, Dispute, Record
+from records.values import times
 
 DAYS = 30
 HEIGHT = 100

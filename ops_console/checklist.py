@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
-from records import backups
 from records.models import Record, Source, Type
+from records.site import backups
 
 
 @dataclass(frozen=True)

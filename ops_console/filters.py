@@ -13,8 +13,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from records import catalog, keys, times
+from records.catalog import search
 from records.models import Dispute, Record, Source, Token, Type
+from records.values import keys, times
 
 
 def day_options() -> dict[str, Any]:
@@ -40,7 +41,7 @@ class Until(filters.DateFilter):
         return rows.filter(**{f"{self.field_name}__lt": times.end_of(day)}) if day else rows
 
 
-def search(hint: Any) -> filters.Filter:
+def search_box(hint: Any) -> filters.Filter:
     return filters.CharFilter(
         method="search", label=_("Search"), widget=forms.SearchInput({"placeholder": hint})
     )
@@ -78,7 +79,7 @@ def key_or_receipt(text: str) -> Q:
 
 
 class Tokens(filters.FilterSet):
-    q = search(_("Key or receipt"))
+    q = search_box(_("Key or receipt"))
     owner = person("user", _("Owner"))
     state = choice("state", _("State"), [*Token.State.choices, ("expired", _("Expired"))], method="in_state")
 
@@ -93,7 +94,7 @@ class Tokens(filters.FilterSet):
 
 
 class Records(filters.FilterSet):
-    q = search(_("Receipt, key, slip or source"))
+    q = search_box(_("Receipt, key, slip or source"))
     collector = person("collector")
     type = of_type()
     status = choice("status", _("Status"), Record.Status.choices)
@@ -111,11 +112,11 @@ class Records(filters.FilterSet):
         by_receipt = Record.objects.filter(key_or_receipt(text)).values_list("id", flat=True)
         if ids := [*filter(None, by_token), *by_receipt, *by_slip.values_list("id", flat=True)[:500]]:
             return rows.filter(Q(id__in=ids) | Q(source__in=list(Source.objects.filter(code=text))))
-        return rows.filter(source__in=list(Source.objects.filter(code=text)) or catalog.matching(text))
+        return rows.filter(source__in=list(Source.objects.filter(code=text)) or search.matching(text))
 
 
 class Disputes(filters.FilterSet):
-    q = search(_("Key or receipt"))
+    q = search_box(_("Key or receipt"))
     state = filters.ChoiceFilter(
         label=_("State"),
         choices=[("decided", _("Decided")), ("all", _("All"))],

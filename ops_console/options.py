@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from records import reconciling
+from records.ledger import decisions
 from records.models import Dispute, Record
 from records.templatetags.display import change_of
 
@@ -21,7 +21,7 @@ class Option:
 
 
 def of(dispute: Dispute) -> list[Option]:
-    possible = reconciling.decisions(dispute)
+    possible = decisions.possible(dispute)
     recording = {
         Kind.REFERENCE: _("Record it, with another slip number or none"),
         Kind.INVALID: _("Mend and record it"),

@@ -5,7 +5,8 @@ import pytest
 from django.db import connection
 
 from accounts.models import User
-from records import catalog, transactions
+from records.catalog import search
+from records.db import transactions
 from records.models import Source, Type
 from tests.helpers import PASSWORD, Person, without_triggers
 from tools import postgres
@@ -31,7 +32,7 @@ def cast(transactional_db):
     Type.objects.create(code="cash", name="Cash", unit="KES", decimals=0)
     Type.objects.create(code="gold", name="Gold", unit="g", decimals=3)
     for code, name in [("00417", "Mary Kamau"), ("00418", "José Njoroge"), ("417", "Hill Farm")]:
-        catalog.index(Source(code=code, name=name, area="Limuru")).save()
+        search.index(Source(code=code, name=name, area="Limuru")).save()
     roles = {
         "amina": "collector",
         "brian": "collector",

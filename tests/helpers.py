@@ -19,10 +19,14 @@ from django.db import OperationalError, connection
 from django.test import Client
 from django.utils import timezone
 
-from records import feed, keys, lookalikes, submitting, totals, verifying
-from records.content import Content
+from records.guard.tokens import Arrival
+from records.history import feed
+from records.ledger import lookalikes, submissions
 from records.models import Channel, Dispute, Endpoint, Record, Type
-from records.tokens import Arrival
+from records.reports import totals
+from records.site import consistency
+from records.values import keys
+from records.values.content import Content
 from tools.site import PASSWORD
 
 MILK = {"type": "milk", "source": "00417", "quantity": "12.5"}
@@ -118,7 +122,7 @@ class Person:
 
     def submit(self, key=None, now=None, **values):
         """Straight to the rule, with no page."""
-        return submitting.submit(self.arrival(key, now), Content.of(MILK | values))
+        return submissions.submit(self.arrival(key, now), Content.of(MILK | values))
 
     @functools.cached_property
     def secret(self):
@@ -226,7 +230,7 @@ def answer(response):
 
 def books(**where):
     """Each type's count and total, once the tables are seen to agree."""
-    assert list(verifying.problems()) == []
+    assert list(consistency.problems()) == []
     found = totals.by_type(Record.objects.filter(**where))
     return {total.type.code: (total.count, Decimal(total.quantity) / 1000) for total in found}
 

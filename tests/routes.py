@@ -5,8 +5,9 @@ from django.conf import settings
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
-from records import feed, outbox
+from records.history import feed
 from records.models import Phone, Token
+from records.outbox import deliveries
 from tests.helpers import endpoint, entry, phone_link, uploaded
 
 
@@ -35,7 +36,7 @@ def furnished(cast):
     olive.send(olive.correction(record, quantity="11"))
     dispute = amina.dispute()
     amina.sync(entry(number=2), unsent=1)
-    feed.number(), outbox.fan_out(now=timezone.now())
+    feed.number(), deliveries.fan_out(now=timezone.now())
     ids = {
         "words": [settings.RELEASE, "en"],
         "setup-type": [record.type_id],

@@ -21,10 +21,14 @@ from django.utils import timezone
 
 from accounts import api_keys
 from accounts.models import User
-from records import catalog, events, integrations, keys, sql
-from records.events import Act
+from records.catalog import edits, search
+from records.db import sql
+from records.history import events
+from records.history.events import Act
 from records.management.base import migrate
-from records.models import Attempt, Dispute, Event, Handover, Progress, Record, Source, Token, Type
+from records.models import Attempt, Cursor, Dispute, Event, Handover, Record, Source, Token, Type
+from records.site import credentials
+from records.values import keys
 
 A_DAY = 1000
 TABLES = (Record, Token, Event, Attempt, Dispute, Handover)
@@ -125,16 +129,16 @@ def _fill(count: int, users: list[User], now: datetime) -> None:
                 cursor.execute(definition)
         cursor.execute("VACUUM ANALYZE" if postgres else "PRAGMA wal_checkpoint(TRUNCATE)")
     for job in ("numbering", "lookalikes", "outbox", "tally"):
-        Progress.objects.create(job=job, number=count)
-    Progress.objects.create(job="tally attempts", number=count // 10)
+        Cursor.objects.create(job=job, position=count)
+    Cursor.objects.create(job="tally attempts", position=count // 10)
 
 
 def main(collectors: int, sources: int, records: int) -> None:
     migrate()
     act = Act(None, timezone.now())
-    catalog.save_type(None, {"code": "milk", "name": "Milk", "unit": "L", "decimals": "2"}, act=act)
+    edits.save_type(None, {"code": "milk", "name": "Milk", "unit": "L", "decimals": "2"}, act=act)
     Source.objects.bulk_create(
-        catalog.index(Source(code=str(n + 1), name=f"Generated farm {n}")) for n in range(sources)
+        search.index(Source(code=str(n + 1), name=f"Generated farm {n}")) for n in range(sources)
     )
     users = [User.objects.create(username=f"collector{n}") for n in range(collectors)]
     users.append(User.objects.create(username="admin", role="admin"))
@@ -144,7 +148,7 @@ def main(collectors: int, sources: int, records: int) -> None:
     for user in users:
         client, secret = Client(), api_keys.new_secret()
         client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-        integrations.add_key(user, name="Generated", secret=secret, act=act)
+        credentials.add_key(user, name="Generated", secret=secret, act=act)
         cookies = f"sessionid={client.cookies['sessionid'].value}; signed_in_as={user.uuid}"
         people.append({"id": user.id, "uuid": str(user.uuid), "cookies": cookies, "api_key": secret})
     json.dump(people, sys.stdout)

@@ -15,8 +15,8 @@ ROOT = Path(__file__).parent.parent
 COLLECTORS = """
     templates/*.html templates/accounts/*.html templates/records/*.html accounts/views.py
     counterfoil/errors.py counterfoil/middleware.py records/web/*.py records/models/disputes.py
-    records/entries.py records/quantities.py records/reconciling.py records/reporting.py
-    records/submitting.py records/validation.py
+    records/phones/entries.py records/values/*.py records/ledger/decisions.py
+    records/ledger/change_requests.py records/ledger/submissions.py records/ledger/readings.py
 """.split()
 
 

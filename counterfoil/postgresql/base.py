@@ -3,7 +3,7 @@ import select
 import psycopg
 from django.db.backends.postgresql import base
 
-from records import transactions
+from records.db import transactions
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -7,14 +7,14 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from accounts.access import Request, View, admins_only
-from records.events import Act
-from records.outcomes import Invalid
-from records.web import acting, pages
-from records.web.acting import Attempted
+from records.guard.answers import Invalid
+from records.history.events import Act
+from records.web import actions, pages
+from records.web.actions import Attempted
 
 
 def view(function: View) -> View:
-    return acting.form_view(admins_only(function))
+    return actions.form_view(admins_only(function))
 
 
 def handle(

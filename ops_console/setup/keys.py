@@ -6,24 +6,24 @@ from accounts import api_keys
 from accounts.access import Request
 from accounts.models import ApiKey, User
 from ops_console.setup import forms
-from records import integrations
-from records.events import Act
-from records.outcomes import Invalid
-from records.web import acting, pages
-from records.web.acting import Attempted
+from records.guard.answers import Invalid
+from records.history.events import Act
+from records.site import credentials
+from records.web import actions, pages
+from records.web.actions import Attempted
 
 
 @forms.view
 def keys(request: Request) -> HttpResponse:
     def apply(act: Act) -> HttpResponse:
         if "revoke" in request.POST:
-            integrations.revoke_key(get_object_or_404(ApiKey, id=acting.number(request.POST["revoke"])), act)
+            credentials.revoke_key(get_object_or_404(ApiKey, id=actions.number(request.POST["revoke"])), act)
             return pages.see_other(request, request.path)
-        if not (user := User.objects.filter(id=acting.number(request.POST.get("user"))).first()):
+        if not (user := User.objects.filter(id=actions.number(request.POST.get("user"))).first()):
             raise Invalid({"user": _("Choose whose key it is.")})
         # The secret came with the form, so a repeat shows the same one and adds nothing.
-        secret = acting.text(request, "secret")
-        integrations.add_key(user, name=acting.text(request, "name"), secret=secret, act=act)
+        secret = actions.text(request, "secret")
+        credentials.add_key(user, name=actions.text(request, "name"), secret=secret, act=act)
         return show(Attempted(), made=secret)
 
     def show(attempted: Attempted, made: str = "") -> HttpResponse:

@@ -11,19 +11,20 @@ from django.views.decorators.http import require_POST
 from accounts.access import Request, admins_only
 from accounts.models import Role, User
 from ops_console.setup import forms
-from records import inviting, keys, people
-from records.events import Act
-from records.outcomes import Answer, First
-from records.web import acting
-from records.web.acting import Attempted
+from records.guard.answers import Answer, First
+from records.history.events import Act
+from records.site import links, people
+from records.values import keys
+from records.web import actions
+from records.web.actions import Attempted
 
 
 @forms.view
 def index(request: Request) -> HttpResponse:
     def act() -> Answer:
-        listed, role = acting.text(request, "people"), acting.text(request, "role")
+        listed, role = actions.text(request, "people"), actions.text(request, "role")
         return people.add_list(
-            acting.arrival(request), listed, role=role, password=request.POST.get("password", "")
+            actions.arrival(request), listed, role=role, password=request.POST.get("password", "")
         )
 
     def show(attempted: Attempted) -> HttpResponse:
@@ -34,7 +35,7 @@ def index(request: Request) -> HttpResponse:
         }
         return attempted.render(request, "setup/people.html", context)
 
-    return acting.handle(request, act, show, done=_("Added."))
+    return actions.handle(request, act, show, done=_("Added."))
 
 
 @forms.view
@@ -44,11 +45,11 @@ def detail(request: Request, id: int) -> HttpResponse:
     def act() -> Answer:
         details: dict[str, object] = {}
         if "role" in request.POST:
-            details = {name: acting.text(request, name) for name in ("name", "role", "language")}
+            details = {name: actions.text(request, name) for name in ("name", "role", "language")}
             details["is_active"] = not request.POST.get("disabled")
         password, sign_out = request.POST.get("password", ""), "sign_out" in request.POST
         answer = people.change(
-            acting.arrival(request), id, details=details, password=password, sign_out=sign_out
+            actions.arrival(request), id, details=details, password=password, sign_out=sign_out
         )
         if person == request.user and isinstance(answer, First):  # Everywhere but here.
             request.user.refresh_from_db()
@@ -67,7 +68,7 @@ def detail(request: Request, id: int) -> HttpResponse:
         }
         return attempted.render(request, "setup/person.html", context)
 
-    return acting.handle(request, act, show, done=_("Saved."))
+    return actions.handle(request, act, show, done=_("Saved."))
 
 
 @require_POST
@@ -75,13 +76,11 @@ def detail(request: Request, id: int) -> HttpResponse:
 def codes(request: Request) -> HttpResponse:
     seed = request.POST.get("seed", "")
     chosen = User.objects.filter(
-        id__in=map(acting.number, request.POST.getlist("rows")) if keys.is_token(seed) else []
+        id__in=map(actions.number, request.POST.getlist("rows")) if keys.is_token(seed) else []
     )
     site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
     cards = []
-    for person, secret, expires in inviting.for_phones(
-        chosen, seed=seed, act=Act(request.user, timezone.now())
-    ):
+    for person, secret, expires in links.for_phones(chosen, seed=seed, act=Act(request.user, timezone.now())):
         address = site + reverse("link", args=[secret])
         cards.append((person, address, segno.make(address, error="m").svg_data_uri(light="#fff"), expires))
     return render(request, "setup/codes.html", {"cards": cards, "reachable": settings.SITE_URL})

@@ -10,17 +10,17 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Request, admins_only
 from ops_console.setup import forms
-from records import backups, preferences
-from records.events import Act
-from records.outcomes import Invalid
-from records.web import acting, pages
-from records.web.acting import Attempted
+from records.guard.answers import Invalid
+from records.history.events import Act
+from records.site import backups, preferences
+from records.web import actions, pages
+from records.web.actions import Attempted
 
 
 @forms.view
 def site(request: Request) -> HttpResponse:
     def apply(act: Act) -> HttpResponse:
-        preferences.save({name: acting.text(request, name) for name in preferences.NAMES}, act)
+        preferences.save({name: actions.text(request, name) for name in preferences.NAMES}, act)
         return forms.done(request, request.path, _("Saved. It takes effect in a few seconds."))
 
     def show(attempted: Attempted) -> HttpResponse:

@@ -8,34 +8,38 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from accounts.access import Request, admins_only
-from ops_console import exporting
+from ops_console import downloads
 from ops_console.setup import forms
-from records import catalog, exports, merging, paging
-from records.content import storable
-from records.events import Act
-from records.importing import applying, planning, sheets
+from records.catalog import edits, search
+from records.db import keyset
+from records.guard.answers import Invalid, Stale
+from records.history.events import Act
+from records.imports import files, source_import, source_plans
+from records.ledger import merges
 from records.models import Source, Upload
-from records.outcomes import Invalid, Stale
-from records.web import acting, pages
-from records.web.acting import Attempted
+from records.reports import exports
+from records.sheets import reader
+from records.values.text import storable
+from records.web import actions, pages
+from records.web.actions import Attempted
 
 ROWS_SHOWN = 200
 
 
 def _save(request: Request, id: int | None, act: Act) -> HttpResponse:
-    typed = {name: acting.text(request, name) for name in ("code", "name", "area")}
-    source = catalog.save_source(id, typed, active=not request.POST.get("retired"), act=act)
+    typed = {name: actions.text(request, name) for name in ("code", "name", "area")}
+    source = edits.save_source(id, typed, active=not request.POST.get("retired"), act=act)
     return forms.done(request, reverse("setup-sources"), _("Saved %(source)s.") % {"source": source})
 
 
 @forms.view
 def index(request: Request) -> HttpResponseBase:
-    found = catalog.matching(request.GET.get("q", ""))
+    found = search.matching(request.GET.get("q", ""))
     if "export" in request.GET:
-        return exporting.download(request, exports.sources(found))
+        return downloads.download(request, exports.sources(found))
 
     def show(attempted: Attempted) -> HttpResponse:
-        context = {"page": paging.page(found, ["code"], request.GET), "values": request.POST}
+        context = {"page": keyset.page(found, ["code"], request.GET), "values": request.POST}
         return attempted.render(request, "setup/sources.html", context)
 
     return forms.handle(request, lambda act: _save(request, None, act), show)
@@ -48,7 +52,7 @@ def detail(request: Request, id: int) -> HttpResponse:
     def show(attempted: Attempted) -> HttpResponse:
         values = request.POST if "name" in request.POST else vars(source) | {"retired": not source.active}
         context: dict[str, object] = {"source": source, "values": values, "records": source.records.count()}
-        if into := acting.text(request, "into") or storable(request.GET.get("into", "")).strip():
+        if into := actions.text(request, "into") or storable(request.GET.get("into", "")).strip():
             context |= {
                 "into_code": into,
                 "into": Source.objects.filter(code=storable(into)).exclude(id=id).first(),
@@ -56,10 +60,12 @@ def detail(request: Request, id: int) -> HttpResponse:
         return attempted.render(request, "setup/source.html", context)
 
     if "into" in request.POST:
-        into = acting.text(request, "into")
-        return acting.handle(
+        into = actions.text(request, "into")
+        kept = Source.objects.filter(code=storable(into)).first() or source
+        target = reverse("setup-source", args=[kept.id])
+        return actions.handle(
             request,
-            lambda: merging.merge(acting.arrival(request), source, into_code=into),
+            lambda: merges.merge(actions.arrival(request, target=target), source, into_code=into),
             show,
             done=_("Merged."),
         )
@@ -74,7 +80,7 @@ def upload(request: Request) -> HttpResponse:
         return render(request, "setup/upload.html")
     try:
         file = pages.upload(request)
-        sheets.read(data := file.read())
+        files.read(data := file.read())
     except Invalid as invalid:
         return render(request, "setup/upload.html", {"errors": invalid.errors}, status=422)
     stored = Upload(hashlib.sha256(data).hexdigest(), storable(file.name or "")[:255], data, timezone.now())
@@ -88,12 +94,12 @@ def upload(request: Request) -> HttpResponse:
 def preview(request: Request, id: str) -> HttpResponse:
     """The sheet and the columns are chosen in the address."""
     stored = get_object_or_404(Upload, id=storable(id))
-    tables = sheets.read(bytes(stored.data), acting.number(request.GET.get("header")))
-    chosen = {name: request.GET.get(name, "") for name in planning.COLUMNS}
+    tables = files.read(bytes(stored.data), actions.number(request.GET.get("header")))
+    chosen = {name: request.GET.get(name, "") for name in source_plans.COLUMNS}
     table, columns, undecided = None, None, {}
     try:
-        table = tables[planning.choose_sheet(tables, request.GET.get("sheet", ""))]
-        columns = planning.choose_columns(table, chosen)
+        table = tables[source_plans.choose_sheet(tables, request.GET.get("sheet", ""))]
+        columns = source_plans.choose_columns(table, chosen)
     except Invalid as invalid:
         undecided = invalid.errors
 
@@ -101,7 +107,7 @@ def preview(request: Request, id: str) -> HttpResponse:
         if not (table and columns):
             raise Invalid(undecided)
         try:
-            plan = applying.apply(table, columns, act, version=acting.text(request, "version"))
+            plan = source_import.apply(table, columns, act, version=actions.text(request, "version"))
         except Stale:
             raise Invalid({"": _("The sources changed meanwhile. Check the preview again.")}) from None
         return forms.done(
@@ -110,12 +116,12 @@ def preview(request: Request, id: str) -> HttpResponse:
 
     def show(attempted: Attempted) -> HttpResponse:
         headings = [storable(cell) for cell in table.header if cell] if table else []
-        named = {sheets.heading(cell): cell for cell in headings}
+        named = {reader.heading(cell): cell for cell in headings}
         extra = {
-            "code": planning.MAKE_CODES,
+            "code": source_plans.MAKE_CODES,
             "name": "",
-            "area": planning.NO_COLUMN,
-            "active": planning.NO_COLUMN,
+            "area": source_plans.NO_COLUMN,
+            "active": source_plans.NO_COLUMN,
         }
         context = {
             "upload": stored,
@@ -124,7 +130,7 @@ def preview(request: Request, id: str) -> HttpResponse:
             "undecided": undecided.get("file"),
         }
         if table and columns:
-            plan = planning.plan(table, columns)
+            plan = source_plans.plan(table, columns)
             titles = {
                 "wrong": _("Wrong"),
                 "renamed": _("Renamed"),

@@ -5,11 +5,12 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Request
 from ops_console.setup import forms
-from records import catalog, quantities
-from records.events import Act
+from records.catalog import edits
+from records.history.events import Act
 from records.models import Type
-from records.web import acting
-from records.web.acting import Attempted
+from records.values import quantities
+from records.web import actions
+from records.web.actions import Attempted
 
 FIELDS = ("code", "name", "unit", "decimals", "lookalike_minutes", "low", "high")
 
@@ -20,8 +21,8 @@ def types(request: Request, id: int | None = None) -> HttpResponse:
     type = get_object_or_404(Type, id=id) if id else Type(decimals=1)
 
     def apply(act: Act) -> HttpResponse:
-        typed = {name: acting.text(request, name) for name in FIELDS}
-        catalog.save_type(id, typed, active=not request.POST.get("retired"), act=act)
+        typed = {name: actions.text(request, name) for name in FIELDS}
+        edits.save_type(id, typed, active=not request.POST.get("retired"), act=act)
         return forms.done(request, reverse("setup-types"), _("Saved."))
 
     def show(attempted: Attempted) -> HttpResponse:
@@ -32,7 +33,7 @@ def types(request: Request, id: int | None = None) -> HttpResponse:
         context = {
             "types": Type.objects.all(),
             "editing": id and type,
-            "frozen": id and catalog.is_used(type),
+            "frozen": id and edits.is_used(type),
             "values": request.POST or stored,
         }
         return attempted.render(request, "setup/types.html", context)

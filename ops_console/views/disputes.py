@@ -10,14 +10,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import exporting, filters, options
-from ops_console.views.listing import filtered, listing
-from records import batches, exports, reconciling, times, tokens
-from records.content import Content, storable
+from ops_console import downloads, filters, options
+from ops_console.views.lists import filtered, listing
+from records.db import keyset
+from records.guard import tokens
+from records.guard.answers import Answer
+from records.ledger import decisions
 from records.models import Dispute, Record, Token
-from records.outcomes import Answer
-from records.web import acting, comparing, form, pages, refill
-from records.web.acting import Attempted
+from records.reports import exports
+from records.values import times
+from records.values.content import Content
+from records.values.text import storable
+from records.web import actions, comparisons, form, pages, refill
+from records.web.actions import Attempted
 
 ORDER = ["opened_at", "id"]
 
@@ -27,7 +32,7 @@ ORDER = ["opened_at", "id"]
 def index(request: Request) -> HttpResponseBase:
     filter = filters.Disputes(request.GET, Dispute.objects.in_full())
     if "export" in request.GET:
-        return exporting.download(request, exports.disputes(filtered(filter)))
+        return downloads.download(request, exports.disputes(filtered(filter)))
     return render(request, "ops/disputes.html", listing(request, filter, ORDER))
 
 
@@ -35,32 +40,32 @@ def index(request: Request) -> HttpResponseBase:
 @operators_only
 def next_one(request: Request, id: UUID) -> HttpResponse:
     """The next open dispute under the same filters; after the last, any that were skipped."""
-    position = batches.position_of(get_object_or_404(Dispute, id=id), ORDER)
+    position = keyset.position_of(get_object_or_404(Dispute, id=id), ORDER)
     queue = filtered(filters.Disputes(request.GET, Dispute.objects.open().exclude(id=id))).order_by(*ORDER)
-    found = queue.filter(batches.beyond(ORDER, position)).first() or queue.first()
+    found = queue.filter(keyset.beyond(ORDER, position)).first() or queue.first()
     name, args = ("ops-dispute", [found.id]) if found else ("ops-disputes", [])
     return pages.see_other(request, reverse(name, args=args, query=request.GET))
 
 
-@acting.form_view
+@actions.form_view
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
-    dispute = reconciling.as_proposed(get_object_or_404(Dispute, id=id), now=timezone.now())
+    dispute = decisions.as_proposed(get_object_or_404(Dispute, id=id), now=timezone.now())
 
     def act() -> Answer:
         sides = {"record_version": dispute.record_id, "twin_version": dispute.twin_id}
-        return reconciling.decide(
-            acting.arrival(request),
+        return decisions.decide(
+            actions.arrival(request, target=reverse("ops-next", args=[id])),
             id,
-            version=acting.number(request.POST.get("version")),
-            seen={record: acting.number(request.POST.get(name)) for name, record in sides.items() if record},
-            decision=acting.text(request, "decision"),
-            reason=acting.text(request, "reason"),
+            version=actions.number(request.POST.get("version")),
+            seen={record: actions.number(request.POST.get(name)) for name, record in sides.items() if record},
+            decision=actions.text(request, "decision"),
+            reason=actions.text(request, "reason"),
             mended=_mended(request, dispute),
         )
 
     query = request.GET.urlencode()
-    return acting.handle(
+    return actions.handle(
         request, act, lambda attempted: _show(request, id, attempted), done=_("Decided."), query=query
     )
 
@@ -72,11 +77,12 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
     get_object_or_404(Dispute, id=id)
 
     def act() -> Answer:
-        version, reason = acting.number(request.POST.get("version")), acting.text(request, "reason")
-        return reconciling.reopen(acting.arrival(request), id, version=version, reason=reason)
+        version, reason = actions.number(request.POST.get("version")), actions.text(request, "reason")
+        arrival = actions.arrival(request, target=reverse("ops-dispute", args=[id]))
+        return decisions.reopen(arrival, id, version=version, reason=reason)
 
     done = _("The decision is reversed, and the dispute is open again.")
-    return acting.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
+    return actions.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
 
 
 def _editable(dispute: Dispute) -> Content:
@@ -95,7 +101,7 @@ def _mended(request: Request, dispute: Dispute) -> Content | None:
 
 
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
-    dispute = reconciling.as_proposed(Dispute.objects.in_full().get(id=id), now=timezone.now())
+    dispute = decisions.as_proposed(Dispute.objects.in_full().get(id=id), now=timezone.now())
     source = dispute.source or (dispute.record and dispute.record.source)
     week = (dispute.collected_at - timedelta(days=7), dispute.collected_at + timedelta(days=1))
     nearby = Record.objects.in_full().filter(source=source, collected_at__range=week) if source else None
@@ -106,14 +112,14 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
     context = form.fields(request, typed, attempted.errors) | {
         "dispute": dispute,
         "address": reverse("ops-dispute", args=[id], query=request.GET),
-        "lines": comparing.versions(dispute, request.user),
+        "lines": comparisons.versions(dispute, request.user),
         "options": options.of(dispute),
         "mending": dispute.kind in ("invalid", "reference")
         or attempted.errors.keys() - {"", "reason", "decision"},
         "timeline": sorted(
             (each for token in arrived for each in tokens.timeline(token)), key=lambda each: each.at
         ),
-        "history": [comparing.Step(event, comparing.title(event), []) for event in history],
+        "history": [comparisons.Step(event, comparisons.title(event), []) for event in history],
         "source": source,
         "nearby": nearby.order_by("-collected_at")[:10] if nearby is not None else [],
     }

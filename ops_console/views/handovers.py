@@ -1,20 +1,25 @@
+from dataclasses import replace
 from uuid import UUID
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from ops_console import exporting, filters
-from ops_console.views.listing import filtered, listing
-from records import exports, handover, paging, phones
+from ops_console import downloads, filters
+from ops_console.views.lists import filtered, listing
+from records.db import keyset
+from records.guard.answers import Answer
+from records.ledger import handovers
 from records.models import Handover, Type
-from records.outcomes import Answer
-from records.web import acting
-from records.web.acting import Attempted
+from records.phones import contact
+from records.reports import exports, outstanding
+from records.web import actions
+from records.web.actions import Attempted
 
 LINES_SHOWN = 200
 
@@ -24,10 +29,10 @@ LINES_SHOWN = 200
 def index(request: Request) -> HttpResponseBase:
     filter = filters.Handovers(request.GET, Handover.objects.select_related("collector", "type", "signed_by"))
     if "export" in request.GET:
-        return exporting.download(request, exports.handovers(filtered(filter)))
+        return downloads.download(request, exports.handovers(filtered(filter)))
     context = listing(request, filter, ["-signed_at", "-id"]) | {
-        "due": handover.due(),
-        "phones": phones.in_doubt(now=timezone.now()),
+        "due": outstanding.due(),
+        "phones": contact.in_doubt(now=timezone.now()),
     }
     return render(request, "ops/handovers.html", context)
 
@@ -36,21 +41,23 @@ def index(request: Request) -> HttpResponseBase:
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
     signed = get_object_or_404(Handover.objects.select_related("collector", "type", "signed_by"), id=id)
-    lines = paging.page(signed.lines.select_related("record__source"), ["id"], request.GET, LINES_SHOWN)
+    lines = keyset.page(signed.lines.select_related("record__source"), ["id"], request.GET, LINES_SHOWN)
     return render(request, "ops/handover.html", {"handover": signed, "page": lines})
 
 
-@acting.form_view
+@actions.form_view
 @operators_only
 def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
     collector, type = get_object_or_404(User, id=collector_id), get_object_or_404(Type, id=type_id)
 
     def act() -> Answer:
-        typed = {name: acting.text(request, name) for name in ("version", "counted", "reason")}
-        return handover.sign(acting.arrival(request), collector, type, **typed)
+        typed = {name: actions.text(request, name) for name in ("version", "counted", "reason")}
+        arrival = actions.arrival(request)
+        target = reverse("ops-handover", args=[handovers.id_for(arrival)])
+        return handovers.sign(replace(arrival, target=target), collector, type, **typed)
 
     def show(attempted: Attempted) -> HttpResponse:
-        sheet = handover.sheet(collector, type)
+        sheet = handovers.sheet(collector, type)
         earlier = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")
         context = {
             "collector": collector,
@@ -58,8 +65,8 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
             "sheet": sheet,
             "lines": sheet.lines[:LINES_SHOWN],
             "last": earlier.first(),
-            "phones": phones.in_doubt(now=timezone.now(), collector=collector),
+            "phones": contact.in_doubt(now=timezone.now(), collector=collector),
         }
         return attempted.render(request, "ops/sign.html", context)
 
-    return acting.handle(request, act, show, done=_("Signed."))
+    return actions.handle(request, act, show, done=_("Signed."))

@@ -7,10 +7,11 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from ops_console import attention, chart, checklist, filters
-from ops_console.views.listing import listing
-from records import times, totals
+from ops_console.views.lists import listing
 from records.models import Event, Record
-from records.web import comparing
+from records.reports import totals
+from records.values import times
+from records.web import comparisons
 
 
 @require_safe
@@ -36,7 +37,7 @@ def overview(request: Request) -> HttpResponse:
 def activity(request: Request) -> HttpResponse:
     changes = Event.objects.filter(routine=False).select_related("actor")
     context = listing(request, filters.Activity(request.GET, changes), ["-id"])
-    rows = [(event, comparing.title(event)) for event in context["page"].rows]
+    rows = [(event, comparisons.title(event)) for event in context["page"].rows]
     return render(request, "ops/activity.html", context | {"rows": rows})
 
 

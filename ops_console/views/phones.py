@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.access import Request, operators_only
-from records import phones, rescuing
-from records.events import Act
+from records.guard.answers import Invalid
+from records.history.events import Act
 from records.models import Channel, Phone, Restoration, Token
-from records.outcomes import Invalid
+from records.phones import contact, rescue_files
 from records.web import pages
 
 
@@ -22,14 +22,14 @@ def index(request: Request) -> HttpResponse:
         Phone.objects.filter(retired=False).select_related("user").order_by("user__username", "-last_contact")
     )
     return render(
-        request, "ops/phones.html", {"listed": listed, "silent_before": timezone.now() - phones.SILENT_AFTER}
+        request, "ops/phones.html", {"listed": listed, "silent_before": timezone.now() - contact.SILENT_AFTER}
     )
 
 
 @require_POST
 @operators_only
 def retire(request: Request, id: int) -> HttpResponse:
-    phones.retire(get_object_or_404(Phone, id=id), Act(request.user, timezone.now()))
+    contact.retire(get_object_or_404(Phone, id=id), Act(request.user, timezone.now()))
     return pages.see_other(request, reverse("ops-phones"))
 
 
@@ -40,7 +40,7 @@ def rescue(request: Request) -> HttpResponse:
     if request.method != "POST":
         return render(request, "ops/rescue.html")
     try:
-        owner, counts = rescuing.rescue(
+        owner, counts = rescue_files.rescue(
             pages.upload(request).read(), operator=request.user, now=timezone.now()
         )
     except Invalid as error:

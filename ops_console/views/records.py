@@ -4,20 +4,24 @@ from django.core.exceptions import BadRequest
 from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import exporting, filters
-from ops_console.views.listing import filtered, listing
-from records import correcting, exports, outbox, paging
-from records.content import Content
-from records.correcting import Action
+from ops_console import downloads, filters
+from ops_console.views.lists import filtered, listing
+from records.db import keyset
+from records.guard.answers import Answer
+from records.ledger import amendments
+from records.ledger.amendments import Action
 from records.models import Channel, Dispute, Record, Type
 from records.models.records import LIVE
-from records.outcomes import Answer
-from records.web import acting, comparing, form
-from records.web.acting import Attempted
+from records.outbox import deliveries
+from records.reports import exports
+from records.values.content import Content
+from records.web import actions, comparisons, form
+from records.web.actions import Attempted
 
 
 @require_safe
@@ -26,7 +30,7 @@ def index(request: Request) -> HttpResponseBase:
     filter = filters.Records(request.GET, Record.objects.in_full())
     if "export" in request.GET:
         with_void = request.GET.get("uncounted") or request.GET.get("status") == Record.Status.VOID
-        return exporting.download(
+        return downloads.download(
             request, exports.records(filtered(filter).filter(Q() if with_void else LIVE))
         )
     return render(request, "ops/records.html", listing(request, filter, ["-collected_at", "-id"]))
@@ -39,7 +43,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
     context = {
         "record": record,
         "history": _history(record),
-        "deliveries": outbox.of_record(record),
+        "deliveries": deliveries.of_record(record),
         "recovered": record.tokens.filter(key=record.key, channel=Channel.RECOVERED).exists(),
         "disputes": Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full().order_by("opened_at"),
         "handovers": record.handover_lines.select_related("handover__type").order_by("id"),
@@ -47,28 +51,27 @@ def detail(request: Request, id: UUID) -> HttpResponse:
     return render(request, "ops/record.html", context)
 
 
-def _history(record: Record, after_version: int = 0) -> list[comparing.Step]:
-    return comparing.history(record.events.select_related("actor").order_by("id"), after_version)
+def _history(record: Record, after_version: int = 0) -> list[comparisons.Step]:
+    return comparisons.history(record.events.select_related("actor").order_by("id"), after_version)
 
 
-@acting.form_view
+@actions.form_view
 @operators_only
 def correct(request: Request, id: UUID) -> HttpResponse:
     get_object_or_404(Record, id=id)
-    seen, typed = acting.number(request.POST.get("version")), Content.of(request.POST)
+    seen, typed = actions.number(request.POST.get("version")), Content.of(request.POST)
 
     def act() -> Answer:
         fields = {name: text for name, text in typed.values().items() if name in request.POST}
-        reason = acting.text(request, "reason")
-        return correcting.act_on(
-            acting.arrival(request), Action.CORRECT, {id: seen}, reason=reason, fields=fields
-        )
+        reason = actions.text(request, "reason")
+        arrival = actions.arrival(request, target=_page_of([id]))
+        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, fields=fields)
 
     def show(attempted: Attempted) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
-        values = request.POST.dict() or correcting.content_of(record).values()
+        values = request.POST.dict() or amendments.content_of(record).values()
         if attempted.stale:
-            values = correcting.rebased(record, seen, typed).values()
+            values = amendments.rebased(record, seen, typed).values()
         context = {
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
@@ -78,10 +81,10 @@ def correct(request: Request, id: UUID) -> HttpResponse:
             request, "ops/correct.html", form.fields(request, values, attempted.errors) | context
         )
 
-    return acting.handle(request, act, show, done=_("Corrected."))
+    return actions.handle(request, act, show, done=_("Corrected."))
 
 
-@acting.form_view
+@actions.form_view
 @operators_only
 def selected(request: Request) -> HttpResponse:
     """One action on the rows that were ticked, each at the version that was on screen."""
@@ -89,9 +92,10 @@ def selected(request: Request) -> HttpResponse:
     action, seen = _selection(given)
 
     def act() -> Answer:
-        fields = {name: text for name in ("type", "source") if (text := acting.text(request, name))}
-        reason = acting.text(request, "reason")
-        return correcting.act_on(acting.arrival(request), action, seen, reason=reason, fields=fields)
+        fields = {name: text for name in ("type", "source") if (text := actions.text(request, name))}
+        reason = actions.text(request, "reason")
+        arrival = actions.arrival(request, target=_page_of(list(seen)))
+        return amendments.act_on(arrival, action, seen, reason=reason, fields=fields)
 
     def show(attempted: Attempted) -> HttpResponse:
         records = Record.objects.in_full().filter(id__in=seen).order_by("-collected_at")
@@ -120,18 +124,22 @@ def selected(request: Request) -> HttpResponse:
         return attempted.render(request, "ops/selected.html", context)
 
     back = QueryDict(given.get("back", "")).urlencode() if len(seen) > 1 else ""
-    return acting.handle(request, act, show, done=_("Done."), query=back)
+    return actions.handle(request, act, show, done=_("Done."), query=back)
 
 
 def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:
     try:
-        rows = (row.split(".") for row in given.getlist("rows")[: paging.SIZE + 1])
+        rows = (row.split(".") for row in given.getlist("rows")[: keyset.PAGE + 1])
         action, seen = (
             Action(given.get("action", "")),
-            {UUID(id): acting.number(version) for id, version in rows},
+            {UUID(id): actions.number(version) for id, version in rows},
         )
     except ValueError:
         raise BadRequest("Not a selection.") from None
-    if len(seen) > paging.SIZE:
+    if len(seen) > keyset.PAGE:
         raise BadRequest("More rows than a page has.")
     return action, seen
+
+
+def _page_of(ids: list[UUID]) -> str:
+    return reverse("ops-record", args=ids) if len(ids) == 1 else reverse("ops-records")

@@ -9,12 +9,13 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from records import keys, submitting
-from records.content import Content
+from records.guard.answers import Implausible, Refusal
+from records.ledger import submissions
 from records.models import Token
-from records.outcomes import Implausible, Refusal
-from records.web import acting, entering, form, pages
-from records.web.acting import Attempted
+from records.values import keys
+from records.values.content import Content
+from records.web import actions, collect, form, pages
+from records.web.actions import Attempted
 
 
 @require_safe
@@ -23,7 +24,7 @@ def choose(request: Request) -> HttpResponse:
     return render(request, "ops/slips.html", {"people": User.objects.order_by("-is_active", "username")})
 
 
-@acting.form_view
+@actions.form_view
 @operators_only
 def enter(request: Request, id: int) -> HttpResponse:
     collector = get_object_or_404(User, id=id)
@@ -44,17 +45,17 @@ def enter(request: Request, id: int) -> HttpResponse:
             request,
             "ops/slip.html",
             form.fields(
-                request, request.POST or entering.starting_values(request, collector), attempted.errors
+                request, request.POST or collect.starting_values(request, collector), attempted.errors
             )
             | context,
         )
 
     if request.method != "POST":
         return show(Attempted())
-    arrival = replace(acting.arrival(request), user=collector, on_behalf_by=request.user)
-    answer = submitting.submit(arrival, Content.of(request.POST), sure=request.POST.get("sure", ""))
+    arrival = replace(actions.arrival(request), user=collector, on_behalf_by=request.user)
+    answer = submissions.submit(arrival, Content.of(request.POST), sure=request.POST.get("sure", ""))
     if isinstance(answer, Implausible):
         return show(Attempted(422), answer)
     if isinstance(answer, Refusal):
-        return acting.refused(request, answer, show)
-    return entering.redirect(request, arrival, answer)
+        return actions.refused(request, answer, show)
+    return collect.redirect(request, arrival, answer)

@@ -5,8 +5,8 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from ops_console import filters
-from ops_console.views.listing import listing
-from records import tokens
+from ops_console.views.lists import listing
+from records.guard import tokens
 from records.models import Attempt, Token
 
 

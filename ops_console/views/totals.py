@@ -8,11 +8,13 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from ops_console import exporting, filters
-from ops_console.views.listing import filtered
-from records import exports, phones, statements, times, totals
+from ops_console import downloads, filters
+from ops_console.views.lists import filtered
 from records.models import Dispute, Phone, Record, Source
-from records.web import comparing
+from records.phones import contact
+from records.reports import exports, statements, totals
+from records.values import times
+from records.web import comparisons
 
 
 def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, totals.Total]]]:
@@ -35,7 +37,7 @@ def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, tota
 def index(request: Request) -> HttpResponseBase:
     filter, by, rows = grouped(request.GET)
     if "export" in request.GET:
-        return exporting.download(request, exports.totals(by, rows))
+        return downloads.download(request, exports.totals(by, rows))
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
@@ -59,10 +61,10 @@ def statement(request: Request, id: int) -> HttpResponseBase:
     if period.is_valid():
         found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
         if "export" in request.GET:
-            return exporting.download(
+            return downloads.download(
                 request, exports.statement(source, found, uncounted="uncounted" in request.GET)
             )
-        rows = [(record, comparing.history(found.history[record.id])[1:]) for record in found.records]
+        rows = [(record, comparisons.history(found.history[record.id])[1:]) for record in found.records]
         context |= {"statement": found, "rows": rows, "totals": found.totals}
         context["phones"] = _phones_in_doubt(period.cleaned_data)
     return render(request, "ops/statement.html", context)
@@ -70,4 +72,4 @@ def statement(request: Request, id: int) -> HttpResponseBase:
 
 def _phones_in_doubt(chosen: dict[str, Any]) -> list[Phone]:
     until = times.end_of(chosen["until"]) if chosen.get("until") else None
-    return phones.in_doubt(now=timezone.now(), until=until, collector=chosen.get("collector"))
+    return contact.in_doubt(now=timezone.now(), until=until, collector=chosen.get("collector"))

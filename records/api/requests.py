@@ -13,13 +13,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import api_keys, rate
+from accounts import access, api_keys, rate
 from accounts.access import Request, View
-from records import keys, quantities
 from records.api.problems import Problem
-from records.content import tidy
+from records.guard.tokens import Arrival
 from records.models import Channel
-from records.tokens import Arrival
+from records.values import keys, quantities
+from records.values.text import tidy
 
 
 def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
@@ -58,7 +58,7 @@ def require_operator(request: Request) -> None:
         raise Problem("forbidden")
 
 
-def arrival(request: Request) -> Arrival:
+def arrival(request: Request, target: str = "/") -> Arrival:
     key = request.headers.get("Idempotency-Key", "").strip()
     if quoted := re.fullmatch(
         r'"((?:[^"\\]|\\["\\])*)"', key
@@ -66,8 +66,14 @@ def arrival(request: Request) -> Arrival:
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if not keys.is_valid(key):
         raise Problem("missing-key")
-    device = request.headers.get("User-Agent", "")[:200]
-    return Arrival(user=request.user, key=key, now=timezone.now(), channel=Channel.API, device=device)
+    return Arrival(
+        user=request.user,
+        key=key,
+        now=timezone.now(),
+        channel=Channel.API,
+        device=access.device(request),
+        target=target,
+    )
 
 
 def version(request: Request) -> int:

@@ -10,10 +10,10 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from records import spreadsheets
-from records.content import storable
-from records.exports import Export
-from records.outcomes import Invalid
+from records.guard.answers import Invalid
+from records.sheets import writer
+from records.sheets.writer import Export
+from records.values.text import storable
 
 LONG_JOB = 10_000  # Rows.
 
@@ -54,7 +54,7 @@ class SiteCommand(BaseCommand):
             self.stderr.write(text, style_func=str)
 
     def write_csv(self, export: Export) -> None:
-        for thousands, chunk in enumerate(spreadsheets.csv_for_programs(export)):
+        for thousands, chunk in enumerate(writer.csv_for_programs(export)):
             self.stdout.write(chunk, ending="")
             if thousands % 50 == 0:
                 self.progress(f"{thousands * 1000:,} rows written", thousands * 1000)

@@ -1,24 +1,27 @@
-from records.models.catalog import Source, Type
+from records.models.catalog import Catalog, Source, Type
 from records.models.disputes import Dispute
-from records.models.events import Event, Progress
+from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
 from records.models.phones import Phone
 from records.models.records import Record
-from records.models.site import Restoration, Upload
+from records.models.site import Counter, Milestone, Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
 __all__ = [
     "Attempt",
+    "Catalog",
     "Channel",
+    "Counter",
+    "Cursor",
     "Delivery",
     "Dispute",
     "Endpoint",
     "Event",
     "Handover",
     "HandoverLine",
+    "Milestone",
     "Phone",
-    "Progress",
     "Record",
     "Restoration",
     "Source",

@@ -57,3 +57,11 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.code})"
+
+
+class Catalog(models.Model):
+    """The one row that stands for all the types and sources."""
+
+    ONLY = 1
+
+    version = models.BigIntegerField(default=0, help_text="It differs after every change.")

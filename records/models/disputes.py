@@ -9,9 +9,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from records.content import Content
 from records.models.catalog import Source, Type
 from records.models.records import Record
+from records.values.content import Content
 
 
 class Disputes(models.QuerySet["Dispute"]):

@@ -54,8 +54,8 @@ class Event(models.Model):
         return dict(json.loads(self.payload))
 
 
-class Progress(models.Model):
-    """Where a job has got to: mostly an event's number. Locking the row keeps the job to one worker."""
+class Cursor(models.Model):
+    """How far a job has read. Locking the row keeps the job to one worker."""
 
     job = models.CharField(max_length=32, primary_key=True)
-    number = models.BigIntegerField(default=0)
+    position = models.BigIntegerField(default=0)

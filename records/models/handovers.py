@@ -28,9 +28,6 @@ class Handover(models.Model):
         ]
         indexes = [models.Index(fields=["signed_at", "id"], name="handover_by_time")]
 
-    def get_absolute_url(self) -> str:
-        return f"/ops/handovers/{self.id}/"
-
     @property
     def difference(self) -> int:
         return self.counted - self.expected

@@ -6,8 +6,8 @@ from django.db.models.functions import Upper
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from records import quantities
 from records.models.catalog import Source, Type
+from records.values import quantities
 
 LIVE = ~Q(status="void")
 UNSIGNED = ~Q(handover="signed")

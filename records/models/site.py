@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 
 
@@ -15,3 +17,30 @@ class Restoration(models.Model):
 
     lost_from = models.DateTimeField()
     lost_until = models.DateTimeField()
+
+
+class Counter(models.Model):
+    """How often something has happened, for the metrics."""
+
+    name = models.CharField(max_length=32, primary_key=True)
+    value = models.BigIntegerField(default=0)
+
+
+class Milestone(models.Model):
+    """When something last happened."""
+
+    class Name(models.TextChoices):
+        BACKUP_BEGUN = "backup begun"
+        BACKUP_MADE = "backup made"
+        WORKER_SEEN = "worker seen"
+
+    name = models.CharField(max_length=32, primary_key=True)
+    at = models.DateTimeField()
+
+    @classmethod
+    def reach(cls, name: Name, at: datetime) -> None:
+        cls.objects.update_or_create(name=name, defaults={"at": at})
+
+    @classmethod
+    def last(cls, name: Name) -> datetime | None:
+        return cls.objects.filter(name=name).values_list("at", flat=True).first()

@@ -11,9 +11,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from records import keys, quantities
-from records.content import storable
 from records.models import Type
+from records.values import keys, quantities
+from records.values.text import storable
 
 register = template.Library()
 register.filter("storable", storable)

@@ -9,9 +9,10 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from records import catalog, sql
-from records.content import FIELDS
-from records.outcomes import Implausible
+from records.catalog import search
+from records.db import sql
+from records.guard.answers import Implausible
+from records.values.content import FIELDS
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -46,7 +47,7 @@ def fields(request: HttpRequest, typed: Mapping[str, Any], errors: dict[str, str
         with suppress(Error):  # What was typed goes back on screen even with the database away.
             types = sql.types()
             if "source" in errors and values["source"]:
-                suggestions = catalog.suggest(values["source"], collector=user)
+                suggestions = search.suggest(values["source"], collector=user)
     return {
         "values": values,
         "errors": errors,

@@ -10,7 +10,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from records.content import FIELDS
+from records.values.content import FIELDS
 from records.web import words
 
 NOBODY: dict[str, object] = {"me": None, "messages": [], "shell": True}

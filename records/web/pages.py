@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.access import View
 from accounts.models import User
-from records.outcomes import Invalid
+from records.guard.answers import Invalid
 from records.web import words
 
 
@@ -34,10 +34,6 @@ def see_other(request: HttpRequest, target: str) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponseClientRedirect(target)
     return HttpResponseRedirect(target, status=303)
-
-
-def device(request: HttpRequest) -> str:
-    return request.headers.get("User-Agent", "")[:200]
 
 
 def takes_a_file(view: View) -> View:

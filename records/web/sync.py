@@ -16,16 +16,20 @@ from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts import rate
+from accounts import access, rate
 from accounts.access import Request
 from accounts.models import Role, User
-from records import catalog, entries, keys, phones, quantities, sql, whereabouts
-from records.entries import Entry, moment, whole_number
+from records.catalog import lookup, revision
+from records.db import sql
+from records.guard.answers import Conflict, First, Outcome, Repeat, TooMany
+from records.guard.tokens import Arrival
+from records.ledger import standings
+from records.ledger.standings import Standing
 from records.models import Channel, Record, Source, Type
-from records.outcomes import Conflict, First, Outcome, Repeat, TooMany
-from records.tokens import Arrival
-from records.web import pages, refill
-from records.whereabouts import Standing
+from records.phones import contact, entries
+from records.phones.entries import Entry, moment, whole_number
+from records.values import keys, quantities
+from records.web import refill
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +59,7 @@ def sync(request: HttpRequest) -> HttpResponse:
         if wait := rate.seconds_to_wait(user):
             return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
         with translation.override(settings.LANGUAGE_CODE):  # Why an entry is held is stored, for the office.
-            return JsonResponse(_exchange(user, pages.device(request), sent, batch, checks))
+            return JsonResponse(_exchange(user, access.device(request), sent, batch, checks))
     except Error:
         return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
 
@@ -63,13 +67,13 @@ def sync(request: HttpRequest) -> HttpResponse:
 def _exchange(user: User, device: str, sent: dict, batch: list[dict], checks: list[dict]) -> dict[str, Any]:
     now, clock = timezone.now(), moment(sent.get("clock"))
     arrival = Arrival(user=user, key="", now=now, channel=Channel.PHONE, device=device)
-    received, standings, refused = _receive(arrival, batch, clock)
+    received, stood, refused = _receive(arrival, batch, clock)
     checks = [
         each for each in checks if keys.is_valid(str(each.get("key"))) and _is_hex(each.get("fingerprint"))
     ]
-    found = whereabouts.outcomes(user, [(str(each["key"]), each["fingerprint"]) for each in checks])
+    found = standings.outcomes(user, [(str(each["key"]), each["fingerprint"]) for each in checks])
     known = received + [(each, outcome) for each, outcome in zip(checks, found, strict=True) if outcome]
-    standings |= whereabouts.standings(outcome for _, outcome in known if outcome not in standings)
+    stood |= standings.of(outcome for _, outcome in known if outcome not in stood)
 
     # An operator's browser is not a phone to wait for, unless they collect with it.
     if _is_hex(name := sent.get("phone")) and (
@@ -77,7 +81,7 @@ def _exchange(user: User, device: str, sent: dict, batch: list[dict], checks: li
     ):
         taken = {id(each) for each, _ in received}
         left = [moment(each.get("saved_at")) or clock for each in batch if id(each) not in taken]
-        phones.heard(
+        contact.heard(
             user,
             str(name)[:32],
             now=now,
@@ -91,14 +95,10 @@ def _exchange(user: User, device: str, sent: dict, batch: list[dict], checks: li
     return {
         "owner": user.uuid,
         "now": int(now.timestamp() * 1000),
-        "catalog": catalog.version(),
-        "changed": whereabouts.changed(user, since - SLOW_COMMIT) if since and since.year > 1970 else [],
+        "catalog": revision.current(),
+        "changed": standings.changed(user, since - SLOW_COMMIT) if since and since.year > 1970 else [],
         "entries": [
-            *(
-                _named(each) | _state(each, standings[outcome])
-                for each, outcome in known
-                if outcome in standings
-            ),
+            *(_named(each) | _state(each, stood[outcome]) for each, outcome in known if outcome in stood),
             *(
                 _named(each) | {"state": "unknown"}
                 for each, outcome in zip(checks, found, strict=True)
@@ -114,9 +114,9 @@ def _receive(
 ) -> tuple[list[tuple[dict, Outcome]], dict[Outcome, Standing], list[dict]]:
     """Each entry commits and is answered by itself."""
     received, refused, deadline = [], [], time.monotonic() + PATIENCE
-    standings = {}
+    stood = {}
     read = [Entry.read(sent) for sent in batch]
-    find = catalog.finder([entry.content for entry in read]) if batch else sql.type_and_source
+    find = lookup.finder([entry.content for entry in read]) if batch else sql.type_and_source
     for sent, entry in zip(batch, read, strict=True):
         if time.monotonic() > deadline:
             break
@@ -131,7 +131,7 @@ def _receive(
                         and answer.rows
                         and isinstance(made := answer.rows[0], Record)
                     ):
-                        standings[outcome] = Standing(made.standing, record=made)
+                        stood[outcome] = Standing(made.standing, record=made)
                 case answer:
                     refused.append(
                         _named(sent) | {"retry": "too-many" if isinstance(answer, TooMany) else "server"}
@@ -139,7 +139,7 @@ def _receive(
         except Exception:  # A fault of ours on one entry must not hold up the others.
             log.exception("An entry failed.")
             refused.append(_named(sent) | {"retry": "server"})
-    return received, standings, refused
+    return received, stood, refused
 
 
 def _is_hex(value: Any) -> bool:
@@ -174,7 +174,7 @@ def _state(sent: dict, standing: Standing) -> dict[str, Any]:
 
 @require_safe
 def types_and_sources(request: Request) -> HttpResponse:
-    version = catalog.version()  # Read first, so that a change meanwhile makes the phone ask again.
+    version = revision.current()  # Read first, so that a change meanwhile makes the phone ask again.
     types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
     sources = Source.objects.filter(active=True).order_by("code").values_list("code", "name", "area")
     return JsonResponse({"version": version, "types": list(types), "sources": list(sources)})

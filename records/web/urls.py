@@ -1,16 +1,16 @@
 from django.urls import path
 
-from records.web import asking, entering, linking, offline, refill, sync, views, words
+from records.web import collect, link, offline, questions, refill, sync, views, words
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("records/", views.records, name="records"),
-    path("records/new/", entering.new, name="record-new"),
-    path("records/new/<str:key>/", entering.blank_form, name="record-form"),
+    path("records/new/", collect.new, name="record-new"),
+    path("records/new/<str:key>/", collect.blank_form, name="record-form"),
     path("records/<uuid:id>/", views.receipt, name="receipt"),
-    path("records/<uuid:id>/report/", asking.report, name="report"),
-    path("disputes/<uuid:id>/", asking.dispute, name="dispute"),
-    path("sources/", entering.sources, name="source-search"),
+    path("records/<uuid:id>/report/", questions.report, name="report"),
+    path("disputes/<uuid:id>/", questions.dispute, name="dispute"),
+    path("sources/", collect.sources, name="source-search"),
     path("phone/sync", sync.sync, name="sync"),
     path("phone/catalog", sync.types_and_sources, name="catalog"),
     path("phone/form", offline.form, name="offline-form"),
@@ -18,6 +18,6 @@ urlpatterns = [
     path("phone/words/<str:release>/<str:language>.js", words.script, name="words"),
     path("sw.js", offline.service_worker, name="service-worker"),
     path("manifest.webmanifest", offline.manifest, name="manifest"),
-    path("link/<slug:secret>/", linking.follow, name="link"),
+    path("link/<slug:secret>/", link.follow, name="link"),
     path("resume/", refill.Resume.as_view(), name="resume"),
 ]

@@ -10,9 +10,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import Request
-from records import paging, sql, times, totals
+from records.db import keyset, sql
 from records.models import Dispute, Record, Token
-from records.web import comparing, entering
+from records.reports import totals
+from records.values import times
+from records.web import collect, comparisons
 from records.web.refill import keeps_typing
 
 DECISIONS_SHOWN = timedelta(days=14)
@@ -26,7 +28,7 @@ def home(request: Request) -> HttpResponse:
 @keeps_typing
 @require_http_methods(["GET", "HEAD", "POST"])
 def records(request: Request) -> HttpResponse:
-    return entering.submit(request) if request.method == "POST" else _day(request)
+    return collect.submit(request) if request.method == "POST" else _day(request)
 
 
 def _day(request: Request) -> HttpResponse:
@@ -48,7 +50,7 @@ def _day(request: Request) -> HttpResponse:
         "is_today": day == today,
         "before": before,
         "after": after if day < today else None,
-        "page": paging.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
+        "page": keyset.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
         "totals": totals.by_type(own.filter(**on_day)),
         "backdated": backdated.order_by("-received_at") if day == today else [],
         "held": disputes.open().order_by("-opened_at"),
@@ -63,11 +65,11 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
     record, eventful = sql.record_with_story(id) or (None, False)
     if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
         raise Http404
-    context: dict[str, object] = {"record": record, "nothing_new": entering.nothing_new(request, id)}
+    context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}
     if eventful:
         changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
         context |= {
-            "history": comparing.history(changes)[1:],
+            "history": comparisons.history(changes)[1:],
             "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
             "twins": _own_twins(record),
         }

@@ -9,7 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from records import quantities
+from records.values import quantities
 
 
 def address(language: str) -> str:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import fill, ready, ticket
 from tests.helpers import PASSWORD
-from tests.test_importing import SKIPS
+from tests.records.imports.test_sources import SKIPS
 from tools.proxy import Fault, Proxy
 from tools.site import eventually
 

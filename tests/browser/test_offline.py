@@ -10,12 +10,13 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from records import catalog, keys
-from records.events import Act
+from records.catalog import revision
+from records.history.events import Act
 from records.models import Dispute, Phone, Record, Source
+from records.values import keys
 from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, signal, ticket
 from tests.helpers import books
-from tests.test_quantities import CASES
+from tests.records.values.test_quantities import CASES
 from tools import chromium
 from tools.proxy import Fault
 from tools.site import eventually
@@ -226,7 +227,7 @@ def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, ne
     no_signal(network)
     record(page)
     Source.objects.filter(code="00417").update(active=False)
-    catalog.changed("source", "Retired", Act(None, timezone.now()))
+    revision.changed("source", "Retired", Act(None, timezone.now()))
     network.seen.clear()
     signal(network, page)
     expect(ticket(page)).to_have_text("Received, under review")

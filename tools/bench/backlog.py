@@ -17,7 +17,7 @@ def measure(places: Places, *, events: int) -> None:
         # As if the worker had been away for all of the generated history.
         site.query("DROP TRIGGER event_never_renumbered" + " ON records_event" * bool(places.postgres))
         site.query("UPDATE records_event SET number = NULL")
-        site.query("DELETE FROM records_progress")
+        site.query("DELETE FROM records_cursor")
         site.query("UPDATE records_endpoint SET created_at = '2000-01-01 00:00:00'")
         site.spawn([*site.command, "worker"])
         marks = [time.monotonic()]
@@ -26,7 +26,7 @@ def measure(places: Places, *, events: int) -> None:
             marks.append(time.monotonic())
         eventually(
             lambda: site.query(
-                f"SELECT 1 FROM records_progress WHERE job = 'lookalikes' AND number >= {events}"
+                f"SELECT 1 FROM records_cursor WHERE job = 'lookalikes' AND position >= {events}"
             )
         )
     rates = (f"{events / 5 / (end - start):.0f}" for start, end in itertools.pairwise(marks))

@@ -93,8 +93,8 @@ class Ours(Traffic):
         """Let the worker finish, so that its work does not fall on the next slice."""
         waiting = """
             SELECT 1 FROM records_event WHERE number IS NULL UNION ALL
-            SELECT 1 FROM records_progress WHERE job = 'lookalikes'
-            AND number < (SELECT number FROM records_progress WHERE job = 'numbering') LIMIT 1"""
+            SELECT 1 FROM records_cursor WHERE job = 'lookalikes'
+            AND position < (SELECT position FROM records_cursor WHERE job = 'numbering') LIMIT 1"""
         eventually(lambda: not self.site.query(waiting))
 
     def posts(self) -> float:

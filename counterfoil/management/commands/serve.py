@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from counterfoil import processes
-from records import demo, inviting
 from records.management.base import SiteCommand
+from records.site import demo, links
 
 
 class Command(SiteCommand):
@@ -35,8 +35,8 @@ class Command(SiteCommand):
                 self.stdout.write(f"  {user.role:<10} {user.username:<10} {password}")
         address = settings.SITE_URL or f"http://{bind.replace('0.0.0.0', '127.0.0.1')}"
         self.stdout.write(f"Data: {settings.DATA_DIR}\nOpen {address}/")
-        if inviting.unclaimed():
-            link = reverse("link", args=[inviting.first_run(now=timezone.now())])
+        if links.unclaimed():
+            link = reverse("link", args=[links.first_run(now=timezone.now())])
             self.stdout.write(
                 f"Make the first admin with this link, which works once, within a day:\n{address}{link}"
             )

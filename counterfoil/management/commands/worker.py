@@ -5,8 +5,8 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from counterfoil import processes
-from records import tally, worker
 from records.management.base import SiteCommand
+from records.site import counters, worker
 
 
 class Command(SiteCommand):
@@ -20,5 +20,5 @@ class Command(SiteCommand):
     def handle(self, *, check: bool, **options: Any) -> None:
         if not check:
             worker.run(processes.stop_signal())
-        elif tally.worker_is_silent(timezone.now()):
+        elif counters.worker_is_silent(timezone.now()):
             raise CommandError("No worker has been heard from in the last minute.")

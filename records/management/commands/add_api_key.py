@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from accounts import api_keys
 from accounts.models import User
-from records import integrations
-from records.content import storable, tidy
-from records.events import Act
+from records.history.events import Act
 from records.management.base import SiteCommand
+from records.site import credentials
+from records.values.text import storable, tidy
 
 
 class Command(SiteCommand):
@@ -23,5 +23,5 @@ class Command(SiteCommand):
         if not (user := User.objects.named(username).first()):
             raise CommandError(f"There is no user named {username}.")
         secret = api_keys.new_secret()
-        integrations.add_key(user, name=name, secret=secret, act=Act(None, timezone.now()))
+        credentials.add_key(user, name=name, secret=secret, act=Act(None, timezone.now()))
         self.stdout.write(secret)

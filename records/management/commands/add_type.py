@@ -3,10 +3,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from records import catalog
-from records.content import tidy
-from records.events import Act
+from records.catalog import edits
+from records.history.events import Act
 from records.management.base import SiteCommand
+from records.values.text import tidy
 
 
 class Command(SiteCommand):
@@ -20,5 +20,5 @@ class Command(SiteCommand):
 
     def handle(self, *, code: str, name: str, unit: str, decimals: int, **options: Any) -> None:
         typed = {"code": code, "name": name, "unit": unit, "decimals": str(decimals)}
-        catalog.save_type(None, typed, act=Act(None, timezone.now()))
+        edits.save_type(None, typed, act=Act(None, timezone.now()))
         self.stdout.write(f"Added {name}.")

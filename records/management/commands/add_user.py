@@ -8,9 +8,9 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from accounts.models import Role
-from records import people
-from records.events import Act
+from records.history.events import Act
 from records.management.base import SiteCommand
+from records.site import people
 
 
 class Command(SiteCommand):

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from records import integrations
-from records.events import Act
+from records.history.events import Act
 from records.management.base import SiteCommand
+from records.outbox import endpoints
 
 
 class Command(SiteCommand):
@@ -15,6 +15,6 @@ class Command(SiteCommand):
         parser.add_argument("url")
 
     def handle(self, *, url: str, **options: Any) -> None:
-        secret = integrations.new_webhook_secret()
-        integrations.add_endpoint(url, secret=secret, act=Act(None, timezone.now()))
+        secret = endpoints.new_webhook_secret()
+        endpoints.add_endpoint(url, secret=secret, act=Act(None, timezone.now()))
         self.stdout.write(secret)

@@ -5,9 +5,9 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
-from records import backups
-from records.events import Act
+from records.history.events import Act
 from records.management.base import SiteCommand
+from records.site import backups
 
 
 class Command(SiteCommand):

@@ -1,8 +1,8 @@
 from typing import Any
 
-from records import exports
 from records.management.base import SiteCommand
 from records.models import Record
+from records.reports import exports
 
 
 class Command(SiteCommand):

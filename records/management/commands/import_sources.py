@@ -4,9 +4,10 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils import timezone
 
-from records.events import Act
-from records.importing import applying, planning, sheets
+from records.history.events import Act
+from records.imports import files, source_import, source_plans
 from records.management.base import SiteCommand
+from records.sheets import reader
 
 
 class Command(SiteCommand):
@@ -14,7 +15,7 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file")
-        for name in planning.COLUMNS:
+        for name in source_plans.COLUMNS:
             parser.add_argument(
                 f"--{name}-column", dest=name, metavar="HEADING", help=f"if it is not headed {name}"
             )
@@ -22,7 +23,7 @@ class Command(SiteCommand):
             "--make-codes",
             dest="code",
             action="store_const",
-            const=planning.MAKE_CODES,
+            const=source_plans.MAKE_CODES,
             help="if it has none",
         )
         parser.add_argument("--header-row", type=int, default=0, metavar="N", help="if it is not found")
@@ -33,14 +34,14 @@ class Command(SiteCommand):
 
     def handle(self, *, file: str, sheet: str, preview: bool, **options: Any) -> None:
         with open(file, "rb") as opened:
-            tables = sheets.read(opened.read(sheets.LARGEST_FILE + 1), options["header_row"])
-        table = tables[planning.choose_sheet(tables, sheet)]
-        columns = planning.choose_columns(table, options)
+            tables = files.read(opened.read(reader.LARGEST_FILE + 1), options["header_row"])
+        table = tables[source_plans.choose_sheet(tables, sheet)]
+        columns = source_plans.choose_columns(table, options)
         if preview:
-            self._preview(planning.plan(table, columns))
+            self._preview(source_plans.plan(table, columns))
         else:
             self.progress(f"Checking {len(table.rows):,} rows", len(table.rows))
-            plan = applying.apply(
+            plan = source_import.apply(
                 table,
                 columns,
                 Act(None, timezone.now()),
@@ -48,7 +49,7 @@ class Command(SiteCommand):
             )
             self.stdout.write(plan.summary())
 
-    def _preview(self, plan: planning.Plan) -> None:
+    def _preview(self, plan: source_plans.Plan) -> None:
         for kind in ("wrong", "renamed", "changed", "new"):
             for row in plan.rows[kind]:
                 changes = "; ".join(f"{name} {old} -> {new}" for name, old, new in row.changes)

@@ -6,8 +6,9 @@ from typing import Any
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from records import backups, times
 from records.management.base import SiteCommand
+from records.site import backups
+from records.values import times
 
 
 class Command(SiteCommand):

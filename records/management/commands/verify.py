@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from records import verifying
 from records.management.base import SiteCommand
+from records.site import consistency
 
 
 class Command(SiteCommand):
@@ -11,7 +11,7 @@ class Command(SiteCommand):
 
     def handle(self, **options: Any) -> None:
         found = 0
-        for problem in verifying.problems():
+        for problem in consistency.problems():
             self.stdout.write(problem)
             found += 1
         if found:

@@ -1,0 +1,133 @@
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts.access import Request
+from accounts.models import User
+from records.api import requests
+from records.api.problems import Problem
+from records.db import keyset
+from records.history import events, feed
+from records.models import Dispute, Record, Source, Token, Type
+from records.values import keys, times
+from records.values.text import storable
+
+LONGEST_PAGE = 500
+
+
+def record(request: Request, id: UUID) -> HttpResponse:
+    found = get_object_or_404(Record.objects.seen_by(request.user).in_full(), id=id)
+    return JsonResponse(events.record_data(found), headers={"ETag": f'"{found.version}"'})
+
+
+def records(request: Request) -> HttpResponse:
+    texts = {
+        "collector": "collector__username",
+        "type": "type__code",
+        "source": "source__code",
+        "status": "status",
+    }
+    moments = {"since": "collected_at__gte", "before": "collected_at__lt"}
+    given = _parameters(request, *texts, *moments)
+    rows = Record.objects.seen_by(request.user).in_full()
+    rows = rows.filter(**{lookup: given[name] for name, lookup in texts.items() if name in given})
+    if "status" not in given:
+        rows = rows.live()
+    elif given["status"] not in Record.Status.values:
+        raise Problem("malformed", detail="status must be accepted, approved or void.")
+    for name in moments.keys() & given.keys():
+        if not (when := times.read(given[name])):
+            raise Problem("malformed", detail=f"{name} must be an ISO 8601 date or time.")
+        rows = rows.filter(**{moments[name]: when})
+    return _page("records", rows, ["collected_at", "id"], given, events.record_data)
+
+
+def dispute(request: Request, id: UUID) -> HttpResponse:
+    return JsonResponse(
+        _dispute(get_object_or_404(Dispute.objects.seen_by(request.user), id=id), request.user)
+    )
+
+
+def _dispute(dispute: Dispute, viewer: User) -> dict[str, Any]:
+    hidden = dispute.twin and not viewer.is_operator and dispute.twin.collector_id != viewer.id
+    return events.dispute_data(dispute) | ({"twin": None, "result": None} if hidden else {})
+
+
+def submission(request: Request, key: str) -> HttpResponse:
+    if not keys.is_valid(key):
+        raise Problem("not-found")
+    if not (token := Token.objects.filter(user=request.user, key=key, state=Token.State.SPENT).first()):
+        raise Problem("nothing-yet")
+    made = token.record or (token.dispute and token.dispute.result)
+    conflicts = Dispute.objects.filter(
+        collector=request.user, receipt=token.receipt, key=key, kind="conflict"
+    )
+    body = {
+        "key": key,
+        "receipt": token.receipt,
+        "record": events.record_data(made) if made else None,
+        "dispute": _dispute(token.dispute, request.user) if token.dispute else None,
+        "conflicts": list(conflicts.order_by("opened_at").values_list("id", flat=True)),
+    }
+    return JsonResponse(body)
+
+
+def types(request: Request) -> HttpResponse:
+    return JsonResponse({"types": list(Type.objects.values("code", "name", "unit", "decimals", "active"))})
+
+
+def sources(request: Request) -> HttpResponse:
+    given = _parameters(request, "code")
+    rows = Source.objects.filter(code=given["code"]) if "code" in given else Source.objects.all()
+    names = ("code", "name", "area", "active")
+    return _page(
+        "sources", rows, ["id"], given, lambda source: {name: getattr(source, name) for name in names}
+    )
+
+
+def event_feed(request: Request) -> HttpResponse:
+    requests.require_operator(request)
+    given = _parameters(request)
+    try:
+        found, cursor = feed.read(given.get("after", ""), _limit(given))
+    except feed.UnknownCursor:
+        raise Problem("unknown-cursor") from None
+    return HttpResponse(
+        f'{{"events": [{", ".join(map(events.body, found))}], "next": "{cursor}"}}', "application/json"
+    )
+
+
+@csrf_exempt
+@login_not_required
+def openapi(request: HttpRequest) -> HttpResponse:
+    if request.method not in ("GET", "HEAD"):
+        return Problem("method-not-allowed").response()
+    return HttpResponse(Path(__file__).with_name("openapi.json").read_bytes(), "application/json")
+
+
+def _parameters(request: Request, *filters: str) -> dict[str, str]:
+    """A misspelt filter is refused: ignoring it would pass off everything as the answer."""
+    if unknown := request.GET.keys() - {*filters, "after", "limit"}:
+        raise Problem("malformed", detail=f"There is no parameter {min(unknown)[:64]}.")
+    return {name: storable(request.GET[name]) for name in request.GET if request.GET[name]}
+
+
+def _limit(given: dict[str, str]) -> int:
+    text = given.get("limit", str(LONGEST_PAGE))
+    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= LONGEST_PAGE):
+        raise Problem("malformed", detail=f"limit must be from 1 to {LONGEST_PAGE}.")
+    return int(text)
+
+
+def _page(
+    name: str, rows: QuerySet, order: Sequence[str], given: dict[str, str], as_data: Callable
+) -> HttpResponse:
+    page = keyset.page(rows, order, {"after": given.get("after", "")}, _limit(given))
+    return JsonResponse({name: [as_data(row) for row in page.rows], "next": page.next or None})

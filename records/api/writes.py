@@ -1,0 +1,98 @@
+"""Creating, correcting and voiding, through the same rules as the form and the console."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+
+from accounts.access import Request
+from records.api import requests
+from records.api.problems import Problem
+from records.guard.answers import (
+    Answer,
+    Conflict,
+    First,
+    InFlight,
+    Invalid,
+    Outcome,
+    Repeat,
+    Reused,
+    Stale,
+    TooMany,
+)
+from records.ledger import amendments, submissions
+from records.ledger.amendments import Action
+from records.models import Record
+from records.values import keys
+from records.values.content import FIELDS, Content
+
+CONTENT = [name for name in FIELDS if name != "unlisted"]
+
+
+def create(request: Request) -> HttpResponse:
+    arrival = requests.arrival(request)
+    fields, objections = requests.fields(request, CONTENT)
+    answer = submissions.submit(arrival, Content.of(fields), objections=objections)
+    outcome, key = _outcome(answer), arrival.key
+    if not outcome.record_id:
+        url = f"/api/v1/disputes/{outcome.dispute_id}"
+        body = {"dispute": outcome.dispute_id, "key": key, "receipt": keys.receipt(key), "url": url}
+        return _respond(body, 202, replayed=isinstance(answer, Repeat))
+    if retyped := outcome.record_id != keys.record_id(arrival.user, key):  # The slip was on a record already.
+        key = Record.objects.get(id=outcome.record_id).key
+    return _respond(_named(outcome.record_id, key), 201, replayed=retyped or isinstance(answer, Repeat))
+
+
+def correct(request: Request, id: UUID) -> HttpResponse:
+    return _change(request, id, Action.CORRECT, [*CONTENT, "reason"])
+
+
+def void(request: Request, id: UUID) -> HttpResponse:
+    return _change(request, id, Action.VOID, ["reason"])
+
+
+def _change(request: Request, id: UUID, action: Action, known: list[str]) -> HttpResponse:
+    requests.require_operator(request)
+    record = get_object_or_404(Record, id=id)
+    arrival, seen = requests.arrival(request, f"/api/v1/records/{id}"), {id: requests.version(request)}
+    fields, objections = requests.fields(request, known)
+    reason = fields.pop("reason", "")
+    answer = amendments.act_on(arrival, action, seen, reason=reason, fields=fields, objections=objections)
+    version = _outcome(answer).version
+    response = _respond(
+        _named(id, record.key) | {"version": version}, 200, replayed=isinstance(answer, Repeat)
+    )
+    response["ETag"] = f'"{version}"'
+    return response
+
+
+def _outcome(answer: Answer) -> Outcome:
+    match answer:
+        case First(outcome) | Repeat(outcome):
+            return outcome
+        case Conflict(outcome):
+            raise Problem(
+                "key-reused", dispute=outcome.dispute_id, detail="The first stands, and this is held."
+            )
+        case Reused():
+            raise Problem("key-reused")
+        case Invalid(errors=errors):
+            raise Problem("invalid", errors=errors)
+        case Stale():
+            raise Problem("stale")
+        case TooMany():
+            raise Problem("too-many")
+        case InFlight():
+            raise Problem("in-flight")
+    raise Problem("unconfirmed")
+
+
+def _named(id: UUID, key: str) -> dict[str, Any]:
+    """Only what never changes, so that a repeat's body is the first one's."""
+    return {"id": id, "key": key, "receipt": keys.receipt(key), "url": f"/api/v1/records/{id}"}
+
+
+def _respond(body: dict[str, Any], status: int, *, replayed: bool) -> HttpResponse:
+    headers = {"Location": body["url"]} | ({"Idempotent-Replayed": "true"} if replayed else {})
+    return JsonResponse(body, status=status, headers=headers)

@@ -1,0 +1,1 @@
+"""Transactions, prepared statements and keyset paging, alike on both databases."""

@@ -1,0 +1,85 @@
+"""Transactions whose waits are bounded, alike on both databases."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg.errors
+from django.db import Error, OperationalError, connections, transaction
+
+LOCK_WAIT_MS = 5000
+
+# SQLite's writers wait by sleeping and trying again, which starves some. So a process's threads queue here.
+_turn = threading.Lock()
+
+
+class _NoTurn(OperationalError):
+    pass
+
+
+@contextmanager
+def bounded(wait_ms: int | None = None) -> Iterator[None]:
+    """An outermost transaction that waits no longer than this for any lock."""
+    connection, wait_ms = connections["default"], wait_ms or LOCK_WAIT_MS
+    if connection.vendor == "postgresql":
+        with transaction.atomic(durable=True), connection.cursor() as cursor:
+            cursor.execute(
+                f"SET LOCAL lock_timeout = {wait_ms:d}"
+            )  # LOCAL, for PgBouncer shares connections.
+            yield
+        return
+    began = time.monotonic()
+    if not _turn.acquire(timeout=wait_ms / 1000):
+        raise _NoTurn("database is locked")
+    try:
+        _sqlite_wait(connection, wait_ms - int((time.monotonic() - began) * 1000))
+        with transaction.atomic(durable=True):
+            yield
+    finally:
+        _turn.release()
+        _sqlite_wait(connection, LOCK_WAIT_MS)
+
+
+def _sqlite_wait(connection: Any, wait_ms: int) -> None:
+    connection.ensure_connection()
+    connection.connection.execute(f"PRAGMA busy_timeout = {max(1, wait_ms):d}")
+
+
+@contextmanager
+def one_statement(wait_ms: int | None = None) -> Iterator[bool]:
+    """`bounded`, for what is a single statement on PostgreSQL. Yields whether this is PostgreSQL."""
+    connection = connections["default"]
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    if getattr(connection, "direct", False):  # It has its lock_timeout already, so there is no need to BEGIN.
+        yield True
+    else:
+        with bounded(wait_ms):
+            yield connection.vendor == "postgresql"
+
+
+def timed_out(error: Error) -> bool:
+    """Whether the transaction gave up on a lock, and so certainly did not commit."""
+    cause = error.__cause__
+    if isinstance(cause, sqlite3.Error):
+        return getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+    return isinstance(error, _NoTurn) or isinstance(
+        cause, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected
+    )
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """See the database as it stands now, for many queries, without making any writer wait."""
+    # Not `atomic`, which takes SQLite's write lock.
+    connection = connections["default"]
+    postgres = connection.vendor == "postgresql"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if postgres else "BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

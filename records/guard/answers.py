@@ -1,0 +1,96 @@
+"""What an arrival can be answered. Channels `match` on these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+from uuid import UUID
+
+from django.db.models import Model
+
+from records.models import Attempt
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a token was spent on."""
+
+    target: str = ""  # Where the person is sent. If the rule names no page, the arrival does.
+    record_id: UUID | None = None
+    dispute_id: UUID | None = None
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class First:
+    outcome: Outcome
+    rows: Sequence[Model] = ()  # What was inserted, where the guard was given it.
+
+
+@dataclass(frozen=True)
+class Repeat:
+    outcome: Outcome
+    late: bool
+    logged: ClassVar = Attempt.Answer.REPEAT
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """The key was spent on other content. This outcome is the dispute that holds the new one."""
+
+    outcome: Outcome
+    logged: ClassVar = Attempt.Answer.CONFLICT
+
+
+class Refusal(Exception):
+    """Raised to undo the transaction, then returned as the answer. The key stays as it was."""
+
+    logged: ClassVar[Attempt.Answer]
+
+
+class Invalid(Refusal):
+    logged = Attempt.Answer.INVALID
+
+    def __init__(self, errors: dict[str, str]) -> None:
+        super().__init__(" ".join(errors.values()))
+        self.errors = errors
+
+
+class Implausible(Invalid):
+    """Sending it again with this `confirmation` gets it accepted."""
+
+    def __init__(self, question: str, confirmation: str) -> None:
+        super().__init__({"quantity": question})
+        self.confirmation = confirmation
+
+
+class Stale(Refusal):
+    """It changed after the person saw it."""
+
+    logged = Attempt.Answer.STALE
+
+
+class Reused(Refusal):
+    """The key was spent on other content, and this action holds none."""
+
+    logged = Attempt.Answer.REUSED
+
+
+class Expired(Refusal):
+    logged = Attempt.Answer.EXPIRED
+
+
+class TooMany(Refusal):
+    logged = Attempt.Answer.TOO_MANY
+
+
+class InFlight(Refusal):
+    logged = Attempt.Answer.IN_FLIGHT
+
+
+class Unconfirmed(Refusal):
+    """The database failed, perhaps at COMMIT, so nobody knows yet whether it took."""
+
+    logged = Attempt.Answer.UNCONFIRMED
+
+
+Answer = First | Repeat | Conflict | Refusal

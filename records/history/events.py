@@ -1,0 +1,111 @@
+"""Write history. Call these inside the transaction that makes the change."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from accounts.models import User
+from records.models import Dispute, Event, Handover, Record
+from records.values import quantities, times
+
+
+@dataclass(frozen=True)
+class Act:
+    """Who makes a change, when and why. A command or the worker is no actor."""
+
+    actor: User | None
+    now: datetime
+    reason: str = ""
+    dispute: Dispute | None = None  # The one being decided, if any.
+
+
+def record_data(record: Record) -> dict[str, Any]:
+    """A record as exports and other programs see it."""
+    return {
+        "id": str(record.id),
+        "receipt": record.receipt,
+        "key": record.key,
+        "collector": record.collector.username,
+        "type": record.type.code,
+        "source": record.source.code,
+        "quantity": quantities.plain(record.quantity),
+        "unit": record.type.unit,
+        "collected_at": times.iso(record.collected_at),
+        "received_at": times.iso(record.received_at),
+        "reference": record.reference,
+        "note": record.note,
+        "status": record.status,
+        "version": record.version,
+    }
+
+
+def dispute_data(dispute: Dispute) -> dict[str, Any]:
+    return {
+        "id": str(dispute.id),
+        "kind": dispute.kind,
+        "state": dispute.state,
+        "collector": dispute.collector.username,
+        "key": dispute.key,
+        "record": dispute.record_id and str(dispute.record_id),
+        "submitted": json.loads(dispute.submitted or "null"),
+        "opened_at": times.iso(dispute.opened_at),
+        "twin": dispute.twin_id and str(dispute.twin_id),
+        "cause": dispute.cause,
+        "decision": dispute.decision,
+        "reason": dispute.reason,
+        "decided_by": dispute.decided_by and dispute.decided_by.username,
+        "decided_at": dispute.decided_at and times.iso(dispute.decided_at),
+        "result": dispute.result_id and str(dispute.result_id),
+        "version": dispute.version,
+    }
+
+
+def handover_data(handover: Handover) -> dict[str, Any]:
+    return {
+        "id": str(handover.id),
+        "collector": handover.collector.username,
+        "type": handover.type.code,
+        "unit": handover.type.unit,
+        "expected": quantities.plain(handover.expected),
+        "counted": quantities.plain(handover.counted),
+        "difference": quantities.plain(handover.difference),
+        "held": handover.held,
+        "reason": handover.reason,
+        "signed_by": handover.signed_by.username,
+        "signed_at": times.iso(handover.signed_at),
+    }
+
+
+def of_record(verb: str, record: Record, act: Act, **more: Any) -> Event:
+    """The unsaved event for the record's current version."""
+    more = {"version": record.version, "dispute": act.dispute} | more
+    return _event(f"record.{verb}", record_data(record), act, record=record, **more)
+
+
+def of_dispute(verb: str, dispute: Dispute, act: Act) -> Event:
+    return _event(f"dispute.{verb}", dispute_data(dispute), act, dispute=dispute, routine=verb == "opened")
+
+
+def of_handover(handover: Handover, act: Act) -> Event:
+    return _event("handover.signed", handover_data(handover), act)
+
+
+def of_setup(what: str, summary: str, act: Act, **data: Any) -> Event:
+    """A change to people, types, sources or integrations."""
+    return _event(f"setup.{what}", {"summary": summary} | data, act)
+
+
+def body(event: Event) -> str:
+    """For the feed and for webhooks. Made only of what is stored, so it is the same every time."""
+    envelope = {
+        "id": str(event.uuid),
+        "type": event.type,
+        "timestamp": event.at.astimezone(UTC).isoformat(),
+        "reason": event.reason,
+    }
+    return f'{json.dumps(envelope)[:-1]}, "data": {event.payload}}}'
+
+
+def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
+    return Event(type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more)

@@ -1,0 +1,203 @@
+"""What importing a table would do, row by row. Nothing is written here."""
+
+import hashlib
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from records.catalog import search
+from records.imports.files import refusal
+from records.models import Source
+from records.sheets import reader
+from records.sheets.reader import DATE, Table
+from records.values.content import fingerprint
+from records.values.text import text_problem
+
+COLUMNS = ("code", "name", "area", "active")
+MAKE_CODES = "(make codes)"
+NO_COLUMN = "(none)"
+_ACTIVE = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+_LONGEST = {"code": 64, "name": 200, "area": 200}
+
+
+@dataclass
+class Row:
+    number: int
+    source: Source
+    before: Source | None = None
+    problem: str = ""
+
+    @property
+    def changes(self) -> list[tuple[str, object, object]]:
+        pairs = (
+            (name, getattr(self.before, name), getattr(self.source, name)) for name in COLUMNS if self.before
+        )
+        return [(name, old, new) for name, old, new in pairs if old != new]
+
+    @property
+    def kind(self) -> str:
+        if self.problem or not self.before:
+            return "wrong" if self.problem else "new"
+        return (
+            "renamed" if self.before.name != self.source.name else "changed" if self.changes else "unchanged"
+        )
+
+
+@dataclass
+class Plan:
+    rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # By kind.
+
+    @property
+    def writes(self) -> list[Source]:
+        return [row.source for kind in ("new", "renamed", "changed") for row in self.rows[kind]]
+
+    @property
+    def version(self) -> str:
+        rows = (row for kind in ("new", "renamed", "changed") for row in self.rows[kind])
+        return fingerprint(
+            "import", "", {"rows": [(row.number, row.source.code, row.changes) for row in rows]}
+        )
+
+    def summary(self) -> str:
+        new, renamed, changed, unchanged = (
+            len(self.rows[kind]) for kind in ("new", "renamed", "changed", "unchanged")
+        )
+        return f"{new} new, {renamed + changed} changed, {unchanged} unchanged"
+
+
+def choose_sheet(tables: dict[str, Table], name: str) -> str:
+    fitting = [each for each, table in tables.items() if "name" in map(reader.heading, table.header)] or list(
+        tables
+    )
+    if name not in tables and (name or len(fitting) > 1):
+        raise refusal(_("Choose one of the sheets: %(names)s.") % {"names": ", ".join(tables)})
+    return name or fitting[0]
+
+
+def choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
+    """Where each of our columns is: under the heading chosen for it, or else under its own name."""
+    headings, found = list(map(reader.heading, table.header)), {}
+    for name in COLUMNS:
+        if (wanted := chosen.get(name) or name) == (
+            MAKE_CODES if name == "code" else NO_COLUMN
+        ) and name != "name":
+            continue
+        places = [index for index, heading in enumerate(headings) if heading == reader.heading(wanted)]
+        if len(places) > 1:
+            raise refusal(_("Two columns are headed %(heading)s.") % {"heading": wanted})
+        if places:
+            found[name] = places[0]
+        elif name in ("code", "name") or chosen.get(name):
+            text = _("No column is headed %(heading)s. The headings are: %(all)s.")
+            advice = (
+                _("Choose its column, or have codes made.") if name == "code" else _("Choose its column.")
+            )
+            listed = ", ".join(filter(None, table.header))[:300]
+            raise refusal(f"{text % {'heading': wanted, 'all': listed}} {advice}")
+    return found
+
+
+def plan(table: Table, columns: dict[str, int]) -> Plan:
+    known = {source.code: source for source in Source.objects.all()}
+    rows = [_row(number, cells, len(table.header), columns, known) for number, cells in table.rows]
+    if "code" in columns:
+        _check_codes(rows, known)
+    else:
+        _make_codes(rows, table, columns, known)
+    found = Plan()
+    for row in rows:
+        found.rows[row.kind].append(row)
+    return found
+
+
+def _row(number: int, cells: list[str], width: int, columns: dict[str, int], known: dict[str, Source]) -> Row:
+    typed = {
+        name: " ".join(cells[index].split()) if index < len(cells) else "" for name, index in columns.items()
+    }
+    before = known.get(typed.get("code", ""))
+    source = copy(before) if before else Source()
+    for name in typed.keys() & _LONGEST.keys():
+        setattr(source, name, typed[name].removeprefix(DATE))
+    source.active = _ACTIVE.get(typed.get("active", "").lower(), source.active)
+    problem = next(_problems(typed, source), "")
+    if any(cells[width:]):
+        problem = _(
+            "It has more cells than the header. Put quotation marks around text that holds a separator."
+        )
+    return Row(number, search.index(source), before, problem)
+
+
+def _problems(typed: dict[str, str], source: Source) -> Iterator[str]:
+    for name, text in typed.items():
+        if text.startswith(DATE) or (name == "code" and re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", text)):
+            yield _(
+                "The spreadsheet turned the %(column)s into a date or a rounded number. Make it text."
+            ) % {"column": name}
+        elif not text and name in ("code", "name"):
+            yield _("The %(column)s is empty.") % {"column": name}
+        elif name == "active" and text and text.lower() not in _ACTIVE:
+            yield _("active must be yes or no, not %(text)s.") % {"text": text[:40]}
+        elif name in _LONGEST and (problem := text_problem(text, _LONGEST[name])):
+            yield f"{name}: {problem}"
+    if reader.heading(typed["name"]) == "name" and reader.heading(typed.get("code", "code")) == "code":
+        yield _("It repeats the header.")
+    if source.merged_into_id and source.active:
+        yield _("This source was merged into another, so it cannot be active.")
+
+
+def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
+    first: dict[str, int] = {}
+    listed = {row.source.code for row in rows}
+    padded = {code.lstrip("0"): code for code in known.keys() - listed if code.isdecimal()}
+    for row in rows:
+        code = row.source.code
+        if (earlier := first.setdefault(code, row.number)) != row.number:
+            row.problem = row.problem or _("The code %(code)s is also on row %(row)s.") % {
+                "code": code,
+                "row": earlier,
+            }
+        elif row.kind in ("new", "renamed") and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
+            text = _("%(code)s looks like the source %(other)s, but for its zeros. Make the column text.")
+            row.problem = row.problem or text % {"code": code, "other": other}
+
+
+def _make_codes(rows: list[Row], table: Table, columns: dict[str, int], known: dict[str, Source]) -> None:
+    """Names repeat, so a source with a made code is known again by its whole row."""
+    made = {source.origin: source for source in known.values() if source.origin}
+    seen: Counter[str] = Counter()
+    for row, (_number, its_cells) in zip(rows, table.rows, strict=True):
+        whole = "\0".join(sorted(map(_comparable, filter(None, its_cells))))
+        seen[whole] += 1
+        row.source.origin = hashlib.sha256(f"{seen[whole]} {whole}".encode(errors="replace")).hexdigest()
+        if before := made.pop(row.source.origin, None):
+            typed, row.source, row.before = row.source, copy(before), before
+            for name in columns:
+                setattr(row.source, name, getattr(typed, name))
+            row.source.active &= not before.merged_into_id
+            search.index(row.source)
+    unmatched = {source.name: source for source in made.values() if source.active}
+    free = (code for n in itertools.count(1) if (code := f"S{n:03}") not in known)
+    for row in rows:
+        if not row.before and (other := unmatched.get(row.source.name)):
+            text = _(
+                "This may be %(code)s with other details, or a new source. "
+                "Export the sources, and use their codes."
+            )
+            row.problem = text % {"code": other.code}
+        elif not row.before:
+            row.source.code = next(free)
+            search.index(row.source)
+
+
+def _comparable(cell: str) -> str:
+    """A workbook and its CSV write the same number with different digits and marks."""
+    return (
+        f"{float(cell.replace(',', '.')):.10g}"
+        if re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", cell)
+        else " ".join(cell.split())
+    )

@@ -1,0 +1,1 @@
+"""Records and all that happens to them: submissions, amendments, disputes and handovers."""

@@ -1,0 +1,168 @@
+"""Changing records. Each change names the version that the person saw, and makes the next."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Case, F, Value, When
+from django.utils.translation import gettext as _
+
+from records.guard.answers import Answer, Invalid, Outcome, Stale
+from records.guard.once import once
+from records.guard.tokens import Arrival
+from records.history import events
+from records.history.events import Act
+from records.ledger import lookalikes, readings, submissions
+from records.ledger.readings import Values
+from records.models import Event, Record, Source, Type
+from records.values import quantities, times
+from records.values.content import Content, fingerprint
+
+
+class Action(StrEnum):
+    APPROVE = "approve"
+    CORRECT = "correct"
+    VOID = "void"
+    REINSTATE = "reinstate"
+
+    def applies_to(self, record: Record) -> bool:
+        if self is Action.APPROVE:
+            return record.status == Record.Status.ACCEPTED
+        return record.live != (self is Action.REINSTATE)
+
+
+def act_on(
+    arrival: Arrival,
+    action: Action,
+    seen: Mapping[UUID, int],
+    *,
+    reason: str,
+    fields: Mapping[str, str],
+    objections: dict[str, str] | None = None,
+) -> Answer:
+    """Do this to exactly these records, all or none. A correction changes only the `fields` given."""
+
+    def effect() -> Outcome:
+        if objections:
+            raise Invalid(objections)
+        if reason or action is not Action.APPROVE:
+            readings.require_reason(reason)
+        act = Act(arrival.actor, arrival.now, reason)
+        records = [record for record in lock(seen) if action.applies_to(record)]
+        versions = [record.version for record in records]
+        for record in records:
+            if action is Action.CORRECT:
+                content = replace(content_of(record), **fields)
+                correct(record, read_correction(record, content, now=act.now).values(), act)
+            else:
+                {Action.APPROVE: approve, Action.VOID: void, Action.REINSTATE: reinstate}[action](record, act)
+        if versions == [record.version for record in records]:
+            raise Invalid({"": _("That would change nothing.")})
+        if len(seen) > 1:
+            return Outcome()
+        return Outcome(record_id=records[0].id, version=records[0].version)
+
+    normal = Content.of(fields).normal_form()
+    target = " ".join(sorted(f"{id}.{version}" for id, version in seen.items()))
+    sent = {"reason": reason, "fields": {name: normal[name] for name in fields}}
+    return once(arrival, fingerprint(action, target, sent), effect)
+
+
+def lock(seen: Mapping[UUID, int]) -> list[Record]:
+    """These records, if each is still at the version seen. In one order, so two callers cannot deadlock."""
+    rows = Record.objects.in_full().select_for_update(of=["self"], no_key=True)
+    records = list(rows.filter(id__in=seen).order_by("id"))
+    if {record.id: record.version for record in records} != seen:
+        raise Stale
+    return records
+
+
+def content_of(record: Record) -> Content:
+    """The record as a form shows it."""
+    return Content(
+        type=record.type.code,
+        source=record.source.code,
+        quantity=quantities.editable(record.quantity),
+        collected_at=times.editable(record.collected_at),
+        reference=record.reference,
+        note=record.note,
+    )
+
+
+def rebased(record: Record, version: int, edited: Content) -> Content:
+    """The record as it is now, with the edits made to an earlier version: so they undo nobody's."""
+    if not (event := record.events.filter(version=version).first()):
+        return edited
+    shown = content_of(Record(**vars(values_then(event)))).values()
+    return replace(
+        content_of(record), **{name: text for name, text in edited.values().items() if text != shown[name]}
+    )
+
+
+def read_correction(record: Record, content: Content, *, now: datetime) -> readings.Reading:
+    if content.collected_at == times.editable(record.collected_at):
+        # Left alone, so not parsed again: it would lose its seconds, or its side of a clock change.
+        content = replace(content, collected_at="")
+    return readings.read(content, now=now, blank_time=record.collected_at, retired_ok=True)
+
+
+def values_of(record: Record) -> Values:
+    return Values(**{name: getattr(record, name) for name in Values.__annotations__})
+
+
+def values_then(event: Event) -> Values:
+    then = event.data
+    return Values(
+        type=Type.objects.get(code=then["type"]),
+        source=Source.objects.get(code=then["source"]),
+        quantity=quantities.from_plain(then["quantity"]),
+        collected_at=datetime.fromisoformat(then["collected_at"]),
+        reference=then["reference"],
+        note=then["note"],
+    )
+
+
+def correct(record: Record, values: Values, act: Act) -> None:
+    """The new content has not been approved, so the record goes back to accepted."""
+    if values != values_of(record):
+        _amend("corrected", record, act, status=Record.Status.ACCEPTED, corrected=True, **vars(values))
+
+
+def void(record: Record, act: Act) -> None:
+    _amend("voided", record, act, status=Record.Status.VOID)
+    lookalikes.bridge(record, act)
+
+
+def reinstate(record: Record, act: Act, values: Values | None = None) -> None:
+    _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **vars(values or values_of(record)))
+
+
+def approve(record: Record, act: Act) -> None:
+    Event.objects.bulk_create(approve_all([record], act))
+
+
+def approve_all(records: list[Record], act: Act, **more: Any) -> list[Event]:
+    """Approve records that the caller has locked, and return their unsaved events."""
+    ids = [record.id for record in records]
+    Record.objects.filter(id__in=ids).update(status=Record.Status.APPROVED, version=F("version") + 1)
+    for record in records:
+        record.status, record.version = Record.Status.APPROVED, record.version + 1
+    return [events.of_record("approved", record, act, **more) for record in records]
+
+
+def _amend(verb: str, record: Record, act: Act, **changes: Any) -> None:
+    as_seen = Record.objects.filter(id=record.id, version=record.version)
+    former_source = record.source if changes.get("source", record.source) != record.source else None
+    changes |= {"version": record.version + 1, "changed_at": act.now, "reason": act.reason}
+    for name, value in changes.items():
+        setattr(record, name, value)
+    signed, changed = Record.Handover.SIGNED, Value(Record.Handover.CHANGED)
+    with submissions.claiming_reference(record):
+        if not as_seen.update(
+            handover=Case(When(handover=signed, then=changed), default="handover"), **changes
+        ):
+            raise Stale
+    events.of_record(verb, record, act, former_source=former_source).save()

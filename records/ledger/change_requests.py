@@ -1,0 +1,39 @@
+"""A collector asks the office to correct or withdraw a record. Only an operator may do either:
+otherwise cash could be skimmed after the receipt was shown."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from records.guard.answers import Answer, Invalid, Outcome
+from records.guard.once import once
+from records.guard.tokens import Arrival
+from records.ledger import amendments, disputes, readings
+from records.models import Dispute, Record
+from records.values.content import Content, fingerprint
+
+
+def report(arrival: Arrival, record: Record, *, version: int, wanted: Content | None, reason: str) -> Answer:
+    """With nothing `wanted`, the request is to withdraw it."""
+
+    def open_request() -> Outcome:
+        if not wanted:
+            return disputes.open(disputes.about(record, Dispute.Kind.REPORTED, cause=reason), arrival)
+        reading = amendments.read_correction(record, wanted, now=arrival.now)
+        if reading.values() == amendments.values_of(record):
+            raise Invalid({"": _("Change what is wrong, then send the request.")})
+        return disputes.hold(
+            Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason, record_version=version
+        )
+
+    def effect() -> Outcome:
+        readings.require_reason(reason)
+        if not record.live:
+            raise Invalid({"": _("This record is void already.")})
+        try:
+            with transaction.atomic():
+                return open_request()
+        except IntegrityError:
+            raise Invalid({"": _("The office already has a request about this record.")}) from None
+
+    sent = {"wanted": wanted and wanted.fingerprint(), "reason": reason}
+    return once(arrival, fingerprint("report", str(record.id), sent), effect)

@@ -1,0 +1,95 @@
+"""Entries from a phone's queue. The collector has moved on, so what is not valid is held, never refused."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, Self
+
+from django.utils.translation import gettext_noop
+
+from records.catalog.lookup import Finder
+from records.db import sql
+from records.guard.answers import Answer
+from records.guard.tokens import Arrival
+from records.ledger import submissions
+from records.models import Channel
+from records.values import keys, times
+from records.values.content import Content
+
+FORMAT = 1  # Of stored entries and rescue files. Every earlier one must go on being read.
+MOST_IN_A_BATCH = 50
+OLDEST_PLAUSIBLE = timedelta(days=5 * 365)
+
+WRONG_CLOCK = gettext_noop("The phone's clock was wrong, so the time needs checking.")
+LOST_DECISION = gettext_noop("The server lost this in a restore, after the office had changed or held it.")
+RESCUED = gettext_noop("It came from a rescue file.")
+
+
+def moment(milliseconds: Any) -> datetime | None:
+    """A phone's time, which may be anything."""
+    with suppress(TypeError, ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(milliseconds / 1000, UTC)
+    return None
+
+
+def whole_number(value: Any) -> int:
+    return value if type(value) is int and 0 <= value < 2**31 else 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    content: Content
+    number: int
+    # These travel outside the fingerprint.
+    saved_at: datetime | None
+    clock_went_back: bool
+    was: str  # Its last state, if the server once confirmed it and has since forgotten.
+
+    @classmethod
+    def read(cls, sent: dict[str, Any]) -> Self:
+        fields = sent["content"] if isinstance(sent.get("content"), dict) else {"note": sent.get("content")}
+        content = Content.of({name: _text(value) for name, value in fields.items()})
+        key = _text(sent.get("key"))
+        return cls(
+            key=key if keys.is_valid(key) else hashlib.sha256(json.dumps(key).encode()).hexdigest(),
+            content=content,
+            number=whole_number(sent.get("number")),
+            saved_at=moment(sent.get("saved_at")),
+            clock_went_back=bool(sent.get("clock_went_back")),
+            was=_text(sent.get("was")),
+        )
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+def receive(
+    arrival: Arrival, entry: Entry, *, clock: datetime | None, find: Finder = sql.type_and_source
+) -> Answer:
+    """`clock` is what the phone's clock read as it sent this."""
+    when, trusted = _saved_at(entry, clock or arrival.now, arrival.now)
+    doubts = [WRONG_CLOCK] * (not trusted) + [LOST_DECISION] * (entry.was not in ("", "accepted"))
+    if arrival.channel == Channel.RESCUE:
+        doubts.append(RESCUED)
+    elif entry.was:
+        arrival = replace(arrival, channel=Channel.RECOVERED)
+    return submissions.submit(
+        replace(arrival, key=entry.key), entry.content, submissions.Queued(when, doubts, find)
+    )
+
+
+def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:
+    """When it was saved, as well as can be told, and whether the phone's word for that is believable."""
+    saved_at = entry.saved_at
+    if not saved_at:
+        return now, False
+    # A clock that now reads earlier than the entry was reset after saving, and says nothing about it.
+    if abs(clock - now) > times.AHEAD and saved_at <= clock:
+        return now - min(clock - saved_at, OLDEST_PLAUSIBLE), False
+    if entry.clock_went_back or not now - OLDEST_PLAUSIBLE < saved_at < now + times.AHEAD:
+        return now, False
+    return saved_at, True

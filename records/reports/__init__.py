@@ -1,0 +1,1 @@
+"""Totals, statements and exports. Nothing here writes."""

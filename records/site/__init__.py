@@ -1,0 +1,1 @@
+"""Running a site: people, preferences, backups and the background worker."""

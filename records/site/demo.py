@@ -1,0 +1,160 @@
+"""A generated month of milk and cash collections, sent through the real guard."""
+
+import random
+import secrets
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from django.db import connection
+from django.utils import timezone
+
+from accounts.models import Role, User
+from records.catalog import edits, search
+from records.guard import tokens
+from records.history import feed
+from records.history.events import Act
+from records.ledger import decisions, handovers, lookalikes, submissions
+from records.models import Channel, Dispute, Record, Source
+from records.phones import contact
+from records.reports import outstanding
+from records.values import keys, quantities, times
+from records.values.content import Content
+
+STAFF = [
+    ("amina", "Amina Wanjiru", Role.COLLECTOR),
+    ("otieno", "Grace Otieno", Role.OPERATOR),
+    ("admin", "Daniel Mwangi", Role.ADMIN),
+]
+OTHER_COLLECTORS = [("brian", "Brian Kiptoo"), ("faith", "Faith Njeri"), ("joseph", "Joseph Mutua")]
+AREAS = ["Githunguri", "Limuru", "Ngewa", "Ikinu"]
+GIVEN_NAMES = "Mary Peter Esther John Lucy Samuel Agnes David Naomi Paul Ruth Simon".split()
+FAMILY_NAMES = "Kamau Wambui Njoroge Muthoni Kariuki Chebet Gitau Nyambura Maina Wairimu Kimani".split()
+NOTES = ["Evening milk included", "Left with a neighbour", "Gate was locked, came back", "New churn"]
+DEVICES = ["Android 11; TECNO KF6", "Android 12; SM-A035F", "Android 10; itel W5006", "Android 13; Nokia C12"]
+FARMS_PER_ROUND = 10
+
+
+def prepare(*, now: datetime) -> list[tuple[User, str]]:
+    """Generate the days that are missing up to now, and give each role a new password."""
+    connection.cursor().execute("PRAGMA synchronous=OFF")  # Only this connection, and only generated data.
+    if not User.objects.exists():
+        _furnish(now - timedelta(days=31))
+    last = Record.objects.order_by("-received_at").values_list("received_at", flat=True).first()
+    today = timezone.localdate(now)
+    for days_ago in range(30, -1, -1):
+        day = today - timedelta(days=days_ago)
+        if not last or day > timezone.localdate(last):
+            _day(day, now)
+            _office(day, now)
+    _phones(now)
+    sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]
+    for user, password in sign_ins:
+        user.set_password(password)
+        user.save()
+    return sign_ins
+
+
+def _furnish(now: datetime) -> None:
+    for username, name, role in [*STAFF, *((*who, Role.COLLECTOR) for who in OTHER_COLLECTORS)]:
+        User.objects.create(username=username, name=name, role=role, password="!")
+    edits.save_type(
+        None,
+        {"code": "milk", "name": "Milk", "unit": "L", "decimals": "1", "high": "200"},
+        act=Act(None, now),
+    )
+    edits.save_type(
+        None, {"code": "cash", "name": "Cash", "unit": "KES", "decimals": "0"}, act=Act(None, now)
+    )
+    for n in range(len(AREAS) * FARMS_PER_ROUND):
+        name = f"{GIVEN_NAMES[n % len(GIVEN_NAMES)]} {FAMILY_NAMES[n % len(FAMILY_NAMES)]}"
+        search.index(Source(code=f"{401 + n:05}", name=name, area=AREAS[n // FARMS_PER_ROUND])).save()
+
+
+def _day(day: date, now: datetime) -> None:
+    luck = random.Random(day.toordinal())
+    collectors = User.objects.filter(role=Role.COLLECTOR).order_by("id")
+    for collector, area, device in zip(collectors, AREAS, DEVICES, strict=False):
+        at = times.start_of(day) + timedelta(hours=6, minutes=luck.randrange(40))
+        for source in Source.objects.filter(area=area).order_by("code"):
+            at += timedelta(seconds=luck.randrange(400, 1200))
+            if at > now - timedelta(minutes=5) or luck.random() < (0.35 if day.weekday() == 6 else 0.08):
+                continue
+            litres = round((6 + source.id * 7 % 19) * luck.uniform(0.85, 1.15) * 2) / 2
+            note = luck.choice(NOTES) if luck.random() < 0.05 else ""
+            _send(collector, Content("milk", source.code, str(litres), note=note), at, device, luck)
+            if luck.random() < 0.15:
+                slip = f"R{day:%j}{source.id:02}"
+                cash = Content("cash", source.code, str(50 * luck.randrange(4, 60)), reference=slip)
+                _send(collector, cash, at + timedelta(minutes=1), device, luck)
+
+
+def _send(collector: User, content: Content, at: datetime, device: str, luck: random.Random) -> None:
+    """Send one collection, with the mishaps of a bad network and a hurried thumb."""
+
+    def arrive(key: str, content: Content, seconds_later: int) -> None:
+        now, agent = at + timedelta(seconds=seconds_later), f"Generated ({device})"
+        submissions.submit(
+            tokens.Arrival(user=collector, key=key, now=now, channel=Channel.FORM, device=agent), content
+        )
+
+    key = tokens.mint(user=collector, now=at - timedelta(seconds=40)).key
+    arrive(key, content, 0)
+    for retry in range(luck.choices([0, 1, 2, 3], [82, 12, 4, 2])[0]):
+        arrive(key, content, 4 + 9 * retry)
+    retyped = replace(content, quantity=f"{float(content.quantity) + luck.choice([1, 2, 10]):g}")
+    if luck.random() < 0.015:
+        arrive(key, retyped, 50)
+    elif content.reference and luck.random() < 0.04:
+        arrive(tokens.mint(user=collector, now=at).key, retyped, 70)
+    elif not content.reference and luck.random() < 0.012:
+        arrive(tokens.mint(user=collector, now=at).key, content, 95)
+    elif luck.random() < 0.006:
+        stranger = replace(content, source="New farmer by the mill", reference="", unlisted="yes")
+        arrive(tokens.mint(user=collector, now=at).key, stranger, 200)
+
+
+def _office(day: date, now: datetime) -> None:
+    """The operator's afternoon. The last few days are left for the visitor."""
+    at, luck = min(now, times.start_of(day) + timedelta(hours=15)), random.Random(day.toordinal())
+    feed.number()
+    lookalikes.flag(now=min(now, times.start_of(day) + timedelta(hours=10)))
+    operator, days_ago = User.objects.get(username="otieno"), (timezone.localdate(now) - day).days
+
+    def arrival() -> tokens.Arrival:
+        return tokens.Arrival(user=operator, key=keys.new(), now=at, channel=Channel.CONSOLE)
+
+    for dispute in Dispute.objects.open() if days_ago > 6 else []:
+        decision = decisions.possible(dispute)[1:][:1] or decisions.possible(dispute)
+        seen = {record.id: record.version for record in (dispute.record, dispute.twin) if record}
+        decisions.decide(
+            arrival(),
+            dispute.id,
+            version=dispute.version,
+            seen=seen,
+            decision=decision[0],
+            reason="Rang the collector",
+        )
+    for due in outstanding.due() if days_ago > 0 else []:
+        sheet = handovers.sheet(due.collector, due.type)
+        spilt = 500 * (due.type.code == "milk" and luck.random() < 0.15)
+        reason = "Spilt on the road" if spilt else "One entry is under review" if sheet.held else ""
+        counted = quantities.plain(max(0, sheet.expected - spilt))
+        handovers.sign(
+            arrival(), due.collector, due.type, version=sheet.version, counted=counted, reason=reason
+        )
+
+
+def _phones(now: datetime) -> None:
+    others = User.objects.filter(username__in=[username for username, _ in OTHER_COLLECTORS])
+    for n, (collector, device) in enumerate(zip(others, DEVICES[1:], strict=True)):
+        heard = now - timedelta(minutes=[2, 40, 1700][n])
+        contact.heard(
+            collector,
+            "0",
+            now=heard,
+            device=f"Generated ({device})",
+            clock=heard + timedelta(seconds=[0, 420, 3][n]),
+            unsent=n // 2,
+            oldest_unsent=heard - timedelta(hours=2),
+            arrived=set(range(1, 300)) - ({297} if n == 2 else set()),
+        )

@@ -1,0 +1,52 @@
+"""Following a one-time link. Only a POST spends it, so a chat app's preview of the link cannot."""
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from accounts.models import Role, User
+from records.guard.answers import Invalid
+from records.site import links, people
+from records.values.text import tidy
+from records.web import pages
+
+
+@login_not_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def follow(request: HttpRequest, secret: str) -> HttpResponse:
+    browser, now = request.META.get("CSRF_COOKIE", ""), timezone.now()
+    link, errors = links.find(secret, browser=browser, now=now), {}
+    if link and request.method == "POST":
+        try:
+            admin = None if link.user else _first_admin(request)
+            if user := links.spend(secret, browser=browser, now=now, first_admin=admin):
+                login(request, user, "django.contrib.auth.backends.ModelBackend")
+                return pages.see_other(request, "/")
+            link = None
+        except Invalid as invalid:
+            errors = invalid.errors
+    if not link:
+        return pages.notice(
+            request,
+            410,
+            _("This link no longer works"),
+            _("It works once, and not for long. Ask for a new one."),
+        )
+    template = "accounts/link.html" if link.user else "setup/first.html"
+    return render(
+        request,
+        template,
+        {"link": link, "errors": errors, "typed": request.POST},
+        status=422 if errors else 200,
+    )
+
+
+def _first_admin(request: HttpRequest) -> User:
+    username, name, password = (request.POST.get(field, "") for field in ("people", "name", "password"))
+    if not password or password != request.POST.get("again"):
+        raise Invalid({"password": "Type the same password twice."})
+    return people.prepare([(tidy(username), tidy(name))], role=Role.ADMIN, password=password)[0]

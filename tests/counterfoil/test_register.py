@@ -1,0 +1,201 @@
+import uuid
+from functools import partial
+from operator import methodcaller as call
+
+import pytest
+from django.test import Client
+
+from counterfoil.writes import REGISTER, Guard
+from records.models import Event, Type
+from records.site import consistency
+from tests.helpers import (
+    MILK,
+    PASSWORD,
+    answer,
+    at_once,
+    endpoint,
+    entry,
+    form_in,
+    phone_link,
+    rescue_file,
+    uploaded,
+)
+from tests.routes import any_address, routes
+from tools.site import ROOT
+
+
+def test_every_route_that_accepts_a_write_is_in_the_register(ada):
+    accepting = set()
+    for name, pattern in routes().items():
+        for method in ("POST", "PUT", "PATCH", "DELETE"):
+            client = Client()
+            client.force_login(ada.user, "django.contrib.auth.backends.ModelBackend")
+            if client.generic(method, any_address(pattern)).status_code != 405:
+                accepting.add(name)
+    assert accepting | {"record-new"} == set(REGISTER)
+
+
+def test_the_docs_show_the_register():
+    page = (ROOT / "docs/writes.md").read_text()
+    rows = [
+        f"| `{routes()[name]}` | {w.does} | {w.unguarded_cost} | {w.guard} |" for name, w in REGISTER.items()
+    ]
+    assert [line for line in page.splitlines() if line.startswith("| `/")] == rows, "\n".join(rows)
+
+
+def decided(cast):
+    dispute = cast.amina.dispute()
+    cast.olive.decide(dispute, "record")
+    return dispute
+
+
+def signing_in(person):
+    return form_in(person.get("/accounts/login/"), "password") | {"username": "amina", "password": PASSWORD}
+
+
+def resuming(person):
+    return form_in(person.send(person.form(owner=str(uuid.uuid4()))), "password") | {
+        "username": "amina",
+        "password": PASSWORD,
+    }
+
+
+def handing_over(cast):
+    cast.amina.record()
+    return cast.olive.handover(cast.amina, "12.5")
+
+
+def retiring(cast):
+    cast.amina.sync()
+    return form_in(cast.olive.get("/ops/phones/"), "csrfmiddlewaretoken")
+
+
+def changing(cast, method, suffix, **fields):
+    path = f"records/{cast.amina.record().id}{suffix}"
+    return cast.olive.secret and call(
+        "api", method, path, fields | {"reason": "r"}, "k", **{"If-Match": '"1"'}
+    )
+
+
+def setup(cast, page, having="token", **values):
+    return form_in(cast.ada.get(f"/ops/setup/{page}/"), having) | values
+
+
+def slip(cast):
+    return form_in(cast.olive.get(f"/ops/records/slip/{cast.amina.user.id}/")) | MILK
+
+
+NEW_PASSWORD = {
+    "old_password": PASSWORD,
+    "new_password1": "another-phrase-8",
+    "new_password2": "another-phrase-8",
+}
+
+# For each write: who sends it, the form, and the events that are its one effect.
+WRITES = {
+    "records": ("amina", lambda c: c.amina.form(), ["record.created"]),
+    "dispute": (
+        "amina",
+        lambda c: form_in(c.amina.get(c.amina.dispute().get_absolute_url())) | {"meant": "another"},
+        ["record.created", "dispute.decided"],
+    ),
+    "report": ("amina", lambda c: c.amina.request(c.amina.record(), withdraw="yes"), ["dispute.opened"]),
+    "ops-slip": ("olive", slip, ["record.created"]),
+    "ops-correct": (
+        "olive",
+        lambda c: c.olive.correction(c.amina.record(), quantity="1"),
+        ["record.corrected"],
+    ),
+    "ops-selected": (
+        "olive",
+        lambda c: c.olive.selection("void", c.amina.record(), c.brian.record()),
+        ["record.voided"] * 2,
+    ),
+    "ops-dispute": (
+        "olive",
+        lambda c: c.olive.decision(c.amina.dispute(), "record"),
+        ["record.created", "dispute.decided"],
+    ),
+    "ops-reopen": (
+        "olive",
+        lambda c: form_in(c.olive.get(f"/ops/disputes/{decided(c).id}/")) | {"reason": "wrong"},
+        ["record.voided", "dispute.reopened"],
+    ),
+    "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
+    "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
+    "ops-rescue": (
+        "olive",
+        lambda c: call("upload", "/ops/phones/rescue/", "rescue.json", rescue_file(c.amina, entry())),
+        ["dispute.opened"],
+    ),
+    "ops-retire-phone": ("olive", retiring, ["setup.phone"]),
+    "api-records": (
+        "amina",
+        lambda c: c.amina.secret and call("api", "POST", "records", MILK, "k"),
+        ["record.created"],
+    ),
+    "api-record": ("olive", lambda c: changing(c, "PATCH", "", quantity="1"), ["record.corrected"]),
+    "api-void": ("olive", lambda c: changing(c, "POST", "/void"), ["record.voided"]),
+    "setup-keys": (
+        "ada",
+        lambda c: setup(c, "keys", "secret", name="Scale", user=c.amina.user.id),
+        ["setup.key"],
+    ),
+    "setup-webhooks": (
+        "ada",
+        lambda c: setup(c, "webhooks", "secret", url="https://hook.example/"),
+        ["setup.webhook"],
+    ),
+    "setup-webhook": ("ada", lambda c: setup(c, f"webhooks/{endpoint().id}", do="test"), ["setup.test"]),
+    "setup-site": ("ada", lambda c: setup(c, "site", locale="fr"), ["setup.site"]),
+    "setup-backup": ("ada", lambda c: setup(c, "site").to("/ops/setup/site/backup/"), ["setup.backup"] * 2),
+    "setup-types": ("ada", lambda c: setup(c, "types", code="wool", name="Wool", unit="kg"), ["setup.type"]),
+    "setup-type": ("ada", lambda c: setup(c, f"types/{Type.objects.first().id}", high="9"), ["setup.type"]),
+    "setup-sources": ("ada", lambda c: setup(c, "sources", code="1", name="New"), ["setup.source"]),
+    "setup-source": (
+        "ada",
+        lambda c: setup(c, f"sources/{c.amina.record().source_id}", into="417"),
+        ["record.corrected", "setup.source"],
+    ),
+    "setup-upload": (
+        "ada",
+        lambda c: call("upload", "/ops/setup/sources/import/", "s.csv", b"code,name\n1,A"),
+        [],
+    ),
+    "setup-import": (
+        "ada",
+        lambda c: form_in(c.ada.get(uploaded(c.ada, b"name\nA\nA") + "?code=(make codes)")),
+        ["setup.source"],
+    ),
+    "setup-people": ("ada", lambda c: setup(c, "people", people="Cara Otieno"), ["setup.person"]),
+    "setup-person": ("ada", lambda c: setup(c, f"people/{c.amina.user.id}", "sign_out"), ["setup.person"]),
+    "setup-codes": ("ada", lambda c: setup(c, "people", "seed", rows=c.amina.user.id), ["setup.person"]),
+    "link": ("brian", lambda c: form_in(c.brian.get(phone_link(c.ada, c.amina)), "csrfmiddlewaretoken"), []),
+    "language": ("amina", lambda c: c.amina.form(language="sw").to("/accounts/language/"), []),
+    "login": ("amina", lambda c: signing_in(c.amina), []),
+    "resume": ("amina", lambda c: resuming(c.amina), []),
+    "logout": ("amina", lambda c: form_in(c.amina.get("/accounts/logout/"), "csrfmiddlewaretoken"), []),
+    "password": (
+        "amina",
+        lambda c: form_in(c.amina.get("/accounts/password/"), "old_password") | NEW_PASSWORD,
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["in turn", "at once"])
+@pytest.mark.parametrize("name", sorted(set(REGISTER) - {"record-new"}))
+def test_a_write_sent_twice_has_one_effect(cast, name, together, settings, tmp_path):
+    settings.PREFERENCES = settings.DATA_DIR / tmp_path.name
+    who, prepare, effect = WRITES[name]
+    person, form = getattr(cast, who), prepare(cast)
+    send = form if callable(form) else call("send", form)
+    sends = [partial(send, person.in_another_tab()) for _ in range(2)]
+    before = Event.objects.count()
+    replies = at_once(*sends) if together else [each() for each in sends]
+    assert {reply.resolver_match.url_name for reply in replies} == {name}
+    assert [event.type for event in Event.objects.order_by("id")[before:]] == effect
+    assert all(reply.status_code < 500 for reply in replies)
+    if REGISTER[name].guard in (Guard.TOKEN, Guard.VERSION):
+        assert answer(replies[0]) == answer(replies[1]) and replies[0].status_code < 400
+    assert list(consistency.problems()) == []
