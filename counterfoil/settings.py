@@ -81,9 +81,10 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 _kept = [
     path.read_bytes() for folder in ("static", "templates") for path in sorted((ASSETS / folder).rglob("*.*"))
 ]
-_kept += [
-    path.read_bytes() for path in [_package.parent / "records/web/words.py", *sorted(_package.rglob("*.mo"))]
+_sent = [
+    _package.parent / "records" / name for name in ("web/words.py", "values/fields.py", "values/kinds.py")
 ]
+_kept += [path.read_bytes() for path in [*_sent, *sorted(_package.rglob("*.mo"))]]
 _kept.append(
     f"{_site.time_zone} {_site.locale} {DEMO} {version('counterfoil')} {version('django-htmx')}".encode()
 )

@@ -15,8 +15,8 @@ from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.phones import contact
 from records.site import counters
-from records.templatetags.display import moment
 from records.values import times
+from records.values.times import moment
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Case, Count, QuerySet, Sum, Value, When
 from django.utils.translation import gettext as _
 
 from records.models import Attempt, Dispute, Record
@@ -40,9 +40,7 @@ def month(today: date) -> list[Series]:
 
     def series(name: str, label: str, rows: QuerySet, field: str, count: Count | Sum) -> Series:
         period = {f"{field}__gte": times.start_of(days[0]), f"{field}__lt": times.end_of(today)}
-        counts = dict(
-            rows.filter(**period).values_list(times.day_among(days, field)).annotate(n=count).order_by()
-        )
+        counts = dict(rows.filter(**period).values_list(_day_among(days, field)).annotate(n=count).order_by())
         most = max(counts.values(), default=1)
         # Rounded up, so that a day with one is never drawn as a day with none.
         return Series(
@@ -55,3 +53,8 @@ def month(today: date) -> list[Series]:
         series("repeats", _("Repeats absorbed"), repeats, "at", Sum("times")),
         series("disputes", _("Disputes opened"), Dispute.objects.all(), "opened_at", Count("*")),
     ]
+
+
+def _day_among(days: list[date], field: str) -> Case:
+    """Which of these days, in order, a time falls on. SQLite would call back into Python to truncate each."""
+    return Case(*(When(**{f"{field}__lt": times.end_of(day)}, then=Value(day)) for day in days))

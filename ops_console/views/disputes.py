@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -86,9 +85,9 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
 
 
 def _editable(dispute: Dispute) -> Content:
-    content = Content.of({name: storable(text) for name, text in dispute.content.values().items()})
-    if times.parse(content.collected_at):
-        return replace(content, collected_at=times.editable(dispute.collected_at))
+    content = Content.of({name: storable(text) for name, text in dispute.content.items()})
+    if times.parse(content["collected_at"]):
+        return content.but(collected_at=times.editable(dispute.collected_at))
     return content
 
 
@@ -96,8 +95,10 @@ def _mended(request: Request, dispute: Dispute) -> Content | None:
     if "quantity" not in request.POST:
         return None
     typed = Content.of(request.POST)
-    untouched = typed.collected_at == _editable(dispute).collected_at  # So it keeps its seconds and offset.
-    return replace(typed, collected_at=dispute.content.collected_at) if untouched else typed
+    untouched = (
+        typed["collected_at"] == _editable(dispute)["collected_at"]
+    )  # So it keeps its seconds and offset.
+    return typed.but(collected_at=dispute.content["collected_at"]) if untouched else typed
 
 
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
@@ -108,8 +109,8 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
     keyed = [dispute.twin, dispute.record] if dispute.twin else [dispute]
     arrived = [Token.objects.get(user=each.collector, key=each.key) for each in keyed if each]
     history = dispute.events.filter(type__startswith="dispute.").select_related("actor").order_by("id")
-    typed = request.POST if "quantity" in request.POST else _editable(dispute).values()
-    context = form.fields(request, typed, attempted.errors) | {
+    typed = request.POST if "quantity" in request.POST else _editable(dispute)
+    context = form.controls(request.user, typed, attempted.errors) | {
         "dispute": dispute,
         "address": reverse("ops-dispute", args=[id], query=request.GET),
         "lines": comparisons.versions(dispute, request.user),

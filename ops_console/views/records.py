@@ -62,23 +62,23 @@ def correct(request: Request, id: UUID) -> HttpResponse:
     seen, typed = actions.number(request.POST.get("version")), Content.of(request.POST)
 
     def act() -> Answer:
-        fields = {name: text for name, text in typed.values().items() if name in request.POST}
+        edits = {name: text for name, text in typed.items() if name in request.POST}
         reason = actions.text(request, "reason")
         arrival = actions.arrival(request, target=_page_of([id]))
-        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, fields=fields)
+        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits)
 
     def show(attempted: Attempted) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
-        values = request.POST.dict() or amendments.content_of(record).values()
+        values = request.POST.dict() or amendments.content_of(record)
         if attempted.stale:
-            values = amendments.rebased(record, seen, typed).values()
+            values = amendments.rebased(record, seen, typed)
         context = {
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
             "history": _history(record, seen) if attempted.stale else [],
         }
         return attempted.render(
-            request, "ops/correct.html", form.fields(request, values, attempted.errors) | context
+            request, "ops/correct.html", form.controls(request.user, values, attempted.errors) | context
         )
 
     return actions.handle(request, act, show, done=_("Corrected."))
@@ -92,10 +92,10 @@ def selected(request: Request) -> HttpResponse:
     action, seen = _selection(given)
 
     def act() -> Answer:
-        fields = {name: text for name in ("type", "source") if (text := actions.text(request, name))}
+        edits = {name: text for name in ("type", "source") if (text := actions.text(request, name))}
         reason = actions.text(request, "reason")
         arrival = actions.arrival(request, target=_page_of(list(seen)))
-        return amendments.act_on(arrival, action, seen, reason=reason, fields=fields)
+        return amendments.act_on(arrival, action, seen, reason=reason, edits=edits)
 
     def show(attempted: Attempted) -> HttpResponse:
         records = Record.objects.in_full().filter(id__in=seen).order_by("-collected_at")

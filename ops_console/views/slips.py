@@ -44,8 +44,8 @@ def enter(request: Request, id: int) -> HttpResponse:
         return attempted.render(
             request,
             "ops/slip.html",
-            form.fields(
-                request, request.POST or collect.starting_values(request, collector), attempted.errors
+            form.controls(
+                request.user, request.POST or collect.starting_values(request, collector), attempted.errors
             )
             | context,
         )

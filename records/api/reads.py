@@ -1,5 +1,4 @@
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from accounts.access import Request
 from accounts.models import User
-from records.api import requests
+from records.api import document, requests
 from records.api.problems import Problem
 from records.db import keyset
 from records.history import events, feed
@@ -109,7 +108,7 @@ def event_feed(request: Request) -> HttpResponse:
 def openapi(request: HttpRequest) -> HttpResponse:
     if request.method not in ("GET", "HEAD"):
         return Problem("method-not-allowed").response()
-    return HttpResponse(Path(__file__).with_name("openapi.json").read_bytes(), "application/json")
+    return HttpResponse(document.text(), "application/json")
 
 
 def _parameters(request: Request, *filters: str) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -18,7 +18,8 @@ from accounts.access import Request, View
 from records.api.problems import Problem
 from records.guard.tokens import Arrival
 from records.models import Channel
-from records.values import keys, quantities
+from records.values import keys
+from records.values.kinds import Kind
 from records.values.text import tidy
 
 
@@ -86,23 +87,18 @@ class _Number(str):
     """A JSON number, as written: a float would not be exact."""
 
 
-def fields(request: Request, known: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The body as text, and what is wrong with it. That is for the guard to raise: a repeat comes first."""
-    texts, objections = {}, {}
+def texts(request: Request, kinds: Mapping[str, Kind]) -> tuple[dict[str, str], dict[str, str]]:
+    """The body as if typed, and what is wrong with it. The guard raises that: a repeat comes first."""
+    typed, objections = {}, {}
     for name, value in _body(request).items():
-        if name not in known:
+        if name not in kinds:
             objections[name[:64]] = "There is no such field."
             continue
-        text = texts[name] = tidy(
-            value if isinstance(value, str) else "" if value is None else json.dumps(value)
-        )
-        if name == "quantity":
-            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-                objections[name] = "Give a number of 0 or more, with a dot as its decimal mark."
-            texts[name] = quantities.unambiguous(text) if "." in text else text
-        elif value is not None and type(value) is not str:
-            objections[name] = "This must be a string."
-    return texts, objections
+        text = tidy(value if isinstance(value, str) else "" if value is None else json.dumps(value))
+        typed[name], problem = kinds[name].from_json(text, is_string=value is None or type(value) is str)
+        if problem:
+            objections[name] = problem
+    return typed, objections
 
 
 def _body(request: Request) -> dict[str, Any]:

@@ -25,15 +25,18 @@ from records.ledger import amendments, submissions
 from records.ledger.amendments import Action
 from records.models import Record
 from records.values import keys
-from records.values.content import FIELDS, Content
+from records.values.content import Content
+from records.values.fields import FIELDS
+from records.values.kinds import Kind
 
-CONTENT = [name for name in FIELDS if name != "unlisted"]
+CONTENT = {field.name: field.kind for field in FIELDS}
+REASON = {"reason": Kind()}
 
 
 def create(request: Request) -> HttpResponse:
     arrival = requests.arrival(request)
-    fields, objections = requests.fields(request, CONTENT)
-    answer = submissions.submit(arrival, Content.of(fields), objections=objections)
+    typed, objections = requests.texts(request, CONTENT)
+    answer = submissions.submit(arrival, Content.of(typed), objections=objections)
     outcome, key = _outcome(answer), arrival.key
     if not outcome.record_id:
         url = f"/api/v1/disputes/{outcome.dispute_id}"
@@ -45,20 +48,20 @@ def create(request: Request) -> HttpResponse:
 
 
 def correct(request: Request, id: UUID) -> HttpResponse:
-    return _change(request, id, Action.CORRECT, [*CONTENT, "reason"])
+    return _change(request, id, Action.CORRECT, CONTENT | REASON)
 
 
 def void(request: Request, id: UUID) -> HttpResponse:
-    return _change(request, id, Action.VOID, ["reason"])
+    return _change(request, id, Action.VOID, REASON)
 
 
-def _change(request: Request, id: UUID, action: Action, known: list[str]) -> HttpResponse:
+def _change(request: Request, id: UUID, action: Action, known: dict[str, Kind]) -> HttpResponse:
     requests.require_operator(request)
     record = get_object_or_404(Record, id=id)
     arrival, seen = requests.arrival(request, f"/api/v1/records/{id}"), {id: requests.version(request)}
-    fields, objections = requests.fields(request, known)
-    reason = fields.pop("reason", "")
-    answer = amendments.act_on(arrival, action, seen, reason=reason, fields=fields, objections=objections)
+    typed, objections = requests.texts(request, known)
+    reason = typed.pop("reason", "")
+    answer = amendments.act_on(arrival, action, seen, reason=reason, edits=typed, objections=objections)
     version = _outcome(answer).version
     response = _respond(
         _named(id, record.key) | {"version": version}, 200, replayed=isinstance(answer, Repeat)

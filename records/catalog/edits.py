@@ -11,7 +11,7 @@ from records.guard.answers import Invalid
 from records.history.events import Act
 from records.models import Dispute, Handover, Record, Source, Type
 from records.values import quantities
-from records.values.text import storable
+from records.values.text import Unreadable, storable
 
 
 def check(instance: models.Model, exclude: list[str] | None = None) -> None:
@@ -72,7 +72,7 @@ def save_type(id: int | None, typed: Mapping[str, str], *, active: bool = True, 
 def _bound(name: str, text: str, type: Type) -> int | None:
     try:
         return quantities.read(text, type.decimals) if text else None
-    except quantities.Unreadable as error:
+    except Unreadable as error:
         raise Invalid({name: str(error)}) from None
 
 

@@ -1,18 +1,23 @@
 """The types and sources that content names."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from records.models import Source, Type
 from records.values.content import Content
 from records.values.text import storable
 
-Finder = Callable[[str, str], tuple[Type | None, Source | None]]
+
+@dataclass(frozen=True)
+class Known:
+    types: dict[str, Type]
+    sources: dict[str, Source]  # A merged source's code names the one that it became.
+
+    def named_in(self, content: Content) -> tuple[Type | None, Source | None]:
+        return self.types.get(content["type"]), self.sources.get(content["source"])
 
 
-def finder(contents: list[Content]) -> Finder:
-    """Look up a whole batch's types and sources at once."""
+def known(contents: Sequence[Content]) -> Known:
     types = {type.code: type for type in Type.objects.all()}
-    sources = {
-        each.code: each for each in Source.objects.filter(code__in={storable(c.source) for c in contents})
-    }
-    return lambda type_code, source_code: (types.get(type_code), sources.get(source_code))
+    named = Source.objects.filter(code__in={storable(content["source"]) for content in contents})
+    return Known(types, {source.code: source.merged_into or source for source in named})

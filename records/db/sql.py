@@ -33,14 +33,6 @@ def types() -> list[Type]:
     return [type for row in rows if (type := _load(Type, row))]
 
 
-def type_and_source(type_code: str, source_code: str) -> tuple[Type | None, Source | None]:
-    statement = f"""
-        SELECT {_columns(Type, "t")}, {_columns(Source, "s")} FROM (SELECT 1) AS one
-        LEFT JOIN records_type t ON t.code = %s LEFT JOIN records_source s ON s.code = %s"""
-    [row], split = _run(statement, [type_code, source_code]), len(_fields(Type))
-    return _load(Type, row[:split]), _load(Source, row[split:])
-
-
 def tokens(key: str) -> list[Token]:
     """Each user's token for this key."""
     rows = _run(f"SELECT {_columns(Token, 't')} FROM records_token t WHERE t.key = %s", [key])

@@ -7,7 +7,7 @@ from typing import Any
 
 from accounts.models import User
 from records.models import Dispute, Event, Handover, Record
-from records.values import quantities, times
+from records.values import fields, quantities, times
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,9 @@ def record_data(record: Record) -> dict[str, Any]:
         "receipt": record.receipt,
         "key": record.key,
         "collector": record.collector.username,
-        "type": record.type.code,
-        "source": record.source.code,
-        "quantity": quantities.plain(record.quantity),
+        **fields.store(fields.of(record)),
         "unit": record.type.unit,
-        "collected_at": times.iso(record.collected_at),
         "received_at": times.iso(record.received_at),
-        "reference": record.reference,
-        "note": record.note,
         "status": record.status,
         "version": record.version,
     }

@@ -1,7 +1,6 @@
 """Changing records. Each change names the version that the person saw, and makes the next."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -16,10 +15,10 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.ledger import lookalikes, readings, submissions
-from records.ledger.readings import Values
 from records.models import Event, Record, Source, Type
-from records.values import quantities, times
+from records.values import fields, times
 from records.values.content import Content, fingerprint
+from records.values.fields import Values
 
 
 class Action(StrEnum):
@@ -40,10 +39,10 @@ def act_on(
     seen: Mapping[UUID, int],
     *,
     reason: str,
-    fields: Mapping[str, str],
+    edits: Mapping[str, str],
     objections: dict[str, str] | None = None,
 ) -> Answer:
-    """Do this to exactly these records, all or none. A correction changes only the `fields` given."""
+    """Do this to exactly these records, all or none. A correction changes only the `edits` given."""
 
     def effect() -> Outcome:
         if objections:
@@ -55,7 +54,7 @@ def act_on(
         versions = [record.version for record in records]
         for record in records:
             if action is Action.CORRECT:
-                content = replace(content_of(record), **fields)
+                content = content_of(record).but(**edits)
                 correct(record, read_correction(record, content, now=act.now).values(), act)
             else:
                 {Action.APPROVE: approve, Action.VOID: void, Action.REINSTATE: reinstate}[action](record, act)
@@ -65,9 +64,9 @@ def act_on(
             return Outcome()
         return Outcome(record_id=records[0].id, version=records[0].version)
 
-    normal = Content.of(fields).normal_form()
+    normal = Content.of(edits).normal_form()
     target = " ".join(sorted(f"{id}.{version}" for id, version in seen.items()))
-    sent = {"reason": reason, "fields": {name: normal[name] for name in fields}}
+    sent = {"reason": reason, "fields": {name: normal[name] for name in edits}}
     return once(arrival, fingerprint(action, target, sent), effect)
 
 
@@ -82,53 +81,36 @@ def lock(seen: Mapping[UUID, int]) -> list[Record]:
 
 def content_of(record: Record) -> Content:
     """The record as a form shows it."""
-    return Content(
-        type=record.type.code,
-        source=record.source.code,
-        quantity=quantities.editable(record.quantity),
-        collected_at=times.editable(record.collected_at),
-        reference=record.reference,
-        note=record.note,
-    )
+    return Content.of(fields.editable(fields.of(record)))
 
 
 def rebased(record: Record, version: int, edited: Content) -> Content:
     """The record as it is now, with the edits made to an earlier version: so they undo nobody's."""
     if not (event := record.events.filter(version=version).first()):
         return edited
-    shown = content_of(Record(**vars(values_then(event)))).values()
-    return replace(
-        content_of(record), **{name: text for name, text in edited.values().items() if text != shown[name]}
-    )
+    shown = Content.of(fields.editable(values_then(event)))
+    return content_of(record).but(**{name: text for name, text in edited.items() if text != shown[name]})
 
 
 def read_correction(record: Record, content: Content, *, now: datetime) -> readings.Reading:
-    if content.collected_at == times.editable(record.collected_at):
+    if content["collected_at"] == times.editable(record.collected_at):
         # Left alone, so not parsed again: it would lose its seconds, or its side of a clock change.
-        content = replace(content, collected_at="")
+        content = content.but(collected_at="")
     return readings.read(content, now=now, blank_time=record.collected_at, retired_ok=True)
 
 
-def values_of(record: Record) -> Values:
-    return Values(**{name: getattr(record, name) for name in Values.__annotations__})
-
-
 def values_then(event: Event) -> Values:
-    then = event.data
-    return Values(
-        type=Type.objects.get(code=then["type"]),
-        source=Source.objects.get(code=then["source"]),
-        quantity=quantities.from_plain(then["quantity"]),
-        collected_at=datetime.fromisoformat(then["collected_at"]),
-        reference=then["reference"],
-        note=then["note"],
-    )
+    then = fields.load(event.data)
+    return then | {
+        "type": Type.objects.get(code=then["type"]),
+        "source": Source.objects.get(code=then["source"]),
+    }
 
 
 def correct(record: Record, values: Values, act: Act) -> None:
     """The new content has not been approved, so the record goes back to accepted."""
-    if values != values_of(record):
-        _amend("corrected", record, act, status=Record.Status.ACCEPTED, corrected=True, **vars(values))
+    if values != fields.of(record):
+        _amend("corrected", record, act, status=Record.Status.ACCEPTED, corrected=True, **values)
 
 
 def void(record: Record, act: Act) -> None:
@@ -137,7 +119,7 @@ def void(record: Record, act: Act) -> None:
 
 
 def reinstate(record: Record, act: Act, values: Values | None = None) -> None:
-    _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **vars(values or values_of(record)))
+    _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **(values or fields.of(record)))
 
 
 def approve(record: Record, act: Act) -> None:

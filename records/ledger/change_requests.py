@@ -9,6 +9,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.ledger import amendments, disputes, readings
 from records.models import Dispute, Record
+from records.values import fields
 from records.values.content import Content, fingerprint
 
 
@@ -19,7 +20,7 @@ def report(arrival: Arrival, record: Record, *, version: int, wanted: Content | 
         if not wanted:
             return disputes.open(disputes.about(record, Dispute.Kind.REPORTED, cause=reason), arrival)
         reading = amendments.read_correction(record, wanted, now=arrival.now)
-        if reading.values() == amendments.values_of(record):
+        if reading.values() == fields.of(record):
             raise Invalid({"": _("Change what is wrong, then send the request.")})
         return disputes.hold(
             Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason, record_version=version

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -18,7 +17,7 @@ from records.history import events
 from records.history.events import Act
 from records.ledger import amendments, readings, submissions
 from records.models import Channel, Dispute, Record, Token
-from records.values import keys
+from records.values import fields, keys
 from records.values.content import Content, fingerprint
 
 Kind = Dispute.Kind
@@ -47,8 +46,9 @@ def as_proposed(dispute: Dispute, *, now: datetime) -> Dispute:
         return dispute
     content = amendments.rebased(dispute.record, dispute.record_version, dispute.content)
     reading, proposed = amendments.read_correction(dispute.record, content, now=now), copy(dispute)
-    proposed.type, proposed.source, proposed.quantity = reading.type, reading.source, reading.quantity
-    proposed.collected_at, proposed.content = reading.collected_at, content
+    for name, value in reading.core().items():
+        setattr(proposed, name, value)
+    proposed.content = content
     return proposed
 
 
@@ -108,7 +108,7 @@ def answer(arrival: Arrival, id: UUID, *, meant: str, reference: str | None = No
         dispute = _take(id, 1, Dispute.State.OPEN)
         act = Act(arrival.actor, arrival.now, dispute=dispute)
         if meant == "another":
-            content = dispute.content if reference is None else replace(dispute.content, reference=reference)
+            content = dispute.content if reference is None else dispute.content.but(reference=reference)
             _settle(dispute, Decision.RECORD, content, act)
         elif meant == "mistake":
             _settle(dispute, Decision.DISCARD, dispute.content, act)
@@ -223,10 +223,10 @@ def _record(dispute: Dispute, content: Content, act: Act) -> Record:
 def _undo(record: Record, version: int, act: Act) -> None:
     made = record.events.get(version=version)
     if made.type == "record.corrected":
-        if not record.live or amendments.values_of(record) != amendments.values_then(made):
+        if not record.live or fields.of(record) != amendments.values_then(made):
             raise Invalid({"": _("The record has been changed since. Correct it from its own page.")})
         before = amendments.values_then(record.events.get(version=version - 1))
-        amendments.correct(record, replace(before, source=before.source.merged_into or before.source), act)
+        amendments.correct(record, before | {"source": before["source"].merged_into or before["source"]}, act)
     elif made.type == "record.voided":
         if not record.live:
             amendments.reinstate(record, act)

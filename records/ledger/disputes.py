@@ -10,7 +10,7 @@ from records.history import events
 from records.history.events import Act
 from records.ledger.readings import Reading
 from records.models import Dispute, Record
-from records.values import keys
+from records.values import fields, keys
 from records.values.text import storable
 
 MOST_PER_KEY = 20
@@ -34,17 +34,14 @@ def hold(
         cause=storable(cause),
         submitted=reading.content.json(),
         fingerprint=reading.content.fingerprint(),
-        type=reading.type,
-        source=reading.source,
-        quantity=reading.quantity,
-        collected_at=reading.collected_at,
+        **reading.core(),
     )
     return open(dispute, arrival)
 
 
 def about(record: Record, kind: Dispute.Kind, **more: Any) -> Dispute:
     """An unsaved dispute that holds nothing, and lists as its record does."""
-    listed = {name: getattr(record, name) for name in ("type", "source", "quantity", "collected_at")}
+    listed = {name: getattr(record, name) for name in fields.CORE}
     return Dispute(kind=kind, record=record, **listed, **more)
 
 

@@ -20,6 +20,7 @@ from records.models import Dispute, Event, Handover, HandoverLine, Record, Type
 from records.models.records import UNSIGNED
 from records.values import quantities
 from records.values.content import fingerprint
+from records.values.text import Unreadable
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
 def _read(counted: str, type: Type) -> int:
     try:
         return quantities.read(counted, type.decimals)
-    except quantities.Unreadable as error:
+    except Unreadable as error:
         raise Invalid({"counted": str(error)}) from None
 
 

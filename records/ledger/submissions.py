@@ -19,10 +19,10 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.ledger import disputes, readings
-from records.ledger.readings import Values
 from records.models import Dispute, Event, Record, Token
 from records.values import keys, quantities
 from records.values.content import Content
+from records.values.fields import Values
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Queued:
 
     saved_at: datetime
     doubts: list[str]  # Reasons to hold it even if it is valid.
-    find: lookup.Finder
+    known: lookup.Known
 
 
 def submit(
@@ -50,14 +50,14 @@ def submit(
 
     def read() -> readings.Reading:
         if queued:
-            return readings.read(content, now=arrival.now, blank_time=queued.saved_at, find=queued.find)
+            return readings.read(content, now=arrival.now, blank_time=queued.saved_at, known=queued.known)
         return readings.read(content, now=arrival.now)
 
     def as_rows() -> Rows | None:
         """The usual case, where nothing is wrong, in doubt or to be asked."""
         if objections or (queued and queued.doubts) or (reading := read()).errors:
             return None
-        if not (values := reading.values()).type.is_plausible(values.quantity):
+        if not (values := reading.values())["type"].is_plausible(values["quantity"]):
             return None
         record, event = _new(
             values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
@@ -82,7 +82,7 @@ def submit(
             record = taken.holder
             if not _same_slip(record, values):
                 return disputes.hold(Dispute.Kind.REFERENCE, arrival, reading, record_id=record.id)
-            _keep_note(record, values.note, arrival)
+            _keep_note(record, values["note"], arrival)
         return Outcome(record.get_absolute_url(), record_id=record.id)
 
     def hold_it(token: Token) -> Answer:
@@ -94,9 +94,9 @@ def submit(
 
 
 def _ask_if_implausible(values: Values, sure: str) -> None:
-    confirmation = f"{values.quantity} {values.type.code}"
-    if sure != confirmation and not values.type.is_plausible(values.quantity):
-        amount = f"{quantities.shown(values.quantity)} {values.type.unit}"
+    confirmation = f"{values['quantity']} {values['type'].code}"
+    if sure != confirmation and not values["type"].is_plausible(values["quantity"]):
+        amount = f"{quantities.shown(values['quantity'])} {values['type'].unit}"
         raise Implausible(_("Is %(amount)s right?") % {"amount": amount}, confirmation)
 
 
@@ -126,7 +126,7 @@ def _new(
         collector=collector,
         received_at=act.now,
         entered_by=entered_by,
-        **vars(values),
+        **values,
     )
     return record, events.of_record("created", record, act, routine=act.actor == collector)
 
@@ -155,8 +155,8 @@ def _reference_holder(record: Record) -> Record | None:
 
 
 def _same_slip(record: Record, values: Values) -> bool:
-    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values.collected_at)
-    return same_day and (record.source_id, record.quantity) == (values.source.id, values.quantity)
+    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
+    return same_day and (record.source_id, record.quantity) == (values["source"].id, values["quantity"])
 
 
 def _keep_note(record: Record, note: str, arrival: Arrival) -> None:

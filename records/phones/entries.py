@@ -9,8 +9,7 @@ from typing import Any, Self
 
 from django.utils.translation import gettext_noop
 
-from records.catalog.lookup import Finder
-from records.db import sql
+from records.catalog import lookup
 from records.guard.answers import Answer
 from records.guard.tokens import Arrival
 from records.ledger import submissions
@@ -67,9 +66,7 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
-def receive(
-    arrival: Arrival, entry: Entry, *, clock: datetime | None, find: Finder = sql.type_and_source
-) -> Answer:
+def receive(arrival: Arrival, entry: Entry, *, clock: datetime | None, known: lookup.Known) -> Answer:
     """`clock` is what the phone's clock read as it sent this."""
     when, trusted = _saved_at(entry, clock or arrival.now, arrival.now)
     doubts = [WRONG_CLOCK] * (not trusted) + [LOST_DECISION] * (entry.was not in ("", "accepted"))
@@ -78,7 +75,7 @@ def receive(
     elif entry.was:
         arrival = replace(arrival, channel=Channel.RECOVERED)
     return submissions.submit(
-        replace(arrival, key=entry.key), entry.content, submissions.Queued(when, doubts, find)
+        replace(arrival, key=entry.key), entry.content, submissions.Queued(when, doubts, known)
     )
 
 

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from records.catalog import lookup
 from records.guard.answers import Conflict, First, Invalid, Repeat
 from records.guard.tokens import Arrival
 from records.models import Channel
@@ -37,7 +38,7 @@ def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter
     counts: Counter[str] = Counter()
     arrived = []
     for entry in found:
-        answer = entries.receive(arrival, entry, clock=None)
+        answer = entries.receive(arrival, entry, clock=None, known=lookup.known([entry.content]))
         counts[
             "known"
             if isinstance(answer, Repeat)

@@ -1,6 +1,6 @@
 """What each export holds. `sheets.writer` writes them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -11,35 +11,46 @@ from records.models import Dispute, Handover, Record, Source
 from records.reports.statements import Statement
 from records.reports.totals import Total
 from records.sheets.writer import Export
+from records.values import quantities
+from records.values.fields import FIELDS, NAMES
 
 
 def _amount(quantity: int | None) -> Decimal | None:
-    return None if quantity is None else Decimal(quantity) / 1000
+    return None if quantity is None else quantities.exact(quantity)
 
 
-def _of(name: str, columns: str, rows: QuerySet, order: list[str], amounts: tuple[str, ...] = ()) -> Export:
-    """Each column is `heading` or `heading=field`."""
-    headings, fields = zip(
-        *((part.split("=")[0], part.split("=")[-1]) for part in columns.split()), strict=True
-    )
+def _of(name: str, columns: str, rows: QuerySet, order: list[str], **cells: Callable[[Any], Any]) -> Export:
+    """Each column is `heading` or `heading=lookup`. `cells` converts the values under a heading."""
+    headings = [part.partition("=")[0] for part in columns.split()]
+    lookups = [part.rpartition("=")[2] for part in columns.split()]
+    converted = [(headings.index(heading), convert) for heading, convert in cells.items()]
 
-    def cells() -> Iterator[list[Any]]:
-        wanted = rows.values_list(*dict.fromkeys([*fields, *order]), named=True)
+    def lines() -> Iterator[list[Any]]:
+        wanted = rows.values_list(*dict.fromkeys([*lookups, *order]), named=True)
         with transactions.snapshot():
             for row in keyset.stream(wanted, order):
-                yield [
-                    _amount(cell) if field in amounts else cell
-                    for field, cell in zip(fields, row, strict=False)
-                ]
+                line = list(row[: len(lookups)])
+                for place, convert in converted:
+                    line[place] = convert(line[place])
+                yield line
 
-    return Export(name, list(headings), cells())
+    return Export(name, headings, lines())
 
 
 def records(rows: QuerySet[Record]) -> Export:
-    columns = """id receipt key collector=collector__username type=type__code source=source__code quantity
-        unit=type__unit collected_at received_at reference note status version
-        source_name=source__name area=source__area entered_by=entered_by__username"""
-    return _of("records", columns, rows, ["collected_at", "id"], ("quantity",))
+    # Programs rely on this order, so a field that is not named here comes last.
+    first = """id receipt key collector type source quantity unit collected_at received_at reference note
+        status version source_name area entered_by""".split()
+    lookups = {field.name: field.name + field.kind.lookup for field in FIELDS} | {
+        "collector": "collector__username",
+        "unit": "type__unit",
+        "source_name": "source__name",
+        "area": "source__area",
+        "entered_by": "entered_by__username",
+    }
+    columns = " ".join(f"{name}={lookups.get(name, name)}" for name in dict.fromkeys([*first, *NAMES]))
+    cells = {field.name: field.kind.cell for field in FIELDS}
+    return _of("records", columns, rows, ["collected_at", "id"], **cells)
 
 
 def disputes(rows: QuerySet[Dispute]) -> Export:
@@ -52,7 +63,9 @@ def handovers(rows: QuerySet[Handover]) -> Export:
     columns = """id signed_at collector=collector__username type=type__code unit=type__unit
         expected counted difference=over held reason signed_by=signed_by__username"""
     rows = rows.annotate(over=F("counted") - F("expected"))
-    return _of("handovers", columns, rows, ["signed_at", "id"], ("expected", "counted", "over"))
+    return _of(
+        "handovers", columns, rows, ["signed_at", "id"], expected=_amount, counted=_amount, difference=_amount
+    )
 
 
 def sources(rows: QuerySet[Source]) -> Export:

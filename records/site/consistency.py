@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Sum
 from records.db import keyset, transactions
 from records.history import events
 from records.models import Dispute, Event, Handover, HandoverLine, Record, Token
-from records.values import keys, quantities
+from records.values import fields, keys, quantities
 
 
 def problems() -> Iterator[str]:
@@ -63,13 +63,14 @@ def _signed_for(record: Record, lines: list[HandoverLine]) -> bool:
 
 
 def _differing(record: Record, event: Event) -> list[str]:
-    now, then = events.record_data(record), event.data
-    texts = ("key", "type", "source", "quantity", "unit", "reference", "note", "status")
-    return [name for name in texts if now[name] != then[name]] + [
-        name  # Compared as instants, because the site's zone may have changed.
-        for name in ("collected_at", "received_at")
-        if getattr(record, name) != datetime.fromisoformat(then[name])
-    ]
+    now, then = (_comparable(data) for data in (events.record_data(record), event.data))
+    return [name for name in now if now[name] != then[name]]
+
+
+def _comparable(data: dict[str, Any]) -> dict[str, Any]:
+    """Times are instants here, because the site's zone may have changed."""
+    others = {name: data[name] for name in ("key", "unit", "status")}
+    return fields.load(data) | others | {"received_at": datetime.fromisoformat(data["received_at"])}
 
 
 def _disputes(disputes: list[Dispute]) -> Iterator[str]:

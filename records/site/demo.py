@@ -2,7 +2,6 @@
 
 import random
 import secrets
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from django.db import connection
@@ -81,10 +80,23 @@ def _day(day: date, now: datetime) -> None:
                 continue
             litres = round((6 + source.id * 7 % 19) * luck.uniform(0.85, 1.15) * 2) / 2
             note = luck.choice(NOTES) if luck.random() < 0.05 else ""
-            _send(collector, Content("milk", source.code, str(litres), note=note), at, device, luck)
+            _send(
+                collector,
+                Content.of({"type": "milk", "source": source.code, "quantity": str(litres), "note": note}),
+                at,
+                device,
+                luck,
+            )
             if luck.random() < 0.15:
                 slip = f"R{day:%j}{source.id:02}"
-                cash = Content("cash", source.code, str(50 * luck.randrange(4, 60)), reference=slip)
+                cash = Content.of(
+                    {
+                        "type": "cash",
+                        "source": source.code,
+                        "quantity": str(50 * luck.randrange(4, 60)),
+                        "reference": slip,
+                    }
+                )
                 _send(collector, cash, at + timedelta(minutes=1), device, luck)
 
 
@@ -101,15 +113,15 @@ def _send(collector: User, content: Content, at: datetime, device: str, luck: ra
     arrive(key, content, 0)
     for retry in range(luck.choices([0, 1, 2, 3], [82, 12, 4, 2])[0]):
         arrive(key, content, 4 + 9 * retry)
-    retyped = replace(content, quantity=f"{float(content.quantity) + luck.choice([1, 2, 10]):g}")
+    retyped = content.but(quantity=f"{float(content['quantity']) + luck.choice([1, 2, 10]):g}")
     if luck.random() < 0.015:
         arrive(key, retyped, 50)
-    elif content.reference and luck.random() < 0.04:
+    elif content["reference"] and luck.random() < 0.04:
         arrive(tokens.mint(user=collector, now=at).key, retyped, 70)
-    elif not content.reference and luck.random() < 0.012:
+    elif not content["reference"] and luck.random() < 0.012:
         arrive(tokens.mint(user=collector, now=at).key, content, 95)
     elif luck.random() < 0.006:
-        stranger = replace(content, source="New farmer by the mill", reference="", unlisted="yes")
+        stranger = content.but(source="New farmer by the mill", reference="", unlisted="yes")
         arrive(tokens.mint(user=collector, now=at).key, stranger, 200)
 
 

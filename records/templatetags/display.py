@@ -1,49 +1,34 @@
 """How values are shown. These filters are built in, so no template loads them."""
 
-import functools
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 
-import babel.dates
 from django import template
-from django.conf import settings
-from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from records.models import Type
-from records.values import keys, quantities
+from records.models import Record, Type
+from records.values import fields, keys, quantities, times
 from records.values.text import storable
 
 register = template.Library()
 register.filter("storable", storable)
+register.filter("day", times.day)
+register.filter("moment", times.moment)
 register.filter("number", quantities.shown)
 
 
 @register.filter
 def of(quantity: int, type: Type) -> str:
     """12.5 L"""
-    return f"{quantities.shown(quantity)}\u00a0{type.unit}"
+    return quantities.with_unit(quantity, type.unit)
 
 
 @register.filter
-def day(when: date, skeleton: str = "yMMMd") -> str:
-    return _day(
-        timezone.localdate(when) if isinstance(when, datetime) else when, skeleton, settings.SITE_LOCALE
-    )
-
-
-@functools.lru_cache(4096)
-def _day(day: date, skeleton: str, locale: str) -> str:
-    return babel.dates.format_skeleton(skeleton, datetime.combine(day, time(12)), locale=locale)
-
-
-@register.filter
-def moment(when: datetime | None, seconds: bool = False) -> str:
-    if not when:
-        return ""
-    local = timezone.localtime(when)
-    return f"{day(local.date())}, {local.time().isoformat('seconds' if seconds else 'minutes')}"
+def details(record: Record) -> list[tuple[str, str]]:
+    """The label and the text of each field that has no place of its own on a page."""
+    shown = fields.show(fields.of(record), record.type.unit)
+    return [(field.label, shown.get(field.name, "")) for field in fields.DETAILS]
 
 
 @register.filter

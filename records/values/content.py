@@ -3,59 +3,44 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Self
 
-from records.values import quantities, times
+from records.values.fields import FIELDS, NAMES
 from records.values.text import tidy
+
+UNLISTED = "unlisted"  # Ticked when `source` is the name of one that is not listed. No record holds it.
+SENT = [*NAMES, UNLISTED]
+
+_sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def fingerprint(action: str, target: str, values: Mapping[str, Any]) -> str:
     """Stored with every spent token: a change here turns every old repeat into a conflict."""
     # Blanks are left out, so that a field added later leaves old fingerprints as they are.
     filled = {name: value for name, value in values.items() if value != ""}
-    return hashlib.sha256(json.dumps([action, target, filled], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_sorted_json([action, target, filled]).encode()).hexdigest()
 
 
-@dataclass(frozen=True)
-class Content:
-    """A collection as sent, by the form's field names. Nothing here is known to be valid."""
-
-    type: str = ""
-    source: str = ""
-    quantity: str = ""
-    collected_at: str = ""
-    reference: str = ""
-    note: str = ""
-    unlisted: str = ""  # Ticked when `source` is the name of one that is not listed.
+class Content(dict[str, str]):
+    """A collection as sent: the text of every field, by name. Nothing here is known to be valid."""
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**{name: tidy(values.get(name) or "") for name in FIELDS})
+        return cls({name: tidy(text) if (text := values.get(name)) else "" for name in SENT})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         return cls.of(json.loads(text or "{}"))
 
-    def values(self) -> dict[str, str]:
-        return {name: getattr(self, name) for name in FIELDS}
+    def but(self, **changes: str) -> Self:
+        return self.of(self | changes)
 
     def json(self) -> str:
-        return json.dumps({name: text for name, text in self.values().items() if text or name != "unlisted"})
+        return json.dumps({name: text for name, text in self.items() if text or name != UNLISTED})
 
     def normal_form(self) -> dict[str, str]:
-        return self.values() | {
-            "quantity": quantities.normal_form(self.quantity),
-            "collected_at": times.normal_form(self.collected_at),
-        }
+        filled = (field for field in FIELDS if self[field.name])
+        return self | {field.name: field.kind.normal_form(self[field.name]) for field in filled}
 
     def fingerprint(self) -> str:
-        return self._fingerprint
-
-    @cached_property
-    def _fingerprint(self) -> str:
         return fingerprint("record", "", self.normal_form())
-
-
-FIELDS = [field.name for field in fields(Content)]

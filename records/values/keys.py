@@ -3,12 +3,16 @@
 import hashlib
 import re
 import secrets
-import uuid
-
-from accounts.models import User
+from typing import Protocol
+from uuid import UUID, uuid5
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: no letter that is mistaken for a digit.
 _MISHEARD = str.maketrans("OIL", "011", "- ")
+
+
+class Owner(Protocol):
+    @property
+    def uuid(self) -> UUID: ...
 
 
 def new() -> str:
@@ -38,12 +42,12 @@ def receipt_as_heard(text: str) -> str:
     return f"{code[:4]}-{code[4:]}"
 
 
-def record_id(collector: User, key: str) -> uuid.UUID:
-    return uuid.uuid5(collector.uuid, f"record {key}")
+def record_id(collector: Owner, key: str) -> UUID:
+    return uuid5(collector.uuid, f"record {key}")
 
 
-def dispute_id(collector: User, key: str, fingerprint: str) -> uuid.UUID:
-    return uuid.uuid5(collector.uuid, f"dispute {fingerprint} {key}")
+def dispute_id(collector: Owner, key: str, fingerprint: str) -> UUID:
+    return uuid5(collector.uuid, f"dispute {fingerprint} {key}")
 
 
 def for_held(key: str, fingerprint: str) -> str:

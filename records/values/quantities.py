@@ -10,6 +10,8 @@ import babel.numbers
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from records.values.text import Unreadable
+
 LIMIT = 10**15  # A million million units.
 
 # Marks that can only group become ', and the Arabic decimal mark, which can only divide, stays.
@@ -27,10 +29,6 @@ _ONE_WAY = re.compile(
 )
 
 
-class Unreadable(ValueError):
-    """Its text tells the person what to type instead."""
-
-
 @dataclass(frozen=True)
 class _Number:
     whole: str
@@ -45,7 +43,8 @@ class _Number:
 
 
 def _ascii(typed: str) -> str:
-    return "".join(str(unicodedata.decimal(char, char)) for char in typed.strip()).translate(_MARKS)
+    digits = typed if typed.isascii() else "".join(str(unicodedata.decimal(char, char)) for char in typed)
+    return digits.strip().translate(_MARKS)
 
 
 def _one_way(text: str) -> _Number | None:
@@ -102,6 +101,10 @@ def from_plain(text: str) -> int:
     return int(Decimal(text) * 1000)
 
 
+def exact(quantity: int) -> Decimal:
+    return Decimal(quantity) / 1000
+
+
 def unambiguous(plain_number: str) -> str:
     """A dot-only number, written so that `read` takes it one way on any site."""
     return plain_number + "0" if _TWO_WAYS.fullmatch(plain_number) else plain_number
@@ -115,6 +118,10 @@ def editable(quantity: int) -> str:
 def shown(quantity: int) -> str:
     """For people, in the site's locale."""
     return babel.numbers.format_decimal(Decimal(plain(quantity)), locale=_locale(settings.SITE_LOCALE))
+
+
+def with_unit(quantity: int, unit: str) -> str:
+    return f"{shown(quantity)}\u00a0{unit}"
 
 
 def decimal_mark() -> str:

@@ -9,6 +9,10 @@ from django.utils.translation import gettext as _
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
+class Unreadable(ValueError):
+    """Its text tells the person what to type instead."""
+
+
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
 

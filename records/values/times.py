@@ -1,8 +1,10 @@
 """Typed times and the site's days."""
 
+import functools
 from datetime import UTC, date, datetime, time, timedelta
 
-from django.db.models import Case, Value, When
+import babel.dates
+from django.conf import settings
 from django.utils import timezone
 
 AHEAD = timedelta(hours=1)
@@ -48,6 +50,19 @@ def editable(when: datetime) -> str:
     return timezone.localtime(when).strftime("%Y-%m-%dT%H:%M")
 
 
-def day_among(days: list[date], field: str) -> Case:
-    """Which of these days, in order, a time falls on. SQLite would call back into Python to truncate each."""
-    return Case(*(When(**{f"{field}__lt": end_of(day)}, then=Value(day)) for day in days))
+def day(when: date, skeleton: str = "yMMMd") -> str:
+    return _day(
+        timezone.localdate(when) if isinstance(when, datetime) else when, skeleton, settings.SITE_LOCALE
+    )
+
+
+@functools.lru_cache(4096)
+def _day(day: date, skeleton: str, locale: str) -> str:
+    return babel.dates.format_skeleton(skeleton, datetime.combine(day, time(12)), locale=locale)
+
+
+def moment(when: datetime | None, seconds: bool = False) -> str:
+    if not when:
+        return ""
+    local = timezone.localtime(when)
+    return f"{day(local.date())}, {local.time().isoformat('seconds' if seconds else 'minutes')}"

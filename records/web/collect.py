@@ -18,14 +18,14 @@ from records.catalog import search
 from records.db import sql
 from records.guard import tokens
 from records.guard.answers import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
-from records.ledger import submissions
+from records.ledger import amendments, submissions
 from records.models import Channel, Dispute, Event, Token
-from records.values import keys, quantities
+from records.values import fields, keys
 from records.values.content import Content
 from records.values.text import storable
 from records.web import form, pages, refill
 
-_ALIKE = ("type", "source", "note")
+_ITS_OWN = {"collected_at": "", "reference": ""}  # What another collection does not share with the first.
 NOTHING_NEW = "nothing_new"  # A cookie, since a repeat's redirect must be the first one's exactly.
 
 
@@ -56,12 +56,9 @@ def starting_values(request: Request, collector: User) -> dict[str, str]:
     with suppress(ValidationError):
         if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
             if held := Dispute.objects.holding().filter(collector=collector, id=like).first():
-                return {
-                    name: storable(getattr(held.content, name)) for name in (*_ALIKE, "quantity", "unlisted")
-                }
+                return {name: storable(text) for name, text in held.content.but(**_ITS_OWN).items()}
             if first := Event.objects.filter(record__id=like, record__collector=collector, version=1).first():
-                quantity = quantities.editable(quantities.from_plain(first.data["quantity"]))
-                return {name: first.data[name] for name in _ALIKE} | {"quantity": quantity}
+                return fields.editable(amendments.values_then(first)) | _ITS_OWN
     return {"type": sql.last_type_code(collector)}
 
 

@@ -9,10 +9,12 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from accounts.models import User
 from records.catalog import search
 from records.db import sql
 from records.guard.answers import Implausible
-from records.values.content import FIELDS
+from records.values.content import SENT
+from records.values.fields import FIELDS, Field
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -31,7 +33,7 @@ def show(
     values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed")}
     if user := signed_in(request):
         values["owner"] = user.uuid
-    context = fields(request, typed, errors or {}) | {
+    context = controls(user, typed, errors or {}) | {
         "hidden": values,
         "warning": warning,
         "question": question,
@@ -39,20 +41,34 @@ def show(
     return render(request, "records/form.html", context, status=status)
 
 
-def fields(request: HttpRequest, typed: Mapping[str, Any], errors: dict[str, str]) -> dict[str, Any]:
+def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]) -> dict[str, Any]:
     """The context for records/_content.html."""
-    values = {name: typed.get(name, "") for name in FIELDS}
+    values = {name: typed.get(name, "") for name in SENT}
     types, suggestions = [], []
-    if user := signed_in(request):
+    if user:
         with suppress(Error):  # What was typed goes back on screen even with the database away.
             types = sql.types()
             if "source" in errors and values["source"]:
                 suggestions = search.suggest(values["source"], collector=user)
     return {
         "values": values,
+        "controls": [_control(field, values, errors) for field in FIELDS if field.required],
+        "more": [_control(field, values, errors) for field in FIELDS if not field.required],
+        "more_is_filled": any(values[field.name] for field in FIELDS if not field.required),
         "errors": errors,
         "types": types,
         "type_is_listed": any(type.code == values["type"] for type in types),
         "sources": suggestions,
-        "pickable_time": _PICKABLE.fullmatch(values["collected_at"]),
+    }
+
+
+def _control(field: Field, values: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:
+    return {
+        "name": field.name,
+        "label": field.label,
+        "kind": field.kind.name,
+        "template": f"records/kinds/{field.kind.name}.html",
+        "value": values[field.name],
+        "error": errors.get(field.name, ""),
+        "pickable": _PICKABLE.fullmatch(values[field.name]),
     }

@@ -10,8 +10,8 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from records.values.content import FIELDS
 from records.web import words
+from records.web.form import controls
 
 NOBODY: dict[str, object] = {"me": None, "messages": [], "shell": True}
 
@@ -19,8 +19,7 @@ NOBODY: dict[str, object] = {"me": None, "messages": [], "shell": True}
 @login_not_required
 @require_safe
 def form(request: HttpRequest) -> HttpResponse:
-    blank = {"values": dict.fromkeys(FIELDS, ""), "pickable_time": True}
-    return render(request, "records/form.html", NOBODY | blank)
+    return render(request, "records/form.html", NOBODY | controls(None, {}, {}))
 
 
 @login_not_required

@@ -59,9 +59,7 @@ def report(request: Request, id: UUID) -> HttpResponse:
         )
 
     def show(attempted: Attempted) -> HttpResponse:
-        fields = form.fields(
-            request, request.POST or amendments.content_of(record).values(), attempted.errors
-        )
+        fields = form.controls(request.user, request.POST or amendments.content_of(record), attempted.errors)
         return attempted.render(request, "records/report.html", fields | {"record": record})
 
     return actions.handle(request, act, show)

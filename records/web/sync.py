@@ -20,7 +20,6 @@ from accounts import access, rate
 from accounts.access import Request
 from accounts.models import Role, User
 from records.catalog import lookup, revision
-from records.db import sql
 from records.guard.answers import Conflict, First, Outcome, Repeat, TooMany
 from records.guard.tokens import Arrival
 from records.ledger import standings
@@ -116,12 +115,12 @@ def _receive(
     received, refused, deadline = [], [], time.monotonic() + PATIENCE
     stood = {}
     read = [Entry.read(sent) for sent in batch]
-    find = lookup.finder([entry.content for entry in read]) if batch else sql.type_and_source
+    known = lookup.known([entry.content for entry in read])
     for sent, entry in zip(batch, read, strict=True):
         if time.monotonic() > deadline:
             break
         try:
-            match entries.receive(replace(arrival, now=timezone.now()), entry, clock=clock, find=find):
+            match entries.receive(replace(arrival, now=timezone.now()), entry, clock=clock, known=known):
                 case First(outcome) | Repeat(outcome) | Conflict(outcome) as answer:
                     sent["late"] = isinstance(answer, Repeat) and answer.late
                     sent["fingerprint"] = entry.content.fingerprint()

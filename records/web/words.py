@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from records.values import quantities
+from records.values.fields import FIELDS
 
 
 def address(language: str) -> str:
@@ -27,6 +28,7 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
             "mark": quantities.decimal_mark(),
             "zone": settings.TIME_ZONE,
             "release": release,
+            "fields": [{"name": f.name, "kind": f.kind.name, "longest": f.kind.longest} for f in FIELDS],
             "words": _words(),
         }
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Language": language}

@@ -136,7 +136,7 @@ class Collecting(RuleBasedStateMachine):
         if record := self.choose(data, Record.objects.order_by("received_at")):
             fields = {"quantity": str(quantity)} if action is Action.CORRECT else {}
             act = partial(
-                amendments.act_on, action=action, seen={record.id: record.version}, reason="r", fields=fields
+                amendments.act_on, action=action, seen={record.id: record.version}, reason="r", edits=fields
             )
             if self.twice(act):
                 assert isinstance(act(self.operator.arrival()), Stale)
@@ -158,7 +158,7 @@ class Collecting(RuleBasedStateMachine):
             )
             if self.twice(act) and decision != "discard":
                 dispute.refresh_from_db()
-                self.set(dispute.result_id, int(dispute.content.quantity))
+                self.set(dispute.result_id, int(dispute.content["quantity"]))
                 self.undo[dispute.id] = before if decision == "correct" else None
 
     @rule(data=st.data())
@@ -197,7 +197,7 @@ class Collecting(RuleBasedStateMachine):
         assert {record.id: record.quantity / 1000 for record in records.live()} == self.live
         assert sum(total.quantity for total in totals.by_type(records)) == 1000 * sum(self.live.values())
         conflicts = Dispute.objects.filter(collector=self.person.user, kind="conflict")
-        assert Counter((each.key, int(each.content.quantity)) for each in conflicts) == Counter(self.held)
+        assert Counter((each.key, int(each.content["quantity"])) for each in conflicts) == Counter(self.held)
 
 
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from records.values import keys, quantities
 from records.values.content import Content
+from records.values.text import Unreadable
 from tools.site import ROOT
 
 CASES = json.loads((ROOT / "tests/quantities.json").read_text())["cases"]
@@ -24,14 +25,14 @@ seeded = hypothesis(derandomize=True, database=None, deadline=None, max_examples
 def test_a_number_is_read_as_meant_or_refused(settings, mark, decimals, typed, meant):
     settings.SITE_LOCALE = {".": "en", ",": "de"}[mark]
     if meant in REFUSALS:
-        with pytest.raises(quantities.Unreadable, match=REFUSALS[meant]):
+        with pytest.raises(Unreadable, match=REFUSALS[meant]):
             quantities.read(typed, decimals)
     else:
         assert quantities.plain(quantities.read(typed, decimals)) == meant
 
 
 def test_the_question_names_both_readings():
-    with pytest.raises(quantities.Unreadable, match=r"Type 1250 or 1\.25,"):
+    with pytest.raises(Unreadable, match=r"Type 1250 or 1\.25,"):
         quantities.read("1,250", 2)
 
 
@@ -47,13 +48,13 @@ def test_every_quantity_survives_being_written_and_read(quantity):
 def test_a_number_and_its_normal_form_mean_the_same(typed, decimals):
     try:
         quantity = quantities.read(typed, decimals)
-    except quantities.Unreadable:
+    except Unreadable:
         return
     assert quantities.read(quantities.normal_form(typed), decimals) == quantity
 
 
 def test_a_number_that_reads_two_ways_is_fingerprinted_as_typed():
-    prints = {Content(quantity=typed).fingerprint() for typed in ("15,000", "15.000", "15", "15000")}
+    prints = {Content.of({"quantity": typed}).fingerprint() for typed in ("15,000", "15.000", "15", "15000")}
     assert len(prints) == 4
 
 

@@ -1,0 +1,75 @@
+"""The one list of a collection's fields.
+
+The form, the phone, the API and its schema, comparisons, corrections, history, exports and `verify` all
+loop over it. A new field needs a line here, a column of the same name on Record, and a migration.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from records.values import kinds
+
+Values = dict[str, Any]  # By field name, as a record holds them.
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: kinds.Kind
+    label: Any
+    about: str  # For the API's document.
+    required: bool = False  # The rest are folded away on the form.
+    example: str = ""
+
+
+FIELDS = [
+    Field("type", kinds.TypeCode(), _("Type"), "A type's code.", required=True, example="milk"),
+    Field("source", kinds.SourceCode(), _("Source"), "A source's code.", required=True, example="00417"),
+    Field(
+        "quantity",
+        kinds.Quantity(),
+        _("Quantity"),
+        "With a dot, and no more decimals than the type has.",
+        required=True,
+        example="12.5",
+    ),
+    Field("reference", kinds.Line(64), _("Slip number"), "The paper slip's number."),
+    Field(
+        "collected_at",
+        kinds.Time(),
+        _("Collected"),
+        "ISO 8601. With no offset it is in the site's zone. Empty means now, or unchanged in a correction.",
+    ),
+    Field("note", kinds.Paragraph(2000), _("Note"), "Anything else."),
+]
+NAMES = [field.name for field in FIELDS]
+
+# What totals and lists are made of. A dispute has these columns too, and pages give each its own place.
+CORE = ("type", "source", "quantity", "collected_at")
+DETAILS = [field for field in FIELDS if field.name not in CORE]
+
+
+def of(record: Any) -> Values:
+    return {name: getattr(record, name) for name in NAMES}
+
+
+def editable(values: Values) -> dict[str, str]:
+    return {field.name: field.kind.editable(values[field.name]) for field in FIELDS}
+
+
+def show(values: Values, unit: str) -> dict[str, str]:
+    """For people. One that is missing or None is left out."""
+    present = (field for field in FIELDS if values.get(field.name) is not None)
+    return {field.name: field.kind.show(values[field.name], unit) for field in present}
+
+
+def store(values: Values) -> dict[str, str]:
+    return {field.name: field.kind.store(values[field.name]) for field in FIELDS}
+
+
+def load(stored: Mapping[str, Any]) -> Values:
+    """From an event, of any age. The type and the source come as their codes."""
+    return {field.name: field.kind.load(stored.get(field.name, field.kind.default)) for field in FIELDS}
