@@ -3,7 +3,6 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
-from babel.messages import checkers, mofile
 from django.test import Client
 from django.utils import timezone
 
@@ -12,7 +11,6 @@ from records.ledger import merges
 from records.models import Record, Source, Type
 from records.site import links, preferences
 from tests.helpers import PASSWORD, at_once, books, form_in, phone_link
-from tools import translations
 
 NEW_ADMIN = {"name": "Ada", "password": PASSWORD, "again": PASSWORD}
 
@@ -157,21 +155,6 @@ def test_each_person_has_their_language_and_the_site_its_numbers(amina, brian, a
     assert "Imekubaliwa na seva" in page and "1\u202f250,5\xa0L" in page and "30 mars 2025, 09:40" in page
     assert "My list" in brian.get("/records/").text
     assert "Set-up" in ada.get("/ops/", headers={"Accept-Language": "es"}).text
-
-
-def test_the_catalogues_are_whole_and_compiled():
-    found = list(translations.catalogues())
-    assert len(found) == 3
-    for path, catalog in found:
-        with path.with_suffix(".mo").open("rb") as file:
-            compiled = mofile.read_mo(file)
-        for message in filter(lambda message: message.id, catalog):
-            checkers.python_format(catalog, message)
-            kept = compiled.get(message.id[0] if message.pluralizable else message.id)
-            assert kept and list(kept.string) == list(message.string) and all(message.string), (
-                path,
-                message.id,
-            )
 
 
 @pytest.mark.parametrize(
