@@ -65,6 +65,7 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
+                "records.templatetags.components",
                 "records.templatetags.display",
             ],
             "context_processors": [
