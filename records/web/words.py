@@ -29,13 +29,13 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
             "zone": settings.TIME_ZONE,
             "release": release,
             "fields": [{"name": f.name, "kind": f.kind.name, "longest": f.kind.longest} for f in FIELDS],
-            "words": _words(),
+            "words": words(),
         }
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Language": language}
     return HttpResponse(f"self.counterfoil = {json.dumps(site)};", "text/javascript", headers=headers)
 
 
-def _words() -> dict[str, str]:
+def words() -> dict[str, str]:
     return {
         # An entry's states.
         "saved": _("Saved on this device"),
@@ -103,4 +103,5 @@ def _words() -> dict[str, str]:
         "time": _("Type the date and time like 2025-03-30 14:05."),
         "future": _("That time is in the future. Check the date."),
         "long": _("Shorten this to %(longest)s characters."),
+        "unstorable": _("This holds a character that cannot be stored. Type it again."),
     }

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import PASSWORD
 from tools.proxy import Fault
+from tools.site import eventually
 
 
 def fill(page, quantity="12.5", source="00417", type="milk"):
@@ -32,6 +33,12 @@ def ready(page):
 
 def pending(page, count, **options):
     expect(page.locator("#queue")).to_have_attribute("data-pending", str(count), **options)
+
+
+def settled(page, begun=lambda: True):
+    """Wait until a round has begun, and then long enough for any request that follows it to be seen."""
+    eventually(lambda: page.wait_for_timeout(50) or begun())
+    page.wait_for_timeout(400)
 
 
 def sign_in(page, username):

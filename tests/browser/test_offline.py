@@ -14,7 +14,7 @@ from records.catalog import revision
 from records.history.events import Act
 from records.models import Dispute, Phone, Record, Source
 from records.values import keys
-from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, signal, ticket
+from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, settled, signal, ticket
 from tests.helpers import books
 from tests.records.values.test_quantities import CASES
 from tools import chromium
@@ -234,6 +234,8 @@ def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, ne
     for n in range(6):  # So that it is not among the latest, which are always asked after.
         record(page, str(n + 1), source="417")
     pending(page, 0)
+    signal(network, page)  # A full round, after which lean saves count among the latest.
+    settled(page)
     olive.decide(Dispute.objects.get(), "record", source="00418", reason="Mary's son now")
     page.goto("/phone/day")
     expect(page.locator("li", has_text="Corrected by the office")).to_contain_text("Mary's son now")

@@ -58,3 +58,21 @@ def test_a_database_that_goes_back_gets_its_entries_again(real, site):
     page.goto("/phone/day")
     expect(page.get_by_text("Recovered: the server had lost it")).to_have_count(8)
     assert {row["id"]: row["collected_at"] for row in rows_of(site.run("export_records"))} == before
+
+
+def test_lean_saves_after_a_restore_do_not_hide_what_it_lost(real, site):
+    page, network = real
+    site.kill()
+    shutil.copytree(site.home / "data", site.home / "earlier")
+    site.serve()
+    record(page, "1", source="00001")
+    pending(page, 0)
+    site.kill()
+    shutil.rmtree(site.home / "data")
+    (site.home / "earlier").rename(site.home / "data")
+    site.serve()
+    for n in range(2, 9):
+        record(page, str(n), source="00001")
+        pending(page, 0)
+    signal(network, page)
+    eventually(lambda: len(rows_of(site.run("export_records"))) == 8)

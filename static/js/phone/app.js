@@ -93,7 +93,7 @@ function run(user, form) {
     pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
     display.count(line, pending, () => sender.send());
     changed();
-    sender.send();
+    sender.send({ justSaved: true });
   };
 }
 

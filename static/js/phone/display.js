@@ -1,20 +1,21 @@
 // Entries, totals and the line that counts what is not yet confirmed.
 
-import { wallClock } from "./checking.js";
+import { wire } from "./batches.js";
 import { button, el, say, show, site } from "./dom.js";
 import { receipt } from "./keys.js";
-import { wire } from "./queue.js";
+import { numberFormat, thousandths } from "./numbers.js";
 import * as store from "./store.js";
+import { readTime, wallClock } from "./times.js";
 
 /** @typedef {import("./store.js").Entry} Entry */
 
-const numbers = new Intl.NumberFormat(site.locale, { maximumFractionDigits: 3, numberingSystem: "latn" });
+const numbers = numberFormat(site.locale);
 /** @type {Intl.DateTimeFormatOptions} */
 const clock = { timeZone: site.zone, hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const moments = new Intl.DateTimeFormat(site.locale, { ...clock, day: "numeric", month: "short" });
 const times = new Intl.DateTimeFormat(site.locale, { ...clock, second: "2-digit" });
 
-/** Fifteen digits at most, which a float holds exactly. @param {string | number} quantity @param {string} unit */
+/** @param {string | number} quantity @param {string} unit */
 export const amount = (quantity, unit) => `${numbers.format(Number(quantity))}\u00a0${unit}`;
 
 /** @param {Entry} entry @param {number} [nextTry] @param {boolean} [advise] */
@@ -68,14 +69,13 @@ export function totals(section, entries) {
   const counted = new Set();
   for (const entry of entries) {
     const { type, unit, quantity, collected_at } = entry.record ?? entry.summary;
-    const day = collected_at
-      ? wallClock(collected_at, site.zone)
-      : entry.content.collected_at || wallClock(entry.saved_at, site.zone);
+    const when = collected_at ?? readTime(entry.content.collected_at, site.zone) ?? entry.saved_at;
+    const day = wallClock(when, site.zone);
     const live = entry.record && entry.state !== "void" && !counted.has(entry.url);
     if (!day.startsWith(today) || !(entry.pending || live)) continue;
     counted.add(entry.url);
     const total = types.get(type) ?? { unit, sums: [0, 0] };
-    total.sums[entry.pending] += Math.round(Number(quantity) * 1000);
+    total.sums[entry.pending] += thousandths(quantity);
     types.set(type, total);
   }
   section.toggleAttribute("hidden", !types.size);

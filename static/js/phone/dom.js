@@ -1,6 +1,10 @@
 // Words and elements. Text always goes in as text.
 
-/** @type {{locale: string, mark: string, zone: string, release: string, words: Record<string, string>}} */
+/**
+ * From records/web/words.py.
+ * @type {{locale: string, mark: string, zone: string, release: string, fields: import("./kinds.js").Field[],
+ *   words: Record<string, string>}}
+ */
 export const site = /** @type {any} */ (self).counterfoil;
 
 /** @param {string} name @param {Record<string, string | number>} [values] */

@@ -2,14 +2,16 @@
 
 import { showChosen } from "../picking.js";
 import * as catalogs from "./catalog.js";
-import { check } from "./checking.js";
 import { amount, item } from "./display.js";
 import { ask, button, el, say, show, site } from "./dom.js";
 import { newKey } from "./keys.js";
+import { check } from "./kinds.js";
+import { isPlausible } from "./numbers.js";
+import { suggest } from "./search.js";
 import * as store from "./store.js";
+import { strip, tidy } from "./text.js";
+import { HOUR } from "./times.js";
 import { current } from "./who.js";
-
-const FIELDS = ["type", "source", "quantity", "collected_at", "reference", "note", "unlisted"];
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -84,8 +86,8 @@ export class RecordForm {
   suggest() {
     if (!this.catalog) return;
     const typed = this.form.source.value;
-    const found = catalogs.suggest(this.catalog, typed, this.recent);
-    if (found.length === 1 && found[0][0] === typed.trim()) return showChosen(found[0][1]);
+    const found = suggest(this.catalog.sources, typed, this.recent);
+    if (found.length === 1 && found[0][0] === strip(typed)) return showChosen(found[0][1]);
     const picks = found.map(([code, name, area]) =>
       el(
         "li",
@@ -123,34 +125,48 @@ export class RecordForm {
     }
   }
 
-  async save() {
-    await this.loaded;
+  /** Every field's text, and the tick beside the source. */
+  content() {
     const typed = new FormData(this.form);
-    const content = Object.fromEntries(
-      FIELDS.map((name) => [
-        name,
-        String(typed.get(name) ?? "")
-          .normalize()
-          .trim(),
-      ]),
-    );
+    const names = [...site.fields.map(({ name }) => name), "unlisted"];
+    return Object.fromEntries(names.map((name) => [name, tidy(String(typed.get(name) ?? ""))]));
+  }
+
+  /** From its option, since the catalog may not have come yet. */
+  chosenType() {
     const option = this.form.type.selectedOptions[0];
     const { unit = "", decimals, low, high } = option?.dataset ?? {};
-    const { problems, quantity, source } = check(content, {
-      ...site,
-      decimals: decimals ? Number(decimals) : undefined,
-      catalog: this.catalog,
-      now: Date.now() < this.serverTime - 3600_000 ? undefined : Date.now(),
+    if (!decimals) return;
+    return {
+      name: option.textContent.trim().replace(` (${unit})`, ""),
+      unit,
+      decimals: Number(decimals),
+      low: low ? Number(low) : null,
+      high: high ? Number(high) : null,
+    };
+  }
+
+  async save() {
+    await this.loaded;
+    const content = this.content();
+    const type = this.chosenType();
+    const { values, problems } = check(site.fields, content, {
+      mark: site.mark,
+      zone: site.zone,
+      now: Date.now() < this.serverTime - HOUR ? undefined : Date.now(),
+      type,
+      sources: this.catalog?.sources,
+      unlisted: Boolean(content.unlisted),
     });
-    if (this.showProblems(problems)) return;
-    const thousandths = Math.round(Number(quantity) * 1000);
-    if (thousandths && (thousandths < Number(low) || (high && thousandths > Number(high)))) {
-      if ((await ask(say("plausible", { amount: amount(quantity, unit) }), "no", "yes")) !== "yes") return;
+    if (this.showProblems(problems) || !type) return;
+    const summary = { type: type.name, unit: type.unit, source: values.source, quantity: values.quantity };
+    if (!isPlausible(summary.quantity, type)) {
+      const question = say("plausible", { amount: amount(summary.quantity, type.unit) });
+      if ((await ask(question, "no", "yes")) !== "yes") return;
     }
     const owner = await this.owner;
     if (!owner || owner !== current()) return this.notSaved(say("other-user"));
 
-    const summary = { type: option.textContent.replace(` (${unit})`, ""), unit, source, quantity };
     /** @param {string} key @param {boolean} again */
     const add = (key, again) => store.add({ owner, key, content, summary, saved_at: Date.now() }, again);
     let { entry, added } = await add(this.key, false);
@@ -166,7 +182,8 @@ export class RecordForm {
 
   /** @param {import("./store.js").Entry} entry */
   startNext(entry) {
-    for (const name of FIELDS.slice(1, -1)) this.form[name].value = "";
+    // The type stays: the next collection is mostly of the same.
+    for (const { name, kind } of site.fields) if (kind !== "type") this.form[name].value = "";
     this.form.unlisted.checked = false;
     this.form.querySelector("details")?.removeAttribute("open");
     show(byId("sources"));
@@ -185,10 +202,10 @@ export class RecordForm {
     show(byId("outcome"), el("ul", { class: "entries" }, item(entry, nextTry)));
   }
 
-  /** @param {ReturnType<typeof check>["problems"]} problems */
+  /** @param {Record<string, import("./kinds.js").Problem>} problems */
   showProblems(problems) {
     for (const banner of document.querySelectorAll("main > .banner, #record > .banner")) banner.remove();
-    for (const name of FIELDS.slice(0, -1)) {
+    for (const { name } of site.fields) {
       const line = byId(`${name}-error`);
       line.textContent = problems[name] ? say(...problems[name]) : "";
       line.parentElement?.classList.toggle("wrong", name in problems);

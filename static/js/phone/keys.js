@@ -1,4 +1,4 @@
-// Keys and receipt codes, as in records/keys.py. Plain HTTP has neither randomUUID nor SHA-256.
+// Keys and receipt codes, as in records/values/keys.py. Plain HTTP has neither randomUUID nor SHA-256.
 
 export function newKey() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));

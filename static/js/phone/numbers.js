@@ -1,4 +1,6 @@
-// Reads a typed quantity as records/quantities.py does. One file of cases tests both.
+// Quantities, as in records/values/quantities.py. One has fifteen digits at most, which a float holds exactly.
+
+import { strip } from "./text.js";
 
 const TWO_WAYS = /^([1-9]\d{0,2})([.,])(\d{3})$/;
 const ONE_WAY = /^(\d*|[1-9]\d{0,2}(['.,])(?:\d{3}\2)*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3})(?:([.,٫])(\d*))?$/;
@@ -23,8 +25,7 @@ const trimmed = (whole, fraction) => [
  * @returns {{number?: string, problem?: string, values?: Record<string, string | number>}}
  */
 export function readQuantity(typed, decimals, siteMark) {
-  const text = typed
-    .trim()
+  const text = strip(typed)
     .replace(/\p{Nd}/gu, value)
     .replace(/[ \u00a0\u202f\u2009’٬]/g, "'")
     .replace(/．/g, ".")
@@ -50,3 +51,19 @@ export function readQuantity(typed, decimals, siteMark) {
   if (parts[1].length > decimals) return { problem: decimals ? "decimals" : "whole", values: { decimals } };
   return { number: parts.filter(Boolean).join(".") };
 }
+
+/** @param {string} quantity With a dot. */
+export const thousandths = (quantity) => Math.round(Number(quantity) * 1000);
+
+/**
+ * Zero always is: it means visited, and nothing collected.
+ * @param {string} quantity @param {{low: number | null, high: number | null}} type In thousandths.
+ */
+export function isPlausible(quantity, { low, high }) {
+  const amount = thousandths(quantity);
+  return !amount || (amount >= (low ?? 0) && amount <= (high ?? Infinity));
+}
+
+/** Left alone, some locales would not group four digits, as the server does. @param {string} locale */
+export const numberFormat = (locale) =>
+  new Intl.NumberFormat(locale, { maximumFractionDigits: 3, numberingSystem: "latn", useGrouping: true });

@@ -1,216 +1,164 @@
 // Sending entries and following them afterwards. It knows nothing of the page, so the service worker runs it too.
 // There is no lock: the server takes each key once, so two tabs sending the same entry do no harm.
 
+import { arrived, dueForCheck, fit, MOST, newest, wire } from "./batches.js";
+import { exchange, Failure } from "./exchange.js";
 import { newKey } from "./keys.js";
 import * as store from "./store.js";
-
-/** @typedef {import("./store.js").Entry} Entry */
-
-const DAY = 86400_000;
-const BATCH = { entries: 50, bytes: 180_000, checks: 300 };
-const PATIENCE = 20_000;
-
-class Failure extends Error {
-  /** @param {string} why @param {boolean} [aboutContent] Something in this batch may be the cause. */
-  constructor(why, aboutContent = false) {
-    super(why);
-    this.aboutContent = aboutContent;
-  }
-}
+import { transition } from "./transitions.js";
 
 /**
- * One round: send everything pending, and ask after what was sent before.
+ * @typedef {import("./store.js").Entry} Entry
+ * @typedef {import("./exchange.js").Answer} Answer
+ * @typedef {{why?: string, catalog?: number}} Result `why` if it must be tried again.
+ */
+
+/** The fact that holds when the server last said what had changed. @param {string} owner */
+const sinceMark = (owner) => `last answer for ${owner}`;
+
+/** @param {Entry[]} entries @param {import("./transitions.js").Happening} happened */
+const apply = (entries, happened) => store.update(entries, (entry) => transition(entry, happened));
+
+/**
+ * A lean round: one request with one entry, and no report. The office goes on believing the last report,
+ * so this is only for when that said that nothing was unsent.
+ * @param {Entry} entry @param {() => void} onChange @returns {Promise<Result>}
+ */
+export const leanRound = (entry, onChange) =>
+  round(entry.owner, onChange, async () => {
+    await leave([entry], onChange);
+    const answer = await exchange(entry.owner, { entries: [wire(entry)] });
+    return { why: await absorb(answer, [entry]) };
+  });
+
+/**
+ * A full round: send everything pending, ask after what was sent before, and report on the phone.
  * @param {string} owner
  * @param {{doubtful: boolean, onChange: () => void}} options `doubtful` if there may be no connection.
- * @returns {Promise<{why?: string, catalog?: number}>} `why` if it must be tried again.
+ * @returns {Promise<Result>}
  */
-export async function sync(owner, { doubtful, onChange }) {
-  /** @type {Set<number>} */
-  const tried = new Set();
-  let confirmed = await store.list(owner, 0);
-  // A restore loses the newest first, so these are asked after every time.
-  let checks = confirmed.slice(-5);
-  /** @type {any} */
-  let answer;
-  let why, began;
-  let alone = 0;
-  try {
+export const fullRound = (owner, { doubtful, onChange }) =>
+  round(owner, onChange, async () => {
     // Ask with nothing first: if that fails, the entries never left, and can truthfully say so.
-    if (doubtful) await exchange(owner, [], []);
-    for (;;) {
-      const untried = (await store.list(owner, 1)).filter(({ number }) => !tried.has(number));
-      const batch = fit(untried, alone ? 1 : BATCH.entries);
-      if (answer && !batch.length && !checks.length) break;
-      // A phone that is full must still be able to send.
-      await store
-        .update(batch, (entry) => (entry.pending ? { state: "unconfirmed", left: true } : undefined))
-        .catch(() => {});
-      onChange();
-      try {
-        answer = await exchange(owner, batch, checks);
-        began ??= answer.now;
-        why = (await absorb(answer, [...batch, ...checks], confirmed, began)) ?? why;
-        confirmed = await store.list(owner, 0);
-        checks = dueForCheck(confirmed, answer.now, checks);
-      } catch (error) {
-        if (!(error instanceof Failure && error.aboutContent && batch.length)) throw error;
-        // One entry must not block the others, so these go again one at a time.
-        if (batch.length > 1) {
-          alone = batch.length;
-          continue;
-        }
-        why = error.message;
-        await store.update(batch, (entry) => (entry.pending ? { why: error.message } : undefined));
-      }
-      for (const { number } of batch) tried.add(number);
-      alone = Math.max(0, alone - 1);
-    }
-    const old = confirmed.filter(
-      (entry) => entry.state !== "held" && Number(entry.confirmed) < answer.now - 30 * DAY,
-    );
-    await store.update(old, (entry) => (entry.pending ? undefined : "remove"));
-    return { why, catalog: answer.catalog };
+    // It checks none, so it vouches for none: the server may have been away to be restored.
+    if (doubtful) await exchange(owner, await report(owner, await store.list(owner, 1), [], []));
+    return drain(owner, onChange);
+  });
+
+/** @param {string} owner @param {() => void} onChange @param {() => Promise<Result>} work */
+async function round(owner, onChange, work) {
+  try {
+    return await work();
   } catch (error) {
     const why = error instanceof Failure ? error.message : "storage";
-    await store.update(await store.list(owner, 1), (entry) => {
-      const state = why === "signin" ? "signin" : entry.left ? "unconfirmed" : "waiting";
-      return entry.pending && (entry.state !== state || entry.why !== why) ? { state, why } : undefined;
-    });
+    await apply(await store.list(owner, 1), { what: "failed", why });
     return { why };
   } finally {
     onChange();
   }
 }
 
-/** An entry as the server and a rescue file take it. @param {Entry} entry */
-export const wire = ({ format, key, number, content, saved_at, clock_went_back, was }) => ({
-  format,
-  key,
-  number,
-  content,
-  saved_at,
-  clock_went_back,
-  was,
+/** @param {string} owner @param {() => void} onChange @returns {Promise<Result>} */
+async function drain(owner, onChange) {
+  /** @type {Set<number>} */
+  const tried = new Set();
+  let confirmed = await store.list(owner, 0);
+  let checks = newest(confirmed, await store.fact(sinceMark(owner)));
+  /** @type {Answer | undefined} */
+  let answer;
+  let why, began;
+  let alone = 0;
+  for (;;) {
+    // One reading gives both the batch and the rest. A second could count as unsent an entry that another
+    // tab is sending in a lean request, and no report would follow to take that back.
+    const pending = await store.list(owner, 1);
+    const untried = pending.filter(({ number }) => !tried.has(number));
+    const batch = fit(untried, alone ? 1 : MOST.entries);
+    if (answer && !batch.length && !checks.length) break;
+    await leave(batch, onChange);
+    try {
+      const unsent = pending.filter((entry) => !batch.includes(entry));
+      const told = await report(owner, unsent, checks, confirmed);
+      answer = await exchange(owner, { ...told, entries: batch.map(wire) });
+      const { now } = answer;
+      began ??= now;
+      await doubt(answer, [...batch, ...checks], confirmed, began);
+      why = (await absorb(answer, [...batch, ...checks])) ?? why;
+      // A phone that could not store a name for itself was answered as if lean, with no word of changes.
+      if (told.phone) await store.changeFact(sinceMark(owner), () => now);
+      confirmed = await store.list(owner, 0);
+      checks = dueForCheck(confirmed, now, checks);
+    } catch (error) {
+      if (!(error instanceof Failure && error.aboutContent && batch.length)) throw error;
+      // One entry must not block the others, so these go again one at a time.
+      if (batch.length > 1) {
+        alone = batch.length;
+        continue;
+      }
+      why = error.message;
+      await apply(batch, { what: "failed", why });
+    }
+    for (const { number } of batch) tried.add(number);
+    alone = Math.max(0, alone - 1);
+  }
+  const aged = /** @type {const} */ ({ what: "aged", now: answer.now });
+  const old = confirmed.filter((entry) => transition(entry, aged));
+  await apply(old, aged);
+  return { why, catalog: answer.catalog };
+}
+
+/** @param {Entry[]} batch @param {() => void} onChange */
+async function leave(batch, onChange) {
+  await apply(batch, { what: "leaving" }).catch(() => {}); // A phone that is full must still be able to send.
+  onChange();
+}
+
+/** What makes a request full. @param {string} owner @param {Entry[]} unsent @param {Entry[]} checks @param {Entry[]} confirmed */
+const report = async (owner, unsent, checks, confirmed) => ({
+  phone: await store.changeFact("phone", (name) => name ?? newKey()).catch(() => undefined),
+  since: await store.fact(sinceMark(owner)),
+  unsent: unsent.length,
+  oldest_unsent: unsent[0]?.saved_at,
+  arrived: arrived(confirmed),
+  checks: checks.map(({ key, number, fingerprint }) => ({ key, number, fingerprint })),
+  entries: [],
 });
 
-/** @param {Entry[]} entries @param {number} most */
-function fit(entries, most) {
-  let bytes = 0;
-  return entries.slice(0, most).filter((entry, index) => {
-    bytes += new TextEncoder().encode(JSON.stringify(wire(entry))).length;
-    return index === 0 || bytes < BATCH.bytes;
-  });
-}
-
-/** @param {Entry[]} confirmed @param {number} now @param {Entry[]} justAsked */
-function dueForCheck(confirmed, now, justAsked) {
-  const due = confirmed.filter(({ checked = 0 }) => checked < now - DAY).slice(-BATCH.checks);
-  // If asking did not settle the very same ones, asking again would go on for ever.
-  const stuck =
-    due.length === justAsked.length && due.every((entry, n) => entry.number === justAsked[n].number);
-  return stuck ? [] : due;
-}
-
-/** @param {string} owner @param {Entry[]} batch @param {Entry[]} checks */
-async function exchange(owner, batch, checks) {
-  const sending = new Set(batch.map(({ number }) => number));
-  const rest = (await store.list(owner, 1)).filter(({ number }) => !sending.has(number));
-  const body = JSON.stringify({
-    owner,
-    phone: await store.changeFact("phone", (name) => name ?? newKey()).catch(() => undefined),
-    clock: Date.now(),
-    since: await store.fact(`last answer for ${owner}`),
-    unsent: rest.length,
-    oldest_unsent: rest[0]?.saved_at,
-    entries: batch.map(wire),
-    checks: checks.map(({ key, number, fingerprint }) => ({ key, number, fingerprint })),
-  });
-  const giveUp = new AbortController();
-  const timer = setTimeout(() => giveUp.abort(), PATIENCE);
-  let response, text;
-  try {
-    const headers = { "Content-Type": "application/json" };
-    response = await fetch("/phone/sync", {
-      method: "POST",
-      headers,
-      body,
-      redirect: "manual",
-      signal: giveUp.signal,
-    });
-    text = await response.text();
-  } catch {
-    throw new Failure("no-answer");
-  } finally {
-    clearTimeout(timer);
-  }
-  const ours = response.headers.has("Counterfoil-Release");
-  if (ours && response.status === 401) throw new Failure("signin");
-  if (response.status >= 400) throw new Failure("server", [400, 403, 413, 500].includes(response.status));
-  // A captive portal answers 200 as well. Only JSON that names the owner is the server's word.
-  try {
-    const answer = JSON.parse(text);
-    if (answer.owner === owner && Array.isArray(answer.entries)) return answer;
-  } catch {}
-  throw new Failure("portal");
-}
-
 /**
- * Take in an answer. An entry stops being sent only if the answer names it with an outcome.
- * @param {any} answer @param {Entry[]} asked  @param {Entry[]} confirmed
+ * Mark the entries that an answer gives cause to ask after.
+ * @param {Answer} answer @param {Entry[]} asked @param {Entry[]} confirmed
  * @param {number} began When this round did. What was heard of since needs no asking again.
- * @returns {Promise<string | undefined>} Why some entry is still pending.
  */
-async function absorb(answer, asked, confirmed, began) {
-  const said = new Map(answer.entries.map((/** @type {any} */ each) => [`${each.key} ${each.number}`, each]));
+function doubt(answer, asked, confirmed, began) {
   const changed = new Set(answer.changed);
-  const forgotten = answer.entries.some((/** @type {any} */ each) => each.state === "unknown");
+  const forgotten = answer.entries.some(({ state }) => state === "unknown");
   const answered = new Set(asked.map(({ number }) => number));
   const suspect = confirmed.filter(
     ({ number, about = [], checked = 0 }) =>
       !answered.has(number) && checked < began && (forgotten || about.some((id) => changed.has(id))),
   );
-  await store.update(suspect, () => ({ checked: 0 }));
+  return apply(suspect, { what: "doubted" });
+}
 
-  const firstTime = new Set(asked.filter(({ left, was }) => !left && !was).map(({ number }) => number));
+/**
+ * @param {Answer} answer @param {Entry[]} asked As they were before they left.
+ * @returns {Promise<string | undefined>} Why some entry is still pending.
+ */
+async function absorb({ now, entries }, asked) {
+  const said = new Map(entries.map((each) => [`${each.key} ${each.number}`, each]));
+  const neverLeft = new Set(asked.filter(({ left }) => !left).map(({ number }) => number));
+  /** @type {string | undefined} */
   let why;
   await store.update(asked, (entry) => {
-    const {
-      state,
-      retry = "server",
-      fingerprint,
-      reason,
-      url,
-      about,
-      record,
-      late,
-    } = said.get(`${entry.key} ${entry.number}`) ?? {};
-    if (!entry.pending && Number(entry.checked) > answer.now) return; // Another tab has heard since.
-    if (state === "unknown") {
-      return entry.pending
-        ? undefined
-        : { pending: 1, state: "waiting", left: false, was: entry.state, record: undefined, url: undefined };
-    }
-    if (!state) {
-      if (entry.pending) why = retry;
-      return entry.pending ? { why: retry } : undefined;
-    }
-    const confirmed = entry.pending || state !== entry.state ? answer.now : entry.confirmed;
-    return {
-      pending: 0,
-      // Long since recorded, though this entry had never been sent: it may be a second collection.
-      late: entry.late || (late && firstTime.has(entry.number)),
-      why: undefined,
-      confirmed,
-      checked: answer.now,
-      state,
-      fingerprint,
-      reason,
-      url,
-      about,
-      record,
-    };
+    const status = transition(entry, {
+      what: "answered",
+      now,
+      said: said.get(`${entry.key} ${entry.number}`),
+      firstTry: neverLeft.has(entry.number),
+    });
+    if (typeof status === "object") why = status.why ?? why;
+    return status;
   });
-  await store.changeFact(`last answer for ${answer.owner}`, () => answer.now);
-  await store.changeFact("server time", () => answer.now);
+  await store.changeFact("server time", () => now);
   return why;
 }

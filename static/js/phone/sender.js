@@ -1,14 +1,17 @@
 // When a page sends: on demand, on coming online, and on a timer that backs off.
 
 import * as catalog from "./catalog.js";
-import { sync } from "./queue.js";
+import { fullRound, leanRound } from "./queue.js";
+import * as store from "./store.js";
 
-const LONGEST_WAIT = 300_000;
+const LONGEST_WAIT = 300_000; // Between full rounds, which tell the office that the phone is there.
 
 export class Sender {
   failures = 0;
   running = false;
   again = false;
+  fullIsDue = false;
+  reported = -Infinity; // When the last full round ended.
   stopped = false;
   timer = 0;
   /** @type {number | undefined} */
@@ -30,32 +33,58 @@ export class Sender {
     });
   }
 
-  async send() {
+  /** A full round, or after a save a lean one if that will do. @param {{justSaved?: boolean}} [cause] */
+  async send({ justSaved = false } = {}) {
+    if (!justSaved) this.fullIsDue = true;
     this.again = true; // If a round is running, it may have missed what was just saved.
     if (this.running || this.stopped) return;
     this.running = true;
-    clearTimeout(this.timer);
     this.nextTry = undefined;
     while (this.again) {
       this.again = false;
-      const options = { doubtful: this.failures > 0 || !navigator.onLine, onChange: this.onChange };
-      const round = await sync(this.owner, options).catch(() => ({ why: "storage", catalog: undefined }));
-      this.why = round.why;
-      this.failures = round.why ? this.failures + 1 : 0;
+      /** @type {import("./queue.js").Result} */
+      const { why, catalog } = await this.round().catch(() => ({ why: "storage" }));
+      this.why = why;
+      this.failures = why ? this.failures + 1 : 0;
       // Not awaited: a slow download must not hold up the next entry.
-      if (round.catalog !== undefined) this.refresh(round.catalog);
+      if (catalog !== undefined) this.refresh(catalog);
     }
     this.running = false;
+    this.setTimer();
+    this.onChange();
+  }
+
+  async round() {
+    clearTimeout(this.timer);
+    const doubtful = this.failures > 0 || !navigator.onLine;
+    if (!this.fullIsDue && !doubtful && this.untilReport() > 0) {
+      const pending = await store.list(this.owner, 1);
+      if (pending.length === 0) return {}; // The round before took it.
+      // One that another tab has tried may be in a report as unsent, which only a full round takes back.
+      if (pending.length === 1 && pending[0].state === "saved") return leanRound(pending[0], this.onChange);
+    }
+    this.fullIsDue = false;
+    const result = await fullRound(this.owner, { doubtful, onChange: this.onChange });
+    this.reported = Date.now();
+    return result;
+  }
+
+  /** Counted from the last full round, so that lean ones never put the next off. */
+  untilReport() {
+    const passed = Date.now() - this.reported;
+    return passed < 0 ? 0 : Math.max(0, LONGEST_WAIT - passed); // A clock that was set back measures nothing.
+  }
+
+  setTimer() {
     // The jitter keeps a whole team's phones from returning in step.
     const wait = this.failures
       ? Math.min(LONGEST_WAIT, 1000 * 2 ** this.failures) * (0.5 + Math.random() / 2)
-      : LONGEST_WAIT;
+      : this.untilReport();
     this.timer = setTimeout(() => this.send(), wait);
     if (this.failures) {
       this.nextTry = Date.now() + wait;
       askForBackgroundSync();
     }
-    this.onChange();
   }
 
   /** @param {number} version */

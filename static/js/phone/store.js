@@ -1,5 +1,8 @@
 // The phone's database. Every later release must open what this one stored.
 
+import { sameContent } from "./text.js";
+import { HOUR } from "./times.js";
+
 /**
  * What was saved. It is never altered.
  * @typedef {object} Saved
@@ -110,9 +113,9 @@ export const add = (saved, again) =>
       result(facts.get(counter)),
       result(facts.get("server time")),
     ]);
-    const same = earlier.find((entry) => JSON.stringify(entry.content) === JSON.stringify(saved.content));
+    const same = earlier.find((entry) => sameContent(entry.content, saved.content));
     if (same || (earlier.length && !again)) return { entry: same ?? earlier[0], added: false };
-    const clock_went_back = saved.saved_at < serverTime - 3600_000;
+    const clock_went_back = saved.saved_at < serverTime - HOUR;
     /** @type {Entry} */
     const entry = { ...saved, format: 1, number: last + 1, clock_went_back, pending: 1, state: "saved" };
     entries.add(entry);

@@ -1,7 +1,7 @@
 // The service worker. It keeps the app's files and two pages that belong to nobody, and never an answer
 // to a signed-in request. It does not touch the queue except to send it.
 
-import { sync } from "./queue.js";
+import { fullRound } from "./queue.js";
 import * as store from "./store.js";
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
@@ -54,7 +54,7 @@ export function start(app) {
     if (pages.some((page) => /** @type {WindowClient} */ (page).visibilityState === "visible"))
       throw new Error("a page is sending");
     const tabs = new BroadcastChannel("counterfoil");
-    const { why } = await sync(user.id, { doubtful: true, onChange: () => tabs.postMessage("") });
+    const { why } = await fullRound(user.id, { doubtful: true, onChange: () => tabs.postMessage("") });
     if (why && why !== "signin") throw new Error(why); // So that the browser tries again.
   }
 

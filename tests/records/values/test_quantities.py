@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis
@@ -8,9 +6,9 @@ from hypothesis import strategies as st
 from records.values import keys, quantities
 from records.values.content import Content
 from records.values.text import Unreadable
-from tools.site import ROOT
+from tests import cases
 
-CASES = json.loads((ROOT / "tests/quantities.json").read_text())["cases"]
+CASES = cases.read("quantities")
 REFUSALS = {
     "two-ways": "two ways",
     "decimals": "Too many decimals",

@@ -1,0 +1,79 @@
+// How an entry's status changes. It is pure: no storage, network, clock or page.
+
+import { DAY } from "./times.js";
+
+/**
+ * @typedef {import("./store.js").Entry} Entry
+ * @typedef {import("./store.js").Status} Status
+ *
+ * What an answer says of one entry: its outcome, or the state "unknown", or why to `retry`.
+ * @typedef {Pick<Partial<Status>, "state" | "fingerprint" | "reason" | "url" | "about" | "record" | "late">
+ *   & {retry?: string}} Said
+ * `firstTry` if the entry had never left the phone before this request.
+ * @typedef {{what: "answered", now: number, said?: Said, firstTry?: boolean}} Answered
+ *
+ * Each `now` is by the server's clock.
+ * @typedef {{what: "leaving"} | {what: "failed", why: string} | Answered | {what: "doubted"}
+ *   | {what: "aged", now: number}} Happening
+ */
+
+const KEPT = 30 * DAY;
+
+/**
+ * @param {Entry} entry As it stands now: another tab may have got further than the caller knows.
+ * @param {Happening} happened
+ * @returns {Partial<Status> | "remove" | undefined} What changes, if anything.
+ */
+export function transition(entry, happened) {
+  switch (happened.what) {
+    // Stored before the request goes, so that a crash cannot leave it claiming never to have left.
+    case "leaving":
+      return entry.pending ? { state: "unconfirmed", left: true } : undefined;
+    case "failed":
+      return entry.pending ? failed(entry, happened.why) : undefined;
+    case "answered":
+      return answered(entry, happened);
+    // The office changed something of its, or the server has forgotten others. It is due to be asked after.
+    case "doubted":
+      return { checked: 0 };
+    case "aged": {
+      const settled = !entry.pending && entry.state !== "held";
+      return settled && Number(entry.confirmed) < happened.now - KEPT ? "remove" : undefined;
+    }
+  }
+}
+
+/** @param {Entry} entry @param {string} why */
+function failed(entry, why) {
+  const stuck = entry.left ? "unconfirmed" : "waiting";
+  const state = why === "signin" ? "signin" : stuck;
+  return entry.state === state && entry.why === why ? undefined : { state, why };
+}
+
+/**
+ * An entry stops being sent only if the answer names it with an outcome.
+ * @param {Entry} entry @param {Answered} answer @returns {Partial<Status> | undefined}
+ */
+function answered(entry, { now, said = {}, firstTry }) {
+  const { state, retry = "server", fingerprint, reason, url, about, record, late } = said;
+  if (!entry.pending && Number(entry.checked) > now) return; // Another tab has heard since.
+  if (!state) return entry.pending ? { why: retry } : undefined;
+  if (state === "unknown") {
+    if (entry.pending) return;
+    return { pending: 1, state: "waiting", left: false, was: entry.state, record: undefined, url: undefined };
+  }
+  return {
+    pending: 0,
+    // Long since recorded, though this entry had never been sent: it may be a second collection.
+    late: entry.late || (late && firstTry && !entry.was),
+    why: undefined,
+    confirmed: entry.pending || state !== entry.state ? now : entry.confirmed,
+    checked: now,
+    state,
+    fingerprint,
+    reason,
+    url,
+    about,
+    record,
+  };
+}
