@@ -6,22 +6,35 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import django
+import grimp
 from babel.messages import Catalog, extract, mofile, pofile
 from django.conf import settings
+from django.urls import get_resolver
 from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parent.parent
-# What a collector can meet. The console's strings are marked too, and can be added here.
-COLLECTORS = """
-    templates/*.html templates/accounts/*.html templates/records/*.html accounts/views.py
-    counterfoil/errors.py counterfoil/middleware.py records/web/*.py records/models/disputes.py
-    records/phones/entries.py records/values/*.py records/ledger/decisions.py
-    records/ledger/change_requests.py records/ledger/submissions.py records/ledger/readings.py
-""".split()
+CONSOLE_TEMPLATES = ["ops", "setup"]  # The console is in English, though its strings are marked too.
+COLLECTORS_PACKAGES = ["records.web", "records.templatetags", "accounts"]
+
+
+def collectors_files() -> list[Path]:
+    """The code that a collector's requests may run, and every template but the console's."""
+    graph = grimp.build_graph("counterfoil", "accounts", "records", cache_dir=None)
+    modules = {module for package in COLLECTORS_PACKAGES for module in graph.find_descendants(package)}
+    modules |= {path.rpartition(".")[0] for path in settings.MIDDLEWARE} & graph.modules
+    modules.add(get_resolver().resolve_error_handler(500).__module__)
+    modules |= {imported for module in modules for imported in graph.find_upstream_modules(module)}
+    code = (ROOT / module.replace(".", "/") for module in modules)
+    templates = ROOT / "templates"
+    console = {path for folder in CONSOLE_TEMPLATES for path in (templates / folder).rglob("*")}
+    return sorted(
+        {path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in code}
+        | set(templates.rglob("*.html")) - console
+    )
 
 
 def _messages() -> Iterator[tuple[str | tuple[str, ...], str]]:
-    for path in sorted({path for pattern in COLLECTORS for path in ROOT.glob(pattern)}):
+    for path in collectors_files():
         text = path.read_text()
         if path.suffix == ".html":  # Django turns a template into calls among filler, with its indents.
             text = "\n".join(line.strip() for line in templatize(text).splitlines())

@@ -16,3 +16,18 @@ def test_the_catalogues_are_whole_and_compiled():
                 path,
                 message.id,
             )
+
+
+def test_what_a_collector_can_meet_is_found_and_the_console_is_left_out():
+    found = {path.relative_to(translations.ROOT).as_posix() for path in translations.collectors_files()}
+    assert found >= {
+        "accounts/views.py",
+        "counterfoil/errors.py",
+        "counterfoil/middleware.py",
+        "records/values/text.py",  # Only by way of other modules.
+        "records/web/words.py",
+        "templates/base.html",
+        "templates/records/kinds/source.html",  # In a folder within a folder.
+    }
+    console = ("ops_console/", "templates/ops/", "templates/setup/", "records/imports/")
+    assert [path for path in found if path.startswith(console)] == []
