@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -13,7 +14,10 @@ from counterfoil import environment
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["test"]:
-        os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments[1:]])
+        manage = Path(__file__).parents[1] / "manage.py"
+        if not manage.exists():
+            sys.exit("The tests are not installed. Run bin/test in a clone of the repository.")
+        os.execv(sys.executable, [sys.executable, str(manage), *arguments])
     if arguments[:1] == ["serve"] and "--demo" in arguments:
         # Before the settings load, and inherited by every process that serve starts.
         os.environ["COUNTERFOIL_DEMO"] = "1"

@@ -2,7 +2,9 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
+from django.db.models.signals import post_migrate
 
 from accounts.models import User
 from records.catalog import search
@@ -23,6 +25,9 @@ def django_db_setup(django_db_setup):
             flush(statements)
 
     connection.ops.execute_sql_flush = flush_anyway
+    # Most of a flush's time goes on making these again, and nothing here reads them.
+    post_migrate.disconnect(create_contenttypes)
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 @pytest.fixture

@@ -21,4 +21,5 @@ from counterfoil.settings import DATABASES  # noqa: E402
 
 if not os.environ["DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{scratch}/test.sqlite3"}  # A file locks as production does.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # No test cuts the power.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

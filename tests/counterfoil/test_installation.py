@@ -94,3 +94,9 @@ def test_bad_input_gets_one_line_that_names_the_cause(site, arguments, settings,
 def test_output_is_utf_8_in_any_locale(site):
     (site.home / "s.csv").write_text("code,name\n1,José\n", encoding="utf-8")
     assert "José" in site.attempt("import_sources", "s.csv", "--preview", PYTHONIOENCODING="ascii").stdout
+
+
+def test_manage_py_hands_test_to_bin_test_with_no_package_installed():
+    bare_python = [sys.executable, "-I", "-S"]
+    said = subprocess.check_output([*bare_python, ROOT / "manage.py", "test", "--help"], text=True)
+    assert said.startswith("usage: bin/test")

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import timedelta
 from functools import partial
 
+import pytest
 from django.utils import timezone
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -200,6 +201,7 @@ class Collecting(RuleBasedStateMachine):
         assert Counter((each.key, int(each.content["quantity"])) for each in conflicts) == Counter(self.held)
 
 
+@pytest.mark.slow
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
     monkeypatch.setattr(tokens, "LOG_WAIT_MS", 50)
     chosen = settings(derandomize=True, database=None, deadline=None, max_examples=25, stateful_step_count=30)
