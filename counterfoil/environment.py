@@ -2,7 +2,6 @@
 
 import functools
 import ipaddress
-import json
 import os
 import secrets
 import tempfile
@@ -13,15 +12,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-import babel
 import environ
 import platformdirs
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
+from records.values import regions
+
 env = environ.Env()
 
-PREFERENCES = "preferences.json"  # In the data directory. The console writes it.
+PREFERENCES = {"time_zone": "COUNTERFOIL_TIME_ZONE", "locale": "COUNTERFOIL_LOCALE"}
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Environment:
     database: dict[str, Any]
     url: SplitResult | None
     time_zone: str
-    time_zone_chosen: bool
     locale: str
+    fixed_preferences: dict[str, str]  # Those that a variable sets, and its name.
     token_ttl: int
     webhook_networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network]
 
@@ -50,24 +50,21 @@ def read() -> Environment:
             data_dir.mkdir(mode=0o700, exist_ok=True)
         secret_key = _text("COUNTERFOIL_SECRET_KEY") or _stored_secret(data_dir / "secret-key")
         database = _database("" if demo else _text("DATABASE_URL"), data_dir)
-        file = data_dir / PREFERENCES
-        preferred = json.loads(file.read_text()) if file.exists() else {}
     except OSError as error:
         raise _wrong("COUNTERFOIL_DATA_DIR", f"a directory that this user can write ({error})") from None
     if len(secret_key) < 50:
         raise _wrong(
             "COUNTERFOIL_SECRET_KEY", "at least 50 random characters, or unset to have one generated"
         )
-    zone = _text("COUNTERFOIL_TIME_ZONE") or preferred.get("time_zone", "")
     return Environment(
         demo=demo,
         data_dir=data_dir,
         secret_key=secret_key,
         database=database,
         url=_url(),
-        time_zone=_time_zone(zone),
-        time_zone_chosen=bool(zone),
-        locale=_locale(_text("COUNTERFOIL_LOCALE") or preferred.get("locale", "en")),
+        time_zone=_time_zone(),
+        locale=_locale(),
+        fixed_preferences={name: variable for name, variable in PREFERENCES.items() if _text(variable)},
         token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
         webhook_networks=_networks("COUNTERFOIL_WEBHOOK_NETWORKS"),
     )
@@ -136,18 +133,18 @@ def _url() -> SplitResult | None:
     raise _wrong("COUNTERFOIL_URL", "the site's address with no path, like https://milk.example.org")
 
 
-def _time_zone(name: str) -> str:
-    try:
-        return zoneinfo.ZoneInfo(name or tzlocal.get_localzone_name() or "UTC").key
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name like Africa/Nairobi") from None
+def _time_zone() -> str:
+    with suppress(zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        name = _text("COUNTERFOIL_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
+        if regions.zone(name) and regions.on_this_machine(name):
+            return name
+    raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name that this machine knows, like Africa/Nairobi")
 
 
-def _locale(name: str) -> str:
-    try:
-        return str(babel.Locale.parse(name.replace("-", "_")))
-    except (babel.UnknownLocaleError, ValueError):
-        raise _wrong("COUNTERFOIL_LOCALE", "a locale like en, fr or sw_KE") from None
+def _locale() -> str:
+    if locale := regions.locale(_text("COUNTERFOIL_LOCALE") or "en"):
+        return locale
+    raise _wrong("COUNTERFOIL_LOCALE", "a locale like en, fr or sw_KE")
 
 
 def _whole_number(name: str, default: int) -> int:

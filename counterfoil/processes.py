@@ -6,8 +6,6 @@ import subprocess
 import sys
 import threading
 
-from django.conf import settings
-
 log = logging.getLogger(__name__)
 
 # -P keeps a folder named `records` in the working directory from shadowing ours.
@@ -38,12 +36,7 @@ def supervise(*, bind: str, workers: int, with_worker: bool) -> int:
     worker_command = [*PYTHON, "counterfoil", "worker"]
     web = subprocess.Popen([*gunicorn(bind=bind, workers=workers), "counterfoil.wsgi"])
     worker = subprocess.Popen(worker_command) if with_worker else None
-    preferences = _preferences()
     while web.poll() is None and not stop.wait(1):
-        if preferences != (preferences := _preferences()):
-            web.send_signal(signal.SIGHUP)  # New workers start before the old ones finish their requests.
-            if worker:
-                worker.terminate()
         if worker and worker.poll() is not None:
             log.warning("The background worker ended with status %s; starting another.", worker.returncode)
             worker = subprocess.Popen(worker_command)
@@ -52,7 +45,3 @@ def supervise(*, bind: str, workers: int, with_worker: bool) -> int:
         worker.terminate()
         worker.wait()
     return web.wait()
-
-
-def _preferences() -> str:
-    return settings.PREFERENCES.read_text() if settings.PREFERENCES.exists() else ""

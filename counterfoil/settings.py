@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from counterfoil import environment
+from records.values import regions
 
 _site = environment.read()
 _package = Path(__file__).resolve().parent
@@ -12,9 +13,7 @@ ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 
 DEMO = _site.demo
 DATA_DIR = _site.data_dir
-PREFERENCES = DATA_DIR / environment.PREFERENCES
 SITE_URL = _site.url.geturl() if _site.url else ""
-SITE_LOCALE = _site.locale
 TOKEN_TTL = timedelta(seconds=_site.token_ttl)
 WEBHOOK_NETWORKS = _site.webhook_networks
 
@@ -86,17 +85,20 @@ _sent = [
     _package.parent / "records" / name for name in ("web/words.py", "values/fields.py", "values/kinds.py")
 ]
 _kept += [path.read_bytes() for path in [*_sent, *sorted(_package.rglob("*.mo"))]]
-_kept.append(
-    f"{_site.time_zone} {_site.locale} {DEMO} {version('counterfoil')} {version('django-htmx')}".encode()
-)
-RELEASE = hashlib.sha256(b"".join(_kept)).hexdigest()[:12]
-STATIC_URL = f"/static/{RELEASE}/"
+_kept.append(f"{DEMO} {version('counterfoil')} {version('django-htmx')}".encode())
+BUILD = hashlib.sha256(b"".join(_kept)).hexdigest()[:12]
+STATIC_URL = f"/static/{BUILD}/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
+DEFAULT_PREFERENCES = {"time_zone": _site.time_zone, "locale": _site.locale}
+FIXED_PREFERENCES = _site.fixed_preferences
+# records/site/preferences.py replaces these three while a process runs, so read them at each use.
 TIME_ZONE = _site.time_zone
-TIME_ZONE_CHOSEN = _site.time_zone_chosen
+SITE_LOCALE = _site.locale
+RELEASE = regions.release(BUILD, TIME_ZONE, SITE_LOCALE)
+
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français"), ("es", "Español"), ("sw", "Kiswahili")]
 CONSOLE_LANGUAGES = ["en"]

@@ -37,28 +37,28 @@ REGISTER = {
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),
-    "setup-site": Write("Sets the time zone and locale", "None", Guard.REPEATABLE),
+    "setup-site": Write("Sets the time zone and locale", "A later choice overwritten", Guard.TOKEN),
     "setup-backup": Write("Downloads a backup", "A second file", Guard.REPEATABLE),
-    "setup-types": Write("Adds a type", "Totals split between two types", Guard.CONSTRAINT),
-    "setup-type": Write("Changes or retires a type", "None", Guard.REPEATABLE),
-    "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.CONSTRAINT),
+    "setup-types": Write("Adds a type", "Totals split between two types", Guard.TOKEN),
+    "setup-type": Write("Changes or retires a type", "A later change overwritten", Guard.TOKEN),
+    "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.TOKEN),
     "setup-source": Write(
-        "Changes, retires or merges a source", "A second merge; the rest assign a value", Guard.TOKEN
+        "Changes, retires or merges a source", "A second merge, or a later change overwritten", Guard.TOKEN
     ),
     "setup-upload": Write(
         "Keeps a file for its preview", "None: it is stored by its digest", Guard.REPEATABLE
     ),
-    "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.CONSTRAINT),
+    "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.TOKEN),
     "setup-people": Write("Adds people", "An error after a success", Guard.TOKEN),
     "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.TOKEN),
     "setup-codes": Write("Makes QR sign-ins", "A live code that nobody knows of", Guard.CONSTRAINT),
     "link": Write("Spends a one-time link", "A second admin, or a second phone signed in", Guard.CONSTRAINT),
     "language": Write("Sets one's own language", "None", Guard.REPEATABLE),
-    "setup-keys": Write("Makes or revokes an API key", "A key that nobody knows of", Guard.CONSTRAINT),
-    "setup-webhooks": Write("Adds an endpoint", "Every event sent twice", Guard.CONSTRAINT),
+    "setup-keys": Write("Makes or revokes an API key", "A key that nobody knows of", Guard.TOKEN),
+    "setup-webhooks": Write("Adds an endpoint", "Every event sent twice", Guard.TOKEN),
     "setup-webhook": Write(
         "Tests, switches, resends to or removes an endpoint",
-        "A second test event; the rest assign a value",
+        "An event sent again, or a later switch undone",
         Guard.TOKEN,
     ),
     "login": Write("Signs in", "None", Guard.REPEATABLE),

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
 from records.models import Record, Source, Type
-from records.site import backups
+from records.site import backups, preferences
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def steps() -> list[Step]:
     """Empty once all are done."""
     site = reverse("setup-site")
     found = [
-        Step(_("Confirm the time zone"), settings.TIME_ZONE_CHOSEN, site),
+        Step(_("Confirm the time zone"), preferences.is_chosen("time_zone"), site),
         Step(_("Give the site an HTTPS address"), settings.BEHIND_PROXY, f"{site}#address"),
         Step(_("Add a type, such as milk"), Type.objects.exists(), reverse("setup-types")),
         Step(_("Add or import sources"), Source.objects.exists(), reverse("setup-sources")),

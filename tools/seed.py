@@ -148,7 +148,7 @@ def main(collectors: int, sources: int, records: int) -> None:
     for user in users:
         client, secret = Client(), api_keys.new_secret()
         client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-        credentials.add_key(user, name="Generated", secret=secret, act=act)
+        credentials.add_key({"user": user.id, "name": "Generated"}, secret=secret, act=act)
         cookies = f"sessionid={client.cookies['sessionid'].value}; signed_in_as={user.uuid}"
         people.append({"id": user.id, "uuid": str(user.uuid), "cookies": cookies, "api_key": secret})
     json.dump(people, sys.stdout)

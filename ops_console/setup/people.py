@@ -9,64 +9,47 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request, admins_only
-from accounts.models import Role, User
-from ops_console.setup import forms
+from accounts.models import User
+from ops_console.setup import pages
 from records.guard.answers import Answer, First
 from records.history.events import Act
 from records.site import links, people
+from records.site.people_forms import PeopleForm, PersonForm
 from records.values import keys
 from records.web import actions
 from records.web.actions import Attempted
 
 
-@forms.view
+@pages.view
 def index(request: Request) -> HttpResponse:
     def act() -> Answer:
-        listed, role = actions.text(request, "people"), actions.text(request, "role")
-        return people.add_list(
-            actions.arrival(request), listed, role=role, password=request.POST.get("password", "")
-        )
+        return people.add_list(actions.arrival(request), request.POST)
 
     def show(attempted: Attempted) -> HttpResponse:
-        context = {
-            "people": User.objects.order_by("-is_active", "username"),
-            "roles": Role.choices,
-            "seed": keys.new(),
-        }
-        return attempted.render(request, "setup/people.html", context)
+        context = {"people": User.objects.order_by("-is_active", "username"), "seed": keys.new()}
+        return pages.render(
+            request, attempted, "setup/people.html", PeopleForm(pages.typed(request)), context
+        )
 
     return actions.handle(request, act, show, done=_("Added."))
 
 
-@forms.view
+@pages.view
 def detail(request: Request, id: int) -> HttpResponse:
     person = get_object_or_404(User, id=id)
 
     def act() -> Answer:
-        details: dict[str, object] = {}
-        if "role" in request.POST:
-            details = {name: actions.text(request, name) for name in ("name", "role", "language")}
-            details["is_active"] = not request.POST.get("disabled")
-        password, sign_out = request.POST.get("password", ""), "sign_out" in request.POST
-        answer = people.change(
-            actions.arrival(request), id, details=details, password=password, sign_out=sign_out
-        )
+        answer = people.change(actions.arrival(request), person, request.POST)
         if person == request.user and isinstance(answer, First):  # Everywhere but here.
             request.user.refresh_from_db()
             update_session_auth_hash(request, request.user)
         return answer
 
     def show(attempted: Attempted) -> HttpResponse:
-        context = {
-            "person": person,
-            "values": request.POST
-            if "role" in request.POST
-            else vars(person) | {"disabled": not person.is_active},
-            "roles": Role.choices,
-            "languages": settings.LANGUAGES,
-            "seed": keys.new(),
-        }
-        return attempted.render(request, "setup/person.html", context)
+        form = PersonForm(pages.typed(request, "role"), person)
+        return pages.render(
+            request, attempted, "setup/person.html", form, {"person": person, "seed": keys.new()}
+        )
 
     return actions.handle(request, act, show, done=_("Saved."))
 

@@ -9,32 +9,26 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request, admins_only
-from ops_console.setup import forms
-from records.guard.answers import Invalid
+from ops_console.setup import pages
+from records.guard.answers import Answer, Invalid
 from records.history.events import Act
 from records.site import backups, preferences
-from records.web import actions, pages
+from records.web import actions
 from records.web.actions import Attempted
+from records.web.pages import notice
 
 
-@forms.view
+@pages.view
 def site(request: Request) -> HttpResponse:
-    def apply(act: Act) -> HttpResponse:
-        preferences.save({name: actions.text(request, name) for name in preferences.NAMES}, act)
-        return forms.done(request, request.path, _("Saved. It takes effect in a few seconds."))
+    def act() -> Answer:
+        return preferences.submit(actions.arrival(request), request.POST)
 
     def show(attempted: Attempted) -> HttpResponse:
-        context = {
-            "values": request.POST or preferences.current(),
-            "fixed": preferences.fixed(),
-            "zones": sorted(preferences.zones()),
-            "now": timezone.now(),
-            "address": settings.SITE_URL,
-            "last_backup": backups.last_made(),
-        }
-        return attempted.render(request, "setup/site.html", context)
+        form = preferences.SiteForm(pages.typed(request), initial=preferences.current())
+        context = {"now": timezone.now(), "address": settings.SITE_URL, "last_backup": backups.last_made()}
+        return pages.render(request, attempted, "setup/site.html", form, context)
 
-    return forms.handle(request, apply, show)
+    return actions.handle(request, act, show, done=_("Saved. It takes effect in a few seconds."))
 
 
 @require_POST
@@ -47,7 +41,6 @@ def backup(request: Request) -> HttpResponseBase:
         try:
             backups.back_up(Path(scratch, name), Act(request.user, now))
         except Invalid as invalid:
-            return pages.notice(request, 503, _("No backup was made"), str(invalid))
-        return FileResponse(
-            Path(scratch, name).open("rb"), as_attachment=True
-        )  # It stays readable once unlinked.
+            return notice(request, 503, _("No backup was made"), str(invalid))
+        # An open file stays readable once it is unlinked.
+        return FileResponse(Path(scratch, name).open("rb"), as_attachment=True)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ops_console.setup import keys, people, site, sources, types, webhooks
+from ops_console.setup import imports, keys, people, site, sources, types, webhooks
 
 urlpatterns = [
     path("site/", site.site, name="setup-site"),
@@ -9,8 +9,8 @@ urlpatterns = [
     path("types/<int:id>/", types.types, name="setup-type"),
     path("sources/", sources.index, name="setup-sources"),
     path("sources/<int:id>/", sources.detail, name="setup-source"),
-    path("sources/import/", sources.upload, name="setup-upload"),
-    path("sources/import/<slug:id>/", sources.preview, name="setup-import"),
+    path("sources/import/", imports.upload, name="setup-upload"),
+    path("sources/import/<slug:id>/", imports.preview, name="setup-import"),
     path("people/", people.index, name="setup-people"),
     path("people/<int:id>/", people.detail, name="setup-person"),
     path("people/codes/", people.codes, name="setup-codes"),

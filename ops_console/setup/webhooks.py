@@ -3,52 +3,42 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from accounts.access import Request
-from ops_console.setup import forms
+from ops_console.setup import pages
 from records.db import keyset
-from records.history.events import Act
+from records.guard.answers import Answer
 from records.models import Delivery, Endpoint
 from records.outbox import deliveries, endpoints
-from records.web import actions, pages
+from records.web import actions
 from records.web.actions import Attempted
 
 
-@forms.view
+@pages.view
 def index(request: Request) -> HttpResponse:
-    def apply(act: Act) -> HttpResponse:
-        added = endpoints.add_endpoint(
-            actions.text(request, "url"), secret=actions.text(request, "secret"), act=act
-        )
-        return show(Attempted(), made=added.secret)
+    def add(secret: str) -> Answer:
+        return endpoints.submit(actions.arrival(request), request.POST, secret=secret)
 
     def show(attempted: Attempted, made: str = "") -> HttpResponse:
+        form = endpoints.EndpointForm(None if made else pages.typed(request))
         context = {
             "endpoints": [(endpoint, *deliveries.backlog(endpoint)) for endpoint in Endpoint.objects.all()],
             "secret": endpoints.new_webhook_secret(),
             "made": made,
         }
-        return attempted.render(request, "setup/webhooks.html", context | ({"typed": None} if made else {}))
+        return pages.render(request, attempted, "setup/webhooks.html", form, context)
 
-    return forms.handle(request, apply, show)
+    return pages.make_secret(request, add, show)
 
 
-@forms.view
+@pages.view
 def detail(request: Request, id: int) -> HttpResponse:
-    endpoint = get_object_or_404(Endpoint, id=id)
-
-    def apply(act: Act) -> HttpResponse:
-        match request.POST.get("do", "").split():
-            case ["on" | "off" as state]:
-                endpoints.switch(endpoint, active=state == "on", act=act)
-            case ["resend", "failed"]:
-                endpoints.resend(endpoint, Delivery.objects.filter(state=Delivery.State.FAILED), act)
-            case ["resend", delivery]:
-                endpoints.resend(endpoint, Delivery.objects.filter(id=actions.number(delivery)), act)
-            case ["remove"]:
-                endpoints.remove(endpoint, act)
-                return pages.see_other(request, reverse("setup-webhooks"))
-        return pages.see_other(request, request.get_full_path())
+    def act() -> Answer:
+        button = actions.text(request, "do")
+        here = f"{request.path}?undone=1" if request.GET.get("undone") else request.path
+        target = reverse("setup-webhooks") if button == "remove" else here
+        return endpoints.press(actions.arrival(request, target=target), id, button)
 
     def show(attempted: Attempted) -> HttpResponse:
+        endpoint = get_object_or_404(Endpoint, id=id)
         rows = endpoint.deliveries.select_related("event").prefetch_related("tries")
         if request.GET.get("undone"):
             rows = rows.exclude(state=Delivery.State.DONE)
@@ -57,6 +47,4 @@ def detail(request: Request, id: int) -> HttpResponse:
         context["page"] = keyset.page(rows, ["-id"], request.GET)
         return attempted.render(request, "setup/webhook.html", context)
 
-    if request.POST.get("do") == "test":
-        return actions.handle(request, lambda: endpoints.send_test(actions.arrival(request), endpoint), show)
-    return forms.handle(request, apply, show)
+    return actions.handle(request, act, show)

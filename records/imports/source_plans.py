@@ -70,6 +70,12 @@ class Plan:
         return f"{new} new, {renamed + changed} changed, {unchanged} unchanged"
 
 
+def choose(tables: dict[str, Table], chosen: Mapping[str, str]) -> tuple[Table, dict[str, int]]:
+    """The sheet to read, and where our columns are in it."""
+    table = tables[choose_sheet(tables, chosen.get("sheet", ""))]
+    return table, _choose_columns(table, chosen)
+
+
 def choose_sheet(tables: dict[str, Table], name: str) -> str:
     fitting = [each for each, table in tables.items() if "name" in map(reader.heading, table.header)] or list(
         tables
@@ -79,7 +85,7 @@ def choose_sheet(tables: dict[str, Table], name: str) -> str:
     return name or fitting[0]
 
 
-def choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
+def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
     """Where each of our columns is: under the heading chosen for it, or else under its own name."""
     headings, found = list(map(reader.heading, table.header)), {}
     for name in COLUMNS:

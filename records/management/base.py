@@ -7,12 +7,12 @@ from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import Error, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import Error
 
 from records.guard.answers import Invalid
 from records.sheets import writer
 from records.sheets.writer import Export
+from records.site import preferences, schema
 from records.values.text import storable
 
 LONG_JOB = 10_000  # Rows.
@@ -61,12 +61,12 @@ class SiteCommand(BaseCommand):
 
     def prepare(self) -> None:
         migrate()
+        preferences.load()
 
 
-def migrate() -> None:
+def migrate(*, only_if_new: bool = False) -> None:
     # Two commands may start at once on a fresh directory.
     with open(settings.DATA_DIR / "migrate.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if schema.is_new() if only_if_new else schema.is_behind():
             call_command("migrate", verbosity=0, skip_checks=True)

@@ -4,7 +4,7 @@ from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
 from records.models.phones import Phone
 from records.models.records import Record
-from records.models.site import Counter, Milestone, Restoration, Upload
+from records.models.site import Counter, Milestone, Preference, Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
@@ -22,6 +22,7 @@ __all__ = [
     "HandoverLine",
     "Milestone",
     "Phone",
+    "Preference",
     "Record",
     "Restoration",
     "Source",

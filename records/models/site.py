@@ -12,6 +12,13 @@ class Upload(models.Model):
     at = models.DateTimeField()
 
 
+class Preference(models.Model):
+    """Something that an admin has chosen for the whole site, such as its time zone."""
+
+    name = models.CharField(max_length=32, primary_key=True)
+    value = models.TextField()
+
+
 class Restoration(models.Model):
     """A restore, and the period whose changes it lost."""
 

@@ -4,39 +4,75 @@ import base64
 import re
 import secrets
 
+from django import forms
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils.translation import gettext as _
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
-from records.guard.answers import Answer, Invalid, Outcome
-from records.guard.once import once
+from records.catalog import setup
+from records.catalog.setup import SetupForm, Typed
+from records.guard.answers import Answer, Invalid
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.models import Delivery, Endpoint
 from records.outbox import transport
 from records.values.content import fingerprint
-from records.values.text import text_problem
+
+
+class EndpointForm(SetupForm):
+    url = forms.CharField(label=_("Address"), help_text=_("It gets every event from now on"), max_length=500)
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        if problem := transport.url_problem(url):
+            raise ValidationError(problem)
+        return url
 
 
 def new_webhook_secret() -> str:
     return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
 
 
+def submit(arrival: Arrival, typed: Typed, *, secret: str) -> Answer:
+    # The secret is long and random, so a fast hash gives nothing away.
+    sent = fingerprint("add webhook", secret, EndpointForm.sent(typed))
+    return setup.guarded(arrival, sent, lambda act: add(typed, secret=secret, act=act))
+
+
 @transaction.atomic
-def add_endpoint(url: str, *, secret: str, act: Act) -> Endpoint:
-    if not re.fullmatch(r"whsec_[A-Za-z0-9+/]{32}", secret):
-        raise Invalid({"": _("The page was damaged. Send it again.")})
-    if problem := text_problem(url, 500) or transport.url_problem(url):
-        raise Invalid({"url": problem})
-    endpoint, added = Endpoint.objects.get_or_create(
-        secret=secret, defaults={"url": url, "created_at": act.now}
-    )
-    if endpoint.url != url:
-        raise used_before()
-    if added:
-        events.of_setup("webhook", f"Added the webhook to {endpoint}", act).save()
+def add(typed: Typed, *, secret: str, act: Act) -> Endpoint:
+    sound = bool(re.fullmatch(r"whsec_[A-Za-z0-9+/]{32}", secret))
+    setup.check_secret(sound=sound, used=sound and Endpoint.objects.filter(secret=secret).exists())
+    endpoint = Endpoint.objects.create(**EndpointForm(typed).validated(), secret=secret, created_at=act.now)
+    events.of_setup("webhook", f"Added the webhook to {endpoint}", act).save()
     return endpoint
+
+
+def press(arrival: Arrival, id: int, button: str) -> Answer:
+    """Do what a button on its page says. Only the effect needs it to exist, so a removal can be repeated."""
+
+    def do(act: Act) -> None:
+        if not (endpoint := Endpoint.objects.filter(id=id).first()):
+            raise Invalid({"": str(_("This webhook has been removed."))})
+        match button.split():
+            case ["test"]:
+                _send_test(endpoint, act)
+            case ["on" | "off" as state]:
+                switch(endpoint, active=state == "on", act=act)
+            case ["resend", "failed"]:
+                _resend(endpoint, Q(state=Delivery.State.FAILED), act)
+            case ["resend", delivery] if re.fullmatch("[0-9]{1,18}", delivery):
+                _resend(endpoint, Q(id=int(delivery)), act)
+            case ["remove"]:
+                _remove(endpoint, act)
+            case _:
+                raise Invalid({"": str(setup.DAMAGED)})
+
+    if button == "test":  # Stored tokens hold this key and this fingerprint.
+        return setup.guarded(arrival, fingerprint("test", str(id), {}), do)
+    return setup.guarded(setup.pressed(arrival, button), fingerprint("webhook", str(id), {"do": button}), do)
 
 
 @transaction.atomic
@@ -47,31 +83,20 @@ def switch(endpoint: Endpoint, *, active: bool, act: Act) -> None:
         ).save()
 
 
-@transaction.atomic
-def remove(endpoint: Endpoint, act: Act) -> None:
-    if Endpoint.objects.select_for_update().filter(id=endpoint.id):
-        Endpoint.objects.filter(id=endpoint.id).delete()
-        events.of_setup("webhook", f"Removed the webhook to {endpoint}", act).save()
+def _remove(endpoint: Endpoint, act: Act) -> None:
+    Endpoint.objects.select_for_update().get(id=endpoint.id)  # No delivery is added while its others go.
+    endpoint.delete()
+    events.of_setup("webhook", f"Removed the webhook to {endpoint}", act).save()
 
 
-def send_test(arrival: Arrival, endpoint: Endpoint) -> Answer:
-    def effect() -> Outcome:
-        event = events.of_setup("test", f"Sent a test event to {endpoint}", Act(arrival.actor, arrival.now))
-        event.save()
-        Delivery.objects.create(endpoint=endpoint, event=event, due_at=arrival.now)
-        return Outcome()
-
-    return once(arrival, fingerprint("test", str(endpoint.id), {}), effect)
+def _send_test(endpoint: Endpoint, act: Act) -> None:
+    event = events.of_setup("test", f"Sent a test event to {endpoint}", act)
+    event.save()
+    Delivery.objects.create(endpoint=endpoint, event=event, due_at=act.now)
 
 
-@transaction.atomic
-def resend(endpoint: Endpoint, deliveries: QuerySet[Delivery], act: Act) -> None:
+def _resend(endpoint: Endpoint, which: Q, act: Act) -> None:
     """Each gets three days of tries afresh."""
-    stalled = deliveries.filter(endpoint=endpoint).exclude(state=Delivery.State.PENDING, failures=0)
+    stalled = endpoint.deliveries.filter(which).exclude(state=Delivery.State.PENDING, failures=0)
     if count := stalled.update(state=Delivery.State.PENDING, due_at=act.now, failures=0, failing_since=None):
         events.of_setup("webhook", f"Sent again to {endpoint}: {count}", act).save()
-
-
-def used_before() -> Invalid:
-    """After Back, a form still has the secret that it was first sent with."""
-    return Invalid({"": _("This form was already sent with other values. Check it again.")})

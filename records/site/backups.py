@@ -22,7 +22,7 @@ from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
 from records.models import Event, Milestone, Restoration
-from records.site import preferences
+from records.site import preferences, schema
 from records.values import times
 
 
@@ -34,6 +34,9 @@ def back_up(path: Path, act: Act) -> None:
         raise _refusal(
             f"{connection.settings_dict['NAME']} is empty, so {path} was left alone. Check the settings."
         )
+    if schema.is_behind():  # These tables are another release's, so nothing is noted in them.
+        _write(path)
+        return
     # Noted first, so that the backup itself knows how recent it is.
     Milestone.reach(Milestone.Name.BACKUP_BEGUN, act.now)
     _write(path)
@@ -68,11 +71,11 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
         if start.startswith(b"SQLite format 3"):
             copy = _checked_copy(path, Path(scratch, "copy.sqlite3"))
-            kept = _keep_present(now) if keep else None
+            kept = _make_way(now, keep=keep)
             _copy_rows(copy) if connection.vendor == "postgresql" else _copy_pages(copy)
         elif start.startswith(b"PGDMP") and connection.vendor == "postgresql":
             script = _checked_script(path, Path(scratch, "restore.sql"))
-            kept = _keep_present(now) if keep else None
+            kept = _make_way(now, keep=keep)
             _run_script(script)
         else:
             raise _refusal(
@@ -80,7 +83,7 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
             )
     connection.close()
     call_command("migrate", verbosity=0, skip_checks=True)
-    preferences.recall()
+    preferences.load()
     latest = Event.objects.order_by("-id").values_list("at", flat=True).first() or now
     with transaction.atomic():
         since = Milestone.last(Milestone.Name.BACKUP_BEGUN) or latest
@@ -90,6 +93,15 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
             "restore", f"Restored a backup made at {times.iso(lost.lost_from)}", Act(None, now)
         ).save()
     return lost, kept
+
+
+def _make_way(now: datetime, *, keep: bool) -> Path | None:
+    kept = _keep_present(now) if keep else None
+    # This file of release 0.1.0 belongs to the data that is going. Left here, it would be migrated into an
+    # old backup, over the preferences in that backup's own history.
+    if (file := settings.DATA_DIR / "preferences.json").exists():
+        file.replace(file.with_name("before-restore-preferences.json"))
+    return kept
 
 
 def _keep_present(now: datetime) -> Path:

@@ -1,33 +1,62 @@
 """Making and revoking API keys."""
 
+from django import forms
 from django.db import transaction
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from accounts import api_keys
 from accounts.models import ApiKey, User
-from records.guard.answers import Invalid
+from records.catalog import setup
+from records.catalog.setup import SetupForm, Typed
+from records.guard.answers import Answer
+from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.outbox.endpoints import used_before
-from records.values.text import text_problem
+from records.values.content import fingerprint
+
+
+class PersonField(forms.ModelChoiceField):
+    def label_from_instance(self, obj: User) -> str:
+        return f"{obj} ({obj.get_role_display()})"
+
+
+class KeyForm(SetupForm):
+    name = forms.CharField(
+        label=_("Name"),
+        help_text=_("What will use it"),
+        max_length=100,
+        error_messages={"required": _("Name the key after what will use it.")},
+    )
+    user = PersonField(
+        User.objects.filter(is_active=True),
+        label=_("Person"),
+        empty_label=_("Choose…"),
+        error_messages={
+            "required": _("Choose whose key it is."),
+            "invalid_choice": _("Choose someone whose account is not disabled."),
+        },
+    )
+
+
+def submit_key(arrival: Arrival, typed: Typed, *, secret: str) -> Answer:
+    # The secret is long and random, so a fast hash gives nothing away.
+    sent = fingerprint("add key", secret, KeyForm.sent(typed))
+    return setup.guarded(arrival, sent, lambda act: add_key(typed, secret=secret, act=act))
 
 
 @transaction.atomic
-def add_key(user: User, *, name: str, secret: str, act: Act) -> ApiKey:
-    if problem := text_problem(name, 100) if name else _("Name the key after what will use it."):
-        raise Invalid({"name": problem})
-    if not (user.is_active and api_keys.is_secret(secret)):
-        raise Invalid({"user": _("Choose someone whose account is not disabled.")})
-    new = {"user": user, "name": name, "created_at": act.now}
-    key, added = ApiKey.objects.get_or_create(digest=api_keys.digest(secret), defaults=new)
-    if (key.user, key.name, key.revoked_at) != (user, name, None):
-        raise used_before()
-    if added:
-        events.of_setup("key", f"Added the API key {name} for {user.username}", act).save()
+def add_key(typed: Typed, *, secret: str, act: Act) -> ApiKey:
+    digest = api_keys.digest(secret)
+    setup.check_secret(sound=api_keys.is_secret(secret), used=ApiKey.objects.filter(digest=digest).exists())
+    key = ApiKey.objects.create(**KeyForm(typed).validated(), digest=digest, created_at=act.now)
+    events.of_setup("key", f"Added the API key {key.name} for {key.user.username}", act).save()
     return key
 
 
-@transaction.atomic
-def revoke_key(key: ApiKey, act: Act) -> None:
-    if ApiKey.objects.filter(id=key.id, revoked_at=None).update(revoked_at=act.now):
-        events.of_setup("key", f"Revoked the API key {key.name} of {key.user.username}", act).save()
+def revoke_key(arrival: Arrival, key: ApiKey) -> Answer:
+    def revoke(act: Act) -> None:
+        if ApiKey.objects.filter(id=key.id, revoked_at=None).update(revoked_at=act.now):
+            events.of_setup("key", f"Revoked the API key {key.name} of {key.user.username}", act).save()
+
+    pressed = setup.pressed(arrival, f"revoke {key.id}")
+    return setup.guarded(pressed, fingerprint("revoke key", str(key.id), {}), revoke)

@@ -61,14 +61,15 @@ def find(secret: str, *, browser: str, now: datetime) -> SignInLink | None:
 
 
 @transaction.atomic
-def spend(secret: str, *, browser: str, now: datetime, first_admin: User | None = None) -> User | None:
+def spend(
+    secret: str, *, browser: str, now: datetime, first_admin: people.Newcomer | None = None
+) -> User | None:
     """Whom to sign in. None if it is used, expired or wrong."""
     revision.lock()
     if not (link := find(secret, browser=browser, now=now)):
         return None
     if not link.user and first_admin:
-        people.add([first_admin], Act(None, now))
-        link.user = first_admin
+        [link.user] = people.add([first_admin], Act(None, now))
     link.used_at, link.used_by = link.used_at or now, _digest(browser)
     link.save()
     return link.user

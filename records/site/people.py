@@ -2,24 +2,41 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from django.contrib.auth import password_validation
-from django.core.exceptions import ValidationError
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, SignInLink, User
-from records.catalog import edits, revision
-from records.guard.answers import Answer, Invalid, Outcome, Repeat, Reused
-from records.guard.once import once
+from records.catalog import revision, setup
+from records.catalog.setup import Typed
+from records.guard.answers import Answer, Invalid, Repeat, Reused
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
+from records.site.people_forms import MOST_PEOPLE, NewcomerForm, PasswordForm, PeopleForm, PersonForm
 from records.values import folding
 from records.values.content import fingerprint
+from records.values.text import storable
 
-MOST_AT_ONCE = 500
+
+@dataclass(frozen=True)
+class Newcomer:
+    """Someone to add. Nothing here is known to be valid."""
+
+    typed: dict[str, str] = field(repr=False)
+    hashed: str = field(repr=False)
+
+
+def newcomer(username: str, name: str = "", *, role: str, password: str) -> Newcomer:
+    return Newcomer({"username": username, "name": name, "role": role, "password": password}, _hash(password))
+
+
+def _hash(password: str) -> str:
+    """Slow on purpose, so it is done before any transaction, and so before the password is validated."""
+    return make_password(storable(password) or None)
 
 
 def from_list(text: str) -> Iterator[tuple[str, str]]:
@@ -32,105 +49,77 @@ def from_list(text: str) -> Iterator[tuple[str, str]]:
             yield re.sub(r"[^\w.-]", "", folding.fold(first).replace(" ", ".")), first
 
 
-def prepare(names: list[tuple[str, str]], *, role: str, password: str) -> list[User]:
-    """Unsaved users. Hashing is slow on purpose, so it is done before any transaction."""
-    if not 0 < len(names) <= MOST_AT_ONCE:
-        raise Invalid({"people": _("List from 1 to 500 people.")})
-    users = [
-        User(username=User.normalize_username(username), name=name, role=role) for username, name in names
-    ]
-    for user in users:
-        try:
-            edits.check(user, exclude=["password"])
-        except Invalid as invalid:
-            raise Invalid({"people": f"{user.username[:60]}: {invalid}"}) from None
-    for user in users:
-        _set_password(user, password)
-    return users
-
-
 @transaction.atomic
-def add(users: list[User], act: Act) -> None:
+def add(newcomers: list[Newcomer], act: Act) -> list[User]:
     """All or none."""
     revision.lock()
-    for user in users:
-        if User.objects.named(user.username).exists():
-            raise Invalid({"people": _("There is already a user named %(name)s.") % {"name": user.username}})
-        user.save()
-        events.of_setup("person", f"Added {user.username} as {user.role}", act).save()
+    return [_add(each, act) for each in newcomers]
 
 
-def add_list(arrival: Arrival, text: str, *, role: str, password: str) -> Answer:
-    names = list(from_list(text))
+def _add(newcomer: Newcomer, act: Act) -> User:
     try:
-        if password and len(names) > 1:
-            raise Invalid({"password": _("A password is for one person. Leave it empty, and use QR codes.")})
-        users = prepare(names, role=role, password=password)
+        values = NewcomerForm(newcomer.typed).validated()
     except Invalid as invalid:
-        return invalid
-
-    def effect() -> Outcome:
-        add(users, Act(arrival.actor, arrival.now))
-        return Outcome()
-
-    answer = once(arrival, fingerprint("add people", role, {"people": text}), effect)
-    return _unless_other_password(answer, User.objects.named(users[0].username), password)
+        if "password" in invalid.errors:
+            raise Invalid({"password": invalid.errors["password"]}) from None
+        raise Invalid({"people": f"{newcomer.typed['username'][:60]}: {invalid}"}) from None
+    user = User.objects.create(**values | {"password": newcomer.hashed})
+    events.of_setup("person", f"Added {user.username} as {user.role}", act).save()
+    return user
 
 
-def change(
-    arrival: Arrival, id: int, *, details: dict[str, object], password: str = "", sign_out: bool = False
-) -> Answer:
-    """Assign these details. A new password, disabling and `sign_out` each end every sign-in."""
-    holder = User.objects.get(id=id)
-    try:
-        _set_password(holder, password)
-    except Invalid as invalid:
-        return invalid
+def add_list(arrival: Arrival, typed: Typed) -> Answer:
+    sent, password = PeopleForm.sent(typed), typed.get("password", "")
+    text, role = sent.get("people", ""), sent.get("role", "")
+    names = list(from_list(text))[:MOST_PEOPLE]
+    # The form refuses a longer list, and one password for several. Neither is worth the hashing.
+    newcomers = [newcomer(*each, role=role, password=password if len(names) == 1 else "") for each in names]
 
-    def effect() -> Outcome:
-        revision.lock()  # Or two admins could remove each other.
-        user = User.objects.get(id=id)
-        said = edits.assign(user, details)
-        edits.check(user)
+    def add_all(act: Act) -> None:
+        PeopleForm(typed).validated()
+        add(newcomers, act)
+
+    answer = setup.guarded(arrival, fingerprint("add people", role, {"people": text}), add_all)
+    return _unless_other_password(
+        answer, User.objects.named(storable(names[0][0]) if names else ""), password
+    )
+
+
+def change(arrival: Arrival, person: User, typed: Typed) -> Answer:
+    """Assign any details that were sent. A new password, disabling and `sign_out` each end every sign-in."""
+    password, sign_out = typed.get("password", ""), "sign_out" in typed
+    form, details = PasswordForm, dict[str, object]()
+    if "role" in typed:
+        form, sent = PersonForm, PersonForm.sent(typed)
+        details = {name: sent.get(name, "") for name in PersonForm.Meta.fields}
+        details["is_active"] = not sent.get("disabled")
+    hashed = _hash(password)
+
+    def assign(act: Act) -> None:
+        user = User.objects.get(id=person.id)  # Under the lock, or two admins could remove each other.
+        form(typed, user).validated()
+        said = setup.assign(user, details)
         if password:
-            user.password, said = holder.password, [*said, "a new password"]
+            user.password = hashed
+            said.append("a new password")
         if sign_out:
             said.append("signed out everywhere")
         if password or sign_out or not user.is_active:
             user.sign_in_epoch = F("sign_in_epoch") + 1
-            SignInLink.objects.filter(user=user).update(expires_at=arrival.now)
+            SignInLink.objects.filter(user=user).update(expires_at=act.now)
         user.save()
         if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
             raise Invalid({"role": _("This is the last admin. Make another first.")})
         if said:
-            events.of_setup(
-                "person", f"{user.username}: {', '.join(said)}", Act(arrival.actor, arrival.now)
-            ).save()
-        return Outcome()
+            events.of_setup("person", f"{user.username}: {', '.join(said)}", act).save()
 
-    sent = {
-        "details": details,
-        "password": bool(password),
-        "sign_out": sign_out,
-    }  # Never the password itself.
-    answer = once(arrival, fingerprint("person", str(holder.uuid), sent), effect)
-    return _unless_other_password(answer, User.objects.filter(id=id), password)
+    asked = {"details": details, "password": bool(password), "sign_out": sign_out}
+    answer = setup.guarded(arrival, fingerprint("person", str(person.uuid), asked), assign)
+    return _unless_other_password(answer, User.objects.filter(id=person.id), password)
 
 
 def _unless_other_password(answer: Answer, user: QuerySet[User], password: str) -> Answer:
     """A fingerprint is a fast hash, so it leaves the password out. It is compared here."""
-    return (
-        Reused()
-        if password and isinstance(answer, Repeat) and not user.get().check_password(password)
-        else answer
-    )
-
-
-def _set_password(user: User, password: str) -> None:
-    """With none, they sign in by QR code."""
-    try:
-        if password:
-            password_validation.validate_password(password, user)
-    except ValidationError as error:
-        raise Invalid({"password": " ".join(error.messages)}) from None
-    user.set_password(password or None)
+    if password and isinstance(answer, Repeat) and not any(each.check_password(password) for each in user):
+        return Reused()
+    return answer

@@ -1,71 +1,123 @@
-"""The time zone and the locale, for a site whose admin has no terminal.
+"""The time zone and the locale. The environment comes first, then what an admin chose, then the default.
 
-They are kept in a file beside the data, and `serve` reloads when it changes. The environment comes first.
+The choice is in the database, so that every node agrees. Each process copies it into its settings, where
+Django and the rest of the code look, so no request has to ask for it.
 """
 
-import json
-import os
-import tempfile
-import zoneinfo
+import threading
+import time
+from contextlib import suppress
+from typing import Any
 
-import babel
+from django import forms
 from django.conf import settings
-from django.utils.translation import gettext as _
+from django.core.exceptions import ValidationError
+from django.core.signals import request_started
+from django.db import Error, close_old_connections
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from records.catalog import revision
-from records.db import transactions
-from records.guard.answers import Invalid
+from records.catalog import setup
+from records.catalog.setup import SetupForm, Typed
+from records.guard.answers import Answer
+from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.models import Event
+from records.models import Preference
+from records.values import regions
+from records.values.content import fingerprint
 
-NAMES = {"time_zone": "COUNTERFOIL_TIME_ZONE", "locale": "COUNTERFOIL_LOCALE"}
+PAUSE = 1  # Seconds between a running process's readings.
 
-
-def zones() -> set[str]:
-    return zoneinfo.available_timezones() - {"localtime", "Factory"}
-
-
-def fixed() -> set[str]:
-    return {name for name, variable in NAMES.items() if os.environ.get(variable)}
+_loaded: dict[str, str] = {}  # The choice that this process's settings hold.
 
 
-def _stored() -> dict[str, str]:
-    return dict(json.loads(settings.PREFERENCES.read_text())) if settings.PREFERENCES.exists() else {}
+class SiteForm(SetupForm):
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=lambda: [("", _("Choose…")), *((zone, zone) for zone in regions.zones())],
+        error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose a zone from the list.")),
+    )
+    locale = forms.CharField(label=_("Locale"), help_text=_("Like en, en_KE, fr or sw"), max_length=64)
+
+    def __init__(self, typed: Typed | None = None, **options: Any) -> None:
+        super().__init__(typed, **options)
+        for name, variable in settings.FIXED_PREFERENCES.items():
+            self.fields[name] = forms.CharField(
+                label=self.fields[name].label,
+                help_text=_("Set by %(variable)s") % {"variable": variable},
+                initial=settings.DEFAULT_PREFERENCES[name],
+                disabled=True,
+                widget=forms.TextInput({"readonly": True}),
+            )
+
+    def clean_locale(self) -> str:
+        if not (locale := regions.locale(self.cleaned_data["locale"])):
+            raise ValidationError(_("Type a locale like en, en_KE, fr or sw."))
+        return locale
+
+
+def chosen() -> dict[str, str]:
+    """What an admin has chosen, less what the environment overrules."""
+    rows = Preference.objects.exclude(name__in=list(settings.FIXED_PREFERENCES))
+    return dict(rows.values_list("name", "value"))
+
+
+def is_chosen(name: str) -> bool:
+    return name in settings.FIXED_PREFERENCES or name in chosen()
 
 
 def current() -> dict[str, str]:
     """What is in force, or is about to be."""
-    stored = {name: value for name, value in _stored().items() if name not in fixed()}
-    return {"time_zone": settings.TIME_ZONE, "locale": settings.SITE_LOCALE} | stored
+    return settings.DEFAULT_PREFERENCES | chosen()
 
 
-def save(chosen: dict[str, str], act: Act) -> None:
-    chosen = {name: value for name, value in chosen.items() if name not in fixed()}
-    if chosen.get("time_zone", "UTC") not in zones():
-        raise Invalid({"time_zone": _("Choose a zone from the list.")})
-    try:
-        babel.Locale.parse(chosen.get("locale", "en").replace("-", "_"))
-    except (babel.UnknownLocaleError, ValueError):
-        raise Invalid({"locale": _("Type a locale like en, en_KE, fr or sw.")}) from None
-    with transactions.bounded():
-        revision.lock()
-        if chosen != _stored():
-            events.of_setup(
-                "site", f"Set the site to {', '.join(chosen.values())}", act, preferences=chosen
-            ).save()
-            _write(chosen)
+def submit(arrival: Arrival, typed: Typed) -> Answer:
+    return setup.guarded(
+        arrival, fingerprint("site", "", SiteForm.sent(typed)), lambda act: _save(typed, act)
+    )
 
 
-def recall() -> None:
-    """After a restore: a backup has them in its history."""
-    if last := Event.objects.filter(routine=False, type="setup.site").order_by("id").last():
-        _write(last.data["preferences"])
+def _save(typed: Typed, act: Act) -> None:
+    values = SiteForm(typed).validated()
+    values = {name: value for name, value in values.items() if name not in settings.FIXED_PREFERENCES}
+    if values != chosen():
+        for name, value in values.items():
+            Preference.objects.update_or_create(name=name, defaults={"value": value})
+        events.of_setup(
+            "site", f"Set the site to {', '.join(values.values())}", act, preferences=values
+        ).save()
 
 
-def _write(chosen: dict[str, str]) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=settings.DATA_DIR, delete=False) as draft:
-        json.dump(chosen, draft)
-        draft.flush()
-        os.fsync(draft.fileno())
-    os.replace(draft.name, settings.PREFERENCES)
+def load() -> None:
+    """Put the choice in force in this process."""
+    global _loaded
+    if (choice := chosen()) == _loaded:
+        return
+    default = settings.DEFAULT_PREFERENCES
+    # One that this node cannot use must not stop it: an admin needs the console to choose another.
+    settings.TIME_ZONE = regions.zone(choice.get("time_zone", "")) or default["time_zone"]
+    settings.SITE_LOCALE = regions.locale(choice.get("locale", "")) or default["locale"]
+    timezone.get_default_timezone.cache_clear()  # type: ignore[attr-defined]
+    settings.RELEASE = regions.release(settings.BUILD, settings.TIME_ZONE, settings.SITE_LOCALE)
+    _loaded = choice
+
+
+def follow() -> None:
+    """Keep a long-running process up to date, from a thread of its own."""
+    # Until one reading has succeeded each request tries too, or a typed time could be read in the wrong zone.
+    request_started.connect(_try_to_load)
+    threading.Thread(target=_keep_loading, name="preferences", daemon=True).start()
+
+
+def _keep_loading() -> None:
+    while True:
+        _try_to_load()
+        time.sleep(PAUSE)
+
+
+def _try_to_load(**_signal: object) -> None:
+    with suppress(Error):  # The database is away, or not migrated yet. What was last read stays in force.
+        close_old_connections()
+        load()
+        request_started.disconnect(_try_to_load)

@@ -53,3 +53,8 @@ def dispute_id(collector: Owner, key: str, fingerprint: str) -> UUID:
 def for_held(key: str, fingerprint: str) -> str:
     """The key of a record made from a conflict, whose own key is spent on the first content."""
     return hashlib.sha256(f"{fingerprint} {key}".encode()).hexdigest()[:32]
+
+
+def for_button(token: str, button: str) -> str:
+    """Buttons that share a form share its token, but each is an action of its own."""
+    return uuid5(UUID(token), button).hex

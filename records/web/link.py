@@ -1,17 +1,18 @@
 """Following a one-time link. Only a POST spends it, so a chat app's preview of the link cannot."""
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from accounts.models import Role, User
+from accounts.models import Role
 from records.guard.answers import Invalid
 from records.site import links, people
-from records.values.text import tidy
+from records.site.people_forms import FirstAdminForm
 from records.web import pages
 
 
@@ -20,6 +21,8 @@ from records.web import pages
 def follow(request: HttpRequest, secret: str) -> HttpResponse:
     browser, now = request.META.get("CSRF_COOKIE", ""), timezone.now()
     link, errors = links.find(secret, browser=browser, now=now), {}
+    if link and not link.user:  # The first admin's page is in the console's language.
+        translation.activate(settings.LANGUAGE_CODE)
     if link and request.method == "POST":
         try:
             admin = None if link.user else _first_admin(request)
@@ -36,17 +39,13 @@ def follow(request: HttpRequest, secret: str) -> HttpResponse:
             _("This link no longer works"),
             _("It works once, and not for long. Ask for a new one."),
         )
-    template = "accounts/link.html" if link.user else "setup/first.html"
-    return render(
-        request,
-        template,
-        {"link": link, "errors": errors, "typed": request.POST},
-        status=422 if errors else 200,
-    )
+    if link.user:
+        return render(request, "accounts/link.html", {"link": link})
+    form = FirstAdminForm(request.POST if request.method == "POST" else None)
+    context = {"form": form, "errors": form.show(errors)}
+    return render(request, "setup/first.html", context, status=422 if errors else 200)
 
 
-def _first_admin(request: HttpRequest) -> User:
-    username, name, password = (request.POST.get(field, "") for field in ("people", "name", "password"))
-    if not password or password != request.POST.get("again"):
-        raise Invalid({"password": "Type the same password twice."})
-    return people.prepare([(tidy(username), tidy(name))], role=Role.ADMIN, password=password)[0]
+def _first_admin(request: HttpRequest) -> people.Newcomer:
+    values = FirstAdminForm(request.POST).validated()
+    return people.newcomer(values["people"], values["name"], role=Role.ADMIN, password=values["password"])

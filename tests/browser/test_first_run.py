@@ -25,6 +25,7 @@ def test_from_an_empty_site_to_a_first_record_and_a_workbook(visit, new_site, tm
     press(desk, "Confirm the time zone", "link")
     desk.select_option("#time_zone", "Africa/Blantyre")
     press(desk, "Save")
+    expect(desk.get_by_text("It takes effect in a few seconds")).to_be_visible()
     eventually(lambda: "Confirm the time zone</a>" not in desk.request.get("/ops/", max_retries=3).text())
 
     desk.goto("/ops/setup/types/")

@@ -185,8 +185,7 @@ WRITES = {
 
 @pytest.mark.parametrize("together", [False, True], ids=["in turn", "at once"])
 @pytest.mark.parametrize("name", sorted(set(REGISTER) - {"record-new"}))
-def test_a_write_sent_twice_has_one_effect(cast, name, together, settings, tmp_path):
-    settings.PREFERENCES = settings.DATA_DIR / tmp_path.name
+def test_a_write_sent_twice_has_one_effect(cast, name, together):
     who, prepare, effect = WRITES[name]
     person, form = getattr(cast, who), prepare(cast)
     send = form if callable(form) else call("send", form)

@@ -95,11 +95,14 @@ def test_sigterm_finishes_a_request_in_flight_and_its_log_line_has_no_secret(sit
 
 
 def test_a_process_that_is_finishing_is_given_no_new_connections(site):
-    site.serve("--workers=1")
+    server = site.serve("--workers=1")
     before = site.family()
     with connect(site, HEALTH[:20]) as unfinished:  # It keeps the old process alive.
         assert site.healthy()
-        (site.home / "data/preferences.json").write_text('{"locale": "fr"}')
+        [master] = [
+            pid for pid, parent, _, command in before if parent == server.pid and "gunicorn" in command
+        ]
+        os.kill(master, signal.SIGHUP)  # It starts a new process, and asks the old one to finish.
         eventually(lambda: len(site.family()) > len(before))
         eventually(lambda: all(site.healthy() for _ in range(20)), 20)
         unfinished.sendall(HEALTH[20:])

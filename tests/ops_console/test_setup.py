@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import SignInLink, User
 from records.ledger import merges
 from records.models import Record, Source, Type
-from records.site import links, preferences
+from records.site import links
 from tests.helpers import PASSWORD, at_once, books, form_in, phone_link
 
 NEW_ADMIN = {"name": "Ada", "password": PASSWORD, "again": PASSWORD}
@@ -183,11 +183,3 @@ def test_a_collection_that_races_a_merge_follows_it(amina, ada):
     )  # As if it had not seen that record.
     merges.move_stragglers(now=timezone.now())
     assert books(source=kept) == {"milk": (1, 12.5)}
-
-
-def test_a_restore_brings_back_the_sites_zone_and_locale(ada, settings, tmp_path):
-    settings.PREFERENCES = settings.DATA_DIR / tmp_path.name
-    edit(ada, "site", locale="fr")
-    settings.PREFERENCES.unlink()
-    preferences.recall()
-    assert preferences.current()["locale"] == "fr"

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from counterfoil import processes
 from records.management.base import SiteCommand
-from records.site import counters, worker
+from records.site import counters, preferences, worker
 
 
 class Command(SiteCommand):
@@ -19,6 +19,7 @@ class Command(SiteCommand):
 
     def handle(self, *, check: bool, **options: Any) -> None:
         if not check:
+            preferences.follow()
             worker.run(processes.stop_signal())
         elif counters.worker_is_silent(timezone.now()):
             raise CommandError("No worker has been heard from in the last minute.")

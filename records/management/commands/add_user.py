@@ -22,9 +22,8 @@ class Command(SiteCommand):
 
     def handle(self, *, usernames: list[str], role: str, **options: Any) -> None:
         password = os.environ.get("COUNTERFOIL_PASSWORD") or _ask()
-        users = people.prepare([(username, "") for username in usernames], role=role, password=password)
-        people.add(users, Act(None, timezone.now()))
-        for user in users:
+        newcomers = [people.newcomer(username, role=role, password=password) for username in usernames]
+        for user in people.add(newcomers, Act(None, timezone.now())):
             self.stdout.write(f"Added {user.username} as {role}.")
 
 

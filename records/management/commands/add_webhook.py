@@ -16,5 +16,5 @@ class Command(SiteCommand):
 
     def handle(self, *, url: str, **options: Any) -> None:
         secret = endpoints.new_webhook_secret()
-        endpoints.add_endpoint(url, secret=secret, act=Act(None, timezone.now()))
+        endpoints.add({"url": url}, secret=secret, act=Act(None, timezone.now()))
         self.stdout.write(secret)

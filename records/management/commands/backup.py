@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from records.history.events import Act
-from records.management.base import SiteCommand
+from records.management.base import SiteCommand, migrate
 from records.site import backups
 
 
@@ -15,6 +15,10 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
+
+    def prepare(self) -> None:
+        """A copy made before an upgrade must open in the release that it came from."""
+        migrate(only_if_new=True)
 
     def handle(self, *, file: Path, **options: Any) -> None:
         backups.back_up(file, Act(None, timezone.now()))

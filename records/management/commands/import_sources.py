@@ -32,11 +32,10 @@ class Command(SiteCommand):
             "--preview", action="store_true", help="list what would change, and change nothing"
         )
 
-    def handle(self, *, file: str, sheet: str, preview: bool, **options: Any) -> None:
+    def handle(self, *, file: str, preview: bool, **options: Any) -> None:
         with open(file, "rb") as opened:
             tables = files.read(opened.read(reader.LARGEST_FILE + 1), options["header_row"])
-        table = tables[source_plans.choose_sheet(tables, sheet)]
-        columns = source_plans.choose_columns(table, options)
+        table, columns = source_plans.choose(tables, options)
         if preview:
             self._preview(source_plans.plan(table, columns))
         else:

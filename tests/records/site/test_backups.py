@@ -1,5 +1,6 @@
 import gzip
 import json
+import sqlite3
 import stat
 import threading
 from contextlib import closing
@@ -100,3 +101,22 @@ def test_a_database_as_a_release_stored_it_opens_whole(site, stored):
     assert post(site, expected["api_key"], "new", expected["sent"][1]).status_code == 201
     with closing(signed_in(site, "olive")) as desk:
         assert "spilt" in desk.get("/ops/handovers/").text
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*.sqlite3.gz")), ids=lambda path: path.name)
+def test_a_backup_before_an_upgrade_is_the_database_as_its_release_stored_it(tmp_path, stored):
+    def contents(path):
+        with closing(sqlite3.connect(path)) as database:
+            return sorted(database.iterdump())
+
+    site = Site(tmp_path)
+    site.sqlite.parent.mkdir()
+    site.sqlite.write_bytes(gzip.decompress(stored.read_bytes()))
+    before = contents(site.sqlite)
+    site.run("backup", "copy")
+    assert contents(tmp_path / "copy") == contents(site.sqlite) == before
+
+
+def test_a_backup_of_a_fresh_directory_can_be_restored(site):
+    site.run("backup", "copy")
+    assert "Everything agrees" in site.run("restore", "copy", "--no-input")

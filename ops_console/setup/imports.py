@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from accounts.access import Request, admins_only
+from ops_console.setup import pages
+from ops_console.setup.forms import ColumnsForm, UploadForm
+from records.guard.answers import Answer, Invalid, Repeat
+from records.imports import files, source_import, source_plans
+from records.models import Upload
+from records.values.text import storable
+from records.web import actions
+from records.web import pages as web
+from records.web.actions import Attempted
+
+ROWS_SHOWN = 200
+
+
+@web.takes_a_file
+@require_http_methods(["GET", "HEAD", "POST"])
+@admins_only
+def upload(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return pages.render(request, Attempted(), "setup/upload.html", UploadForm(), {})
+    try:
+        file = web.upload(request)
+        kept = files.keep(file.name or "", file.read(), now=timezone.now())
+    except Invalid as invalid:
+        return pages.render(request, Attempted(422, invalid.errors), "setup/upload.html", UploadForm({}), {})
+    return web.see_other(request, reverse("setup-import", args=[kept.id]))
+
+
+@pages.view
+def preview(request: Request, id: str) -> HttpResponse:
+    """The sheet and the columns are chosen in the address."""
+    stored = get_object_or_404(Upload, id=storable(id))
+    chosen = {name: request.GET.get(name, "") for name in ("sheet", "header", *source_plans.COLUMNS)}
+    tables = files.read(bytes(stored.data), actions.number(chosen["header"]))
+
+    def act() -> Answer:
+        arrival = actions.arrival(request, target=reverse("setup-sources"))
+        version = actions.text(request, "version")
+        answer, summary = source_import.submit(arrival, stored.id, tables, chosen, version=version)
+        if summary:
+            messages.success(request, _("Imported: %(summary)s.") % {"summary": summary})
+        elif isinstance(answer, Repeat):
+            messages.success(request, _("Imported."))
+        return answer
+
+    def show(attempted: Attempted) -> HttpResponse:
+        context: dict[str, Any] = {"upload": stored}
+        try:
+            context |= _described(source_plans.plan(*source_plans.choose(tables, chosen)))
+        except Invalid as invalid:
+            context["undecided"] = str(invalid)
+        return pages.render(request, attempted, "setup/import.html", ColumnsForm(tables, chosen), context)
+
+    return actions.handle(request, act, show)
+
+
+def _described(plan: source_plans.Plan) -> dict[str, Any]:
+    titles = {
+        "wrong": _("Wrong"),
+        "renamed": _("Renamed"),
+        "changed": _("Changed"),
+        "new": _("New"),
+        "unchanged": _("Unchanged"),
+    }
+    groups = [
+        (kind, title, len(plan.rows[kind]), plan.rows[kind][:ROWS_SHOWN]) for kind, title in titles.items()
+    ]
+    return {"plan": plan, "groups": groups, "wrong": len(plan.rows["wrong"])}

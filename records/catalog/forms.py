@@ -1,0 +1,112 @@
+"""What a type or a source may be. A field added here reaches its page, its fingerprint and history."""
+
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from records.catalog.setup import SetupForm, Typed
+from records.models import Dispute, Handover, Record, Source, Type
+from records.values import quantities
+from records.values.text import Unreadable
+
+FROZEN = _("The unit and decimals are fixed, because it has records.")
+
+
+class CatalogForm(SetupForm, forms.ModelForm):
+    """For a row that has a permanent code, and is retired and never deleted."""
+
+    retired = forms.BooleanField(label=_("Retired: no longer collected"), required=False)
+
+    def __init__(self, typed: Typed | None, row: Type | Source) -> None:
+        # A copy, since a model form assigns to its instance as it validates.
+        super().__init__(typed, instance=copy(row), initial={"retired": not row.active})
+        self.row = row
+        if row.pk:
+            self.fields["code"].disabled = True  # Phones and history hold it.
+            self.fields["code"].widget.attrs["readonly"] = True
+        else:
+            del self.fields["retired"]
+
+    def clean_code(self) -> str:
+        code: str = self.cleaned_data["code"]
+        model = type(self.row)
+        if not self.row.pk and model.objects.filter(code=code).exists():
+            text = _("There is already a %(what)s with the code %(code)s.")
+            raise ValidationError(text, params={"what": model.__name__.lower(), "code": code})
+        return code
+
+    def clean(self) -> dict[str, Any]:
+        self.cleaned_data["active"] = not self.cleaned_data.pop("retired", False)
+        return self.cleaned_data
+
+
+class TypeForm(CatalogForm):
+    decimals = forms.IntegerField(
+        label=_("Decimals"),
+        help_text=_("0 to 3"),
+        min_value=0,
+        max_value=3,
+        widget=forms.TextInput({"inputmode": "numeric"}),
+    )
+    low = forms.CharField(label=_("Ask if below"), help_text=_("Optional"), required=False)
+    high = forms.CharField(label=_("Ask if above"), help_text=_("Optional"), required=False)
+
+    field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes"]
+
+    class Meta:
+        model = Type
+        fields = ["name", "code", "unit", "decimals", "lookalike_minutes"]
+        labels = {"lookalike_minutes": _("Look-alike window")}
+        help_texts = {"code": _("Like milk. Permanent"), "lookalike_minutes": _("Minutes. 0 turns it off")}
+        widgets = {"lookalike_minutes": forms.TextInput({"inputmode": "numeric"})}
+        error_messages = {"code": {"required": _("This field cannot be blank.")}}
+
+    def __init__(self, typed: Typed | None, row: Type) -> None:
+        super().__init__(typed, row)
+        if self.is_bound:  # A command does not give it.
+            self.data = {"lookalike_minutes": row.lookalike_minutes, **self.data}
+        for name in ("low", "high"):
+            if (limit := getattr(row, name)) is not None:
+                self.initial[name] = quantities.editable(limit)
+        self.frozen = ["unit", "decimals"] if row.pk and _is_used(row) else []
+        for name in self.frozen:
+            self.fields[name].widget.attrs["readonly"] = True
+            self.fields[name].help_text = _("Fixed: it has records")
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        for name in self.frozen:
+            if name in values and values[name] != getattr(self.row, name):
+                self.add_error(name, FROZEN)
+        for name in ("low", "high"):
+            try:
+                text = values.get(name)
+                values[name] = quantities.read(text, values.get("decimals", 3)) if text else None
+            except Unreadable as error:
+                self.add_error(name, str(error))
+        low, high = values.get("low"), values.get("high")
+        if low is not None and high is not None and low > high:
+            self.add_error("high", _("The upper limit is below the lower."))
+        return values
+
+
+def _is_used(type: Type) -> bool:
+    return any(model.objects.filter(type=type).exists() for model in (Record, Dispute, Handover))
+
+
+class SourceForm(CatalogForm):
+    retired = forms.BooleanField(label=_("Retired: no longer collected from"), required=False)
+
+    class Meta:
+        model = Source
+        fields = ["code", "name", "area"]
+        help_texts = {"code": _("Permanent"), "area": _("Optional")}
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        if self.instance.merged_into_id:
+            values["active"] = False
+        return values
