@@ -7,7 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from records.models import Record, Type
+from records.models import Phone, Record, Type
 from records.values import fields, keys, quantities, times
 from records.values.text import storable
 
@@ -41,6 +41,14 @@ def browser(device: str) -> str:
     """The part of a User-Agent that tells one device from another."""
     platform = device.partition("(")[2].partition(")")[0]
     return platform or device
+
+
+@register.filter
+def gaps(phone: Phone) -> str:
+    """Names the first five runs of entries that never arrived."""
+    runs = [str(first) if first == last else f"{first}–{last}" for first, last in phone.gaps]
+    shown = runs if len(runs) <= 5 else [*runs[:5], "…"]
+    return f"{', '.join(shown)} {_('never arrived')}"
 
 
 @register.filter

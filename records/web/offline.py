@@ -31,11 +31,12 @@ def day(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def service_worker(request: HttpRequest) -> HttpResponse:
+    """It keeps every script, stylesheet and drawing but the console's, which a collector never opens."""
     root = settings.ASSETS / "static"
     ours = [
         path.relative_to(root).as_posix()
         for path in root.rglob("*")
-        if path.suffix in (".js", ".css", ".svg")
+        if path.suffix in (".js", ".css", ".svg") and path.stem != "console"
     ]
     app = {
         "release": settings.RELEASE,

@@ -62,7 +62,7 @@ def test_the_demo_keeps_apart_from_real_data_and_says_what_it_is(site):
     assert [role for role, _, _ in sign_ins] == ["collector", "operator", "admin"]
     with contextlib.closing(signed_in(site, *sign_ins[1][1:])) as client:
         page = client.get("/ops/disputes/?state=all").text
-    assert "is generated" in page and "Sent twice, differently</a>" in page
+    assert "is generated" in page and re.search(r"Sent twice, differently\s*</a>", page)
     assert site.attempt("verify", COUNTERFOIL_DEMO="1").returncode == 0
     assert rows_of(site.run("export_records")) == []
 

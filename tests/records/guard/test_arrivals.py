@@ -265,7 +265,7 @@ def test_a_late_repeat_of_a_held_form_or_a_paper_slip_says_so_too(amina, olive):
     for person, form in [(amina, amina.form(source="Mill", unlisted="yes")), (olive, slip)]:
         person.send(form)
         age(form, minutes=3)
-        [offer] = re.findall(r'href="([^"]+)">This was another', person.send(form, follow=True).text)
+        [offer] = re.findall(r'href="([^"]+)">\s*This was another', person.send(form, follow=True).text)
         person.send(form_in(person.get(offer)))
     assert (books(collector=amina.user), Dispute.objects.count()) == ({"milk": (2, 25)}, 2)
 
@@ -277,7 +277,7 @@ def test_a_late_repeat_says_so_and_offers_another(amina):
     age(form, minutes=3)
     page = amina.send(form, follow=True).text
     assert "Nothing new was recorded" in page and books() == ONE
-    [offer] = re.findall(r'href="([^"]+)">This was another collection', page)
+    [offer] = re.findall(r'href="([^"]+)">\s*This was another collection', page)
     amina.send(form_in(amina.get(offer)))
     assert books(note="morning") == {"milk": (2, 25)}
 

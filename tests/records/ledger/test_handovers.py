@@ -129,7 +129,8 @@ def test_totals_keep_types_apart_and_use_the_sites_days(amina, brian, olive, by,
     amina.record(quantity="8", collected_at="2025-04-01T00:00")
     olive.send(olive.selection("void", amina.record(collected_at="2025-03-15T12:00")))
     page = olive.get(f"/ops/totals/?since=2025-03-01&until=2025-03-31&by={by}").text
-    found = re.findall(r"<tr>\s*<td>(?:<a .*?>)?(.*?)(?:</a>)?</td>.*?(\d+\xa0\w+)</td>", page, re.DOTALL)
+    row = r"<tr>\s*<td>\s*(?:<a .*?>)?(.*?)(?:</a>)?\s*</td>.*?(\d+\xa0\w+)</td>"
+    found = re.findall(row, page, re.DOTALL)
     assert found == rows
     assert page.index("1 open dispute could change") < page.index("7\xa0L")
 
@@ -156,7 +157,7 @@ def test_the_overview_and_the_activity_page_tell_what_happened(amina, olive, mon
     dispute = amina.dispute()
     amina.submit(dispute.key), amina.submit(dispute.key)
     page = olive.get("/ops/").text
-    assert re.findall(r"<figcaption>(.*?) <strong>(\d+)", page) == [
+    assert re.findall(r"<figcaption>\s*(.*?)\s+<strong>(\d+)", page) == [
         ("Records", "1"),
         ("Repeats absorbed", "2"),
         ("Disputes opened", "1"),

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import sqlite3
 import stat
 import threading
@@ -55,7 +56,7 @@ def test_a_backup_made_under_load_restores_beside_a_running_server_and_phones_re
         }
         assert phone.post("/phone/sync", json=sent).json()["entries"][0]["about"] == [late["id"]]
         assert "A restore lost the changes" in desk.get("/ops/").text
-        assert '<td>amina</td><td class="n">1</td>' in desk.get("/ops/phones/restores/").text
+        assert re.search(r'<td>amina</td>\s*<td class="n">1</td>', desk.get("/ops/phones/restores/").text)
 
 
 def test_what_is_not_a_whole_backup_replaces_nothing(site):
