@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from django import forms
+from django.conf import settings
 from django.template import engines
 from pytest_django.asserts import assertInHTML
 
@@ -48,3 +49,10 @@ def test_only_the_first_five_gaps_are_named():
     runs = [(1, 1), (3, 5), (7, 7), (9, 9), (11, 11), (13, 13)]
     assert gaps(SimpleNamespace(gaps=runs[:5])) == "1, 3–5, 7, 9, 11 never arrived"
     assert gaps(SimpleNamespace(gaps=runs)) == "1, 3–5, 7, 9, 11, … never arrived"
+
+
+def test_no_line_of_a_template_passes_120_characters():
+    """djLint joins lines only up to that length, but leaves a longer one as it finds it."""
+    paths = list((settings.ASSETS / "templates").rglob("*.html"))
+    long = [(path.name, line) for path in paths for line in path.read_text().splitlines() if len(line) > 120]
+    assert paths and long == []
