@@ -2,11 +2,12 @@
 
 import sys
 
-from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from records.api.problems import PROBLEMS, Problem
+from records.db import transactions
+from records.web import refill
 from records.web.pages import notice
 
 
@@ -31,8 +32,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     text = _("If you were sending something, it is not confirmed. It is safe to send it again.")
-    if isinstance(sys.exception(), Error):  # The database is away, and may soon be back.
+    if transactions.unsettled(sys.exception()):  # The database is away, and may soon be back.
         response = refuse(request, "unconfirmed", _("Something went wrong"), text)
         response["Retry-After"] = "2"
         return response
-    return refuse(request, "server-error", _("Something went wrong"), text)
+    return refill.after_a_crash(request) or refuse(request, "server-error", _("Something went wrong"), text)

@@ -11,7 +11,7 @@ from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
 from counterfoil.errors import refuse
-from records.guard import tokens
+from records.guard import attempts
 from records.web.pages import signed_in
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def log_line(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         began, answers = time.monotonic(), list[tuple[str, str]]()
-        tokens.answered.set(answers)
+        attempts.answered.set(answers)
         response = get_response(request)
         line = {
             "method": request.method,

@@ -1,6 +1,5 @@
 """Django's database sessions, with the user loaded in the same query."""
 
-from types import SimpleNamespace
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
@@ -9,6 +8,13 @@ from django.utils import timezone
 
 from accounts.models import SignIn, User
 from records.db import sql
+
+_WITH_USER = sql.Select(
+    """FROM accounts_signin s LEFT JOIN accounts_user u ON u.id = s.user_id
+    WHERE s.session_key = %s AND s.expire_date > %s""",
+    also="s.session_data",
+    u=User,
+)
 
 
 class SessionStore(db.SessionStore):
@@ -23,11 +29,8 @@ class SessionStore(db.SessionStore):
         sign_in.user_id = data.get(SESSION_KEY)
         return sign_in
 
-    def _get_session_from_db(self) -> Any:
-        if not (
-            str(self.session_key).isalnum() and (found := sql.sign_in(str(self.session_key), timezone.now()))
-        ):
-            self._session_key = None
-            return None
-        self.user = found[1]
-        return SimpleNamespace(session_data=found[0])
+    def load(self) -> dict[str, Any]:
+        key, now = str(self.session_key), sql.stored(SignIn, "expire_date", timezone.now())
+        for self.user, data in _WITH_USER(key, now) if key.isalnum() else ():
+            return dict(self.decode(data))
+        return super().load()  # It finds none either, and forgets the key.

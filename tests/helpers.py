@@ -94,9 +94,9 @@ class Person:
         self.user, self.client = user, Client(enforce_csrf_checks=True)
         self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
 
-    def in_another_tab(self):
+    def in_another_tab(self, **client):
         tab = copy.copy(self)
-        tab.client = Client(enforce_csrf_checks=True)
+        tab.client = Client(enforce_csrf_checks=True, **client)
         tab.client.cookies = copy.deepcopy(self.client.cookies)
         return tab
 

@@ -15,7 +15,7 @@ import django
 
 django.setup()
 
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -89,8 +89,15 @@ def _history(count: int, users: list[User], now: datetime) -> Iterator[tuple[Any
 
 
 def _store(model: Any, rows: list[dict[str, Any]]) -> None:
-    defaults = {field.attname: field.get_default() for field in sql._fields(model, True)}
-    values = [[sql._plain(value) for value in (defaults | row).values()] for row in rows]
+    fields, database = sql.given(model), connections["default"]
+    defaults = {field.attname: field.get_default() for field in fields}
+    values = [
+        [
+            field.get_db_prep_save(value, database)
+            for field, value in zip(fields, (defaults | row).values(), strict=True)
+        ]
+        for row in rows
+    ]
     raw, into = connection.connection, f"{model._meta.db_table} ({', '.join(defaults)})"
     if connection.vendor == "postgresql":
         with raw.cursor().copy(f"COPY {into} FROM STDIN") as copy:

@@ -12,7 +12,7 @@ from accounts.access import Request, operators_only
 from ops_console import downloads, filters, options
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
-from records.guard import tokens
+from records.guard import attempts
 from records.guard.answers import Answer
 from records.ledger import decisions
 from records.models import Dispute, Record, Token
@@ -118,7 +118,7 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
         "mending": dispute.kind in ("invalid", "reference")
         or attempted.errors.keys() - {"", "reason", "decision"},
         "timeline": sorted(
-            (each for token in arrived for each in tokens.timeline(token)), key=lambda each: each.at
+            (each for token in arrived for each in attempts.timeline(token)), key=lambda each: each.at
         ),
         "history": [comparisons.Step(event, comparisons.title(event), []) for event in history],
         "source": source,

@@ -6,16 +6,16 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from ops_console import filters
 from ops_console.views.lists import listing
-from records.guard import tokens
+from records.guard import attempts
 from records.models import Attempt, Token
 
 
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponse:
-    attempts = Attempt.objects.filter(user=OuterRef("user"), key=OuterRef("key")).values("key")
+    its = Attempt.objects.filter(user=OuterRef("user"), key=OuterRef("key")).values("key")
     rows = Token.objects.select_related("user").annotate(
-        attempts=Subquery(attempts.annotate(total=Sum("times")).values("total"))
+        attempts=Subquery(its.annotate(total=Sum("times")).values("total"))
     )
     return render(request, "ops/tokens.html", listing(request, filters.Tokens(request.GET, rows), ["-id"]))
 
@@ -24,4 +24,4 @@ def index(request: Request) -> HttpResponse:
 @operators_only
 def detail(request: Request, id: int) -> HttpResponse:
     token = get_object_or_404(Token.objects.select_related("user"), id=id)
-    return render(request, "ops/token.html", {"token": token, "timeline": tokens.timeline(token)})
+    return render(request, "ops/token.html", {"token": token, "timeline": attempts.timeline(token)})

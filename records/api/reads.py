@@ -13,7 +13,9 @@ from accounts.models import User
 from records.api import document, requests
 from records.api.problems import Problem
 from records.db import keyset
+from records.guard.answers import Outcome
 from records.history import events, feed
+from records.ledger import standings
 from records.models import Dispute, Record, Source, Token, Type
 from records.values import keys, times
 from records.values.text import storable
@@ -64,14 +66,15 @@ def submission(request: Request, key: str) -> HttpResponse:
         raise Problem("not-found")
     if not (token := Token.objects.filter(user=request.user, key=key, state=Token.State.SPENT).first()):
         raise Problem("nothing-yet")
-    made = token.record or (token.dispute and token.dispute.result)
+    standing = standings.of_outcomes([Outcome.of(token)]).get(Outcome.of(token))
     conflicts = Dispute.objects.filter(
         collector=request.user, receipt=token.receipt, key=key, kind="conflict"
     )
     body = {
         "key": key,
         "receipt": token.receipt,
-        "record": events.record_data(made) if made else None,
+        "state": standing and standing.state,
+        "record": standing and standing.record and events.record_data(standing.record),
         "dispute": _dispute(token.dispute, request.user) if token.dispute else None,
         "conflicts": list(conflicts.order_by("opened_at").values_list("id", flat=True)),
     }

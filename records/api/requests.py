@@ -13,9 +13,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import access, api_keys, rate
+from accounts import access, rate
 from accounts.access import Request, View
+from records.api import bearers
 from records.api.problems import Problem
+from records.db import transactions
 from records.guard.tokens import Arrival
 from records.models import Channel
 from records.values import keys
@@ -32,10 +34,7 @@ def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
             response["Allow"] = ", ".join(handlers)
             return response
         try:
-            scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-            if not (
-                user := scheme.lower() == "bearer" and api_keys.user_for(secret.strip(), now=timezone.now())
-            ):
+            if not (user := bearers.user_of(request, now=timezone.now())):
                 raise Problem("unauthorized")
             request.user = user
             if wait := rate.seconds_to_wait(user):
@@ -48,7 +47,9 @@ def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
             return Problem("not-found").response()
         except BadRequest as error:
             return Problem("malformed", detail=str(error)).response()
-        except Error:
+        except Error as error:
+            if not transactions.unsettled(error):
+                raise
             return Problem("unconfirmed").response()
 
     return csrf_exempt(login_not_required(view))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from records.db import sql
 from records.models import Source, Type
 from records.values.content import Content
 from records.values.text import storable
@@ -17,7 +18,23 @@ class Known:
         return self.types.get(content["type"]), self.sources.get(content["source"])
 
 
+_NAMED = sql.Select(
+    f"""FROM (SELECT 1) AS one
+    LEFT JOIN {sql.among("records_type", "code")} t ON true
+    LEFT JOIN {sql.among("records_source", "code")} s ON true""",
+    t=Type,
+    s=Source,
+)
+_OFFERED = sql.Select("FROM records_type t WHERE t.active ORDER BY t.name", t=Type)
+
+
 def known(contents: Sequence[Content]) -> Known:
-    types = {type.code: type for type in Type.objects.all()}
-    named = Source.objects.filter(code__in={storable(content["source"]) for content in contents})
-    return Known(types, {source.code: source.merged_into or source for source in named})
+    pairs = _NAMED(*(sql.listed(storable(each[name]) for each in contents) for name in ("type", "source")))
+    return Known(
+        {type.code: type for type, _ in pairs if type},
+        {source.code: source.merged_into or source for _, source in pairs if source},
+    )
+
+
+def offered_types() -> list[Type]:
+    return [type for [type] in _OFFERED()]

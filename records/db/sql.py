@@ -1,190 +1,135 @@
-"""The hand-written SQL: the statements that every collection runs, where building a query costs more
-than running it. Columns come from the models, and both databases pass the same tests."""
+"""Hand-written statements, for the few that every collection runs.
+
+The ORM takes several times longer to build one of those than the database takes to run it. Only the text is
+ours: columns come from the models, and every value passes through its field's own conversion.
+"""
 
 import functools
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from itertools import islice
-from typing import Any, TypeVar
-from uuid import UUID
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.conf import settings
 from django.db import connections
-from django.db.models import Field, ForeignKey, Model, UUIDField
+from django.db.models import Field, Model
 
-from accounts.models import SignIn, User
-from records.db import transactions
-from records.models import Attempt, Record, Source, Token, Type
-
-M = TypeVar("M", bound=Model)
+POSTGRES = not settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
 
 
-def sign_in(session_key: str, now: datetime) -> tuple[str, User | None] | None:
-    """A session's data and its user."""
-    statement = f"""
-        SELECT s.session_data, {_columns(User, "u")} FROM {SignIn._meta.db_table} s
-        LEFT JOIN accounts_user u ON u.id = s.user_id WHERE s.session_key = %s AND s.expire_date > %s"""
-    rows = _run(statement, [session_key, _plain(now)])
-    return (rows[0][0], _load(User, rows[0][1:])) if rows else None
+
+def among(table: str, column: str) -> str:
+    """A subquery for the rows whose column is in a `listed` value. Its text is the same for any list."""
+    if not POSTGRES:
+        return f"(SELECT * FROM {table} WHERE {column} IN (SELECT value FROM json_each(%s)))"
+    # One at a time. Planning for a list of unknown length, PostgreSQL may choose to read the whole table.
+    each = f"SELECT * FROM {table} WHERE {column} = wanted OFFSET 0"
+    return f"(SELECT found.* FROM json_array_elements_text(%s::json) AS wanted, LATERAL ({each}) AS found)"
 
 
-def types() -> list[Type]:
-    rows = _run(f"SELECT {_columns(Type, 't')} FROM records_type t WHERE t.active ORDER BY t.name", [])
-    return [type for row in rows if (type := _load(Type, row))]
+def listed(texts: Iterable[str]) -> str:
+    return json.dumps(list(set(texts)))
 
 
-def tokens(key: str) -> list[Token]:
-    """Each user's token for this key."""
-    rows = _run(f"SELECT {_columns(Token, 't')} FROM records_token t WHERE t.key = %s", [key])
-    return [token for row in rows if (token := _load(Token, row))]
-
-
-def spent(user: User, key: str) -> Token | None:
-    statement = f"""
-        SELECT {_columns(Token, "t")} FROM records_token t
-        WHERE t.key = %s AND t.user_id = %s AND t.state = 'spent'"""
-    rows = _run(statement, [key, user.pk])
-    return _load(Token, rows[0]) if rows else None
-
-
-def last_type_code(collector: User) -> str:
-    statement = """
-        SELECT t.code FROM records_record r JOIN records_type t ON t.id = r.type_id
-        WHERE r.collector_id = %s ORDER BY r.collected_at DESC LIMIT 1"""
-    return next((code for (code,) in _run(statement, [collector.pk])), "")
-
-
-def record_with_story(id: UUID) -> tuple[Record, bool] | None:
-    """A record in full, and whether anything has happened to it since it was made."""
-    models: list[type[Model]] = [Record, Type, Source, User]
-    statement = f"""
-        SELECT {", ".join(map(_columns, models, "rtsu"))},
-            EXISTS (SELECT 1 FROM records_event WHERE record_id = r.id AND (version > 1 OR version IS NULL))
-            OR EXISTS (SELECT 1 FROM records_dispute WHERE record_id = r.id)
-            OR EXISTS (SELECT 1 FROM records_dispute WHERE twin_id = r.id)
-        FROM records_record r JOIN records_type t ON t.id = r.type_id
-        JOIN records_source s ON s.id = r.source_id JOIN accounts_user u ON u.id = r.collector_id
-        WHERE r.id = %s"""
-    for row in _run(statement, [_plain(id)]):
-        cells = iter(row)
-        record, *related = (_load(model, list(islice(cells, len(_fields(model))))) for model in models)
-        assert isinstance(record, Record)
-        for name, value in zip(("type", "source", "collector"), related, strict=True):
-            setattr(record, name, value)
-        return record, bool(next(cells))
-    return None
-
-
-def insert(row: Model) -> None:
-    with transactions.one_statement():
-        _run(f"{_insert(type(row))} RETURNING 1", _values(row))
-
-
-def log(attempt: Attempt, *, most: int) -> bool:
-    """Unless its key has that many already."""
-    room = " WHERE (SELECT count(*) FROM records_attempt WHERE key = %s AND user_id = %s) < %s RETURNING 1"
-    return bool(_run(_insert(Attempt) + room, [*_values(attempt), attempt.key, attempt.user_id, most]))
-
-
-_OUTCOME = ("state", "spent_at", "channel", "device", "fingerprint", "target", "record_id")
-
-
-def spend(token: Token, rows: Sequence[Model], *, needs_minted: bool) -> bool:
-    """Spend the token if it is open, and only then insert the rows: all of it in one commit, or none."""
-    names = (*_OUTCOME, "key", "user_id", "spent_at")
-    values = [_plain(getattr(token, name)) for name in names] if needs_minted else _values(token)
-    with transactions.one_statement() as postgres:
-        if postgres:
-            values += [value for row in rows for value in _values(row)]
-            return bool(_run(_spend_and_insert(needs_minted, *map(type, rows)), values))
-        if first := bool(_run(_spend(needs_minted), values)):
-            for row in rows:
-                _run(_insert(type(row)), _values(row))
-        return first
-
-
-@functools.cache
-def _spend(needs_minted: bool) -> str:
-    if needs_minted:
-        return f"""
-            UPDATE records_token SET {", ".join(f"{name} = %s" for name in _OUTCOME)}
-            WHERE key = %s AND user_id = %s AND state = 'open' AND expires_at > %s RETURNING 1"""
-    return f"""
-        {_insert(Token)} WHERE true ON CONFLICT (key, user_id)
-        DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OUTCOME)}
-        WHERE records_token.state = 'open' RETURNING 1"""
-
-
-@functools.cache
-def _spend_and_insert(needs_minted: bool, *models: type[Model]) -> str:
-    inserts = "".join(f", row{n} AS ({_insert(model)} FROM spent)" for n, model in enumerate(models))
-    return f"WITH spent AS ({_spend(needs_minted)}){inserts} SELECT 1 FROM spent"
-
-
-def _run(statement: str, values: Sequence[Any]) -> list[tuple]:
+def run(statement: str, values: Sequence[Any]) -> list[tuple]:
+    """On PostgreSQL, only for a statement that returns rows."""
     connection: Any = connections["default"]
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    if connection.vendor == "postgresql":
-        statement, raw = connection.cursor_for(statement)
-    else:
-        raw = connection.create_cursor()
-    connection._prepare_cursor(raw).execute(statement, values)
+    cursor = connection.prepared_cursor(statement) if POSTGRES else connection.cursor()
+    cursor.execute(statement, values)
     with connection.wrap_database_errors:
-        return list(raw.fetchall())
+        return list(cursor.cursor.fetchall())
 
 
-@functools.cache
-def _fields(model: type[Model], given: bool = False) -> list[Field]:
-    """With `given`, without the id that the database would give."""
-    return [field for field in model._meta.concrete_fields if not (given and field is model._meta.auto_field)]
+def stored(model: type[Model], name: str, value: Any) -> Any:
+    """A value to compare with this field's column."""
+    field: Any = model._meta.get_field(name)
+    return field.get_db_prep_value(value, connections["default"])
 
 
-@functools.cache
-def _columns(model: type[Model], alias: str) -> str:
-    return ", ".join(f'{alias}."{field.column}"' for field in _fields(model))
+class Select:
+    """A query whose rows are model instances, one for each alias: `Select("FROM …", t=Type, s=Source)`.
+
+    The empty side of a join is None. `also` is an expression whose value comes last, as it is.
+    """
+
+    def __init__(self, rest: str, also: str = "", **models: type[Model]) -> None:
+        self.models, self.also = list(models.values()), bool(also)
+        columns = [
+            f'{alias}."{field.column}"' for alias, model in models.items() for field in model._meta.fields
+        ]
+        self.statement = f"SELECT {', '.join([*columns, also] if also else columns)} {rest}"
+
+    def __call__(self, *values: Any) -> list[list[Any]]:
+        found, made = [], dict[tuple[int, Any], Model]()  # A row that a join repeats is made once.
+        for row in run(self.statement, values):
+            start, loaded = 0, list[Any]()
+            for model in self.models:
+                end = start + len(_names(model))
+                if row[start] is not None and (start, row[start]) not in made:
+                    made[start, row[start]] = _load(model, list(row[start:end]))
+                loaded.append(made.get((start, row[start])))
+                start = end
+            found.append([*loaded, row[-1]] if self.also else loaded)
+        return found
 
 
-@functools.cache
-def _insert(model: type[Model]) -> str:
-    columns = [f'"{field.column}"' for field in _fields(model, True)]
-    places = ", ".join(["%s"] * len(columns))
-    return f'INSERT INTO "{model._meta.db_table}" ({", ".join(columns)}) SELECT {places}'
-
-
-def _values(row: Model) -> list[Any]:
-    values = map(vars(row).__getitem__, _names(type(row)))
-    return list(map(_plain, values) if _SQLITE else values)
+def _load(model: type[Model], cells: list[Any]) -> Model:
+    if converters := _converters(model):
+        connection = connections["default"]
+        for place, convert, column in converters:
+            cells[place] = convert(cells[place], column, connection)
+    return model.from_db("default", _names(model), cells)
 
 
 @functools.cache
 def _names(model: type[Model]) -> list[str]:
-    return [field.attname for field in _fields(model, True)]
+    """The primary key is the first."""
+    return [field.attname for field in model._meta.fields]
 
 
-def _plain(value: Any) -> Any:
-    """As Django stores it. SQLite has no type for these."""
-    if _SQLITE and isinstance(value, UUID):
-        return value.hex
-    if _SQLITE and isinstance(value, datetime):
-        return str(value.astimezone(UTC).replace(tzinfo=None))
-    return value
+@functools.cache
+def _converters(model: type[Model]) -> list[tuple[int, Any, Any]]:
+    """Those that the ORM applies: the database's, then the field's."""
+    connection: Any = connections["default"]
+    columns: list[Any] = [field.get_col(model._meta.db_table) for field in model._meta.fields]
+    return [
+        (place, convert, column)
+        for place, column in enumerate(columns)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
 
 
-_SQLITE = settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
+@functools.cache
+def given(model: type[Model]) -> list[Field]:
+    """The fields that an insert fills: all but an id that the database gives."""
+    return [field for field in model._meta.fields if field is not model._meta.auto_field]
 
 
-def _load(model: type[M], cells: Sequence[Any]) -> M | None:
-    """None for the empty side of a join."""
-    if cells[0] is None:
-        return None
-    if _SQLITE:
-        cells = [_from_sqlite(field, cell) for field, cell in zip(_fields(model), cells, strict=True)]
-    return model.from_db("default", [], cells)
+def cells(rows: Sequence[Model]) -> list[list[Any]]:
+    """Rows of one model, as Django would save them."""
+    connection, columns = connections["default"], []
+    for field in given(type(rows[0])):
+        column: list[Any] = []
+        last = cell = column  # Anything that no row can hold.
+        for row in rows:
+            # Down a batch's column, most values are the very one above.
+            if (value := field.pre_save(row, True)) is not last:
+                last, cell = value, field.get_db_prep_save(value, connection)
+            column.append(cell)
+        columns.append(column)
+    return list(map(list, zip(*columns, strict=True)))
 
 
-def _from_sqlite(field: Field, cell: Any) -> Any:
-    if isinstance(cell, datetime):
-        return cell.replace(tzinfo=UTC)
-    stored = field.target_field if isinstance(field, ForeignKey) else field
-    return UUID(cell) if cell and isinstance(stored, UUIDField) else cell
+def into(model: type[Model]) -> str:
+    names = ", ".join(f'"{field.column}"' for field in given(model))
+    return f'INSERT INTO "{model._meta.db_table}" ({names})'
+
+
+def insert(model: type[Model], rows: Sequence[Sequence[Any]], then: str = "") -> list[tuple]:
+    """One statement for these `cells`. `then` is what follows their values."""
+    return run(_insert(model, len(rows), then), [cell for row in rows for cell in row])
+
+
+@functools.lru_cache(512)
+def _insert(model: type[Model], count: int, then: str) -> str:
+    row = f"({', '.join(['%s'] * len(given(model)))})"
+    return f"{into(model)} VALUES {', '.join([row] * count)} {then}"

@@ -4,11 +4,11 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import psycopg.errors
-from django.db import Error, OperationalError, connections, transaction
+from django.db import Error, InterfaceError, OperationalError, connections, transaction
 
 LOCK_WAIT_MS = 5000
 
@@ -48,17 +48,27 @@ def _sqlite_wait(connection: Any, wait_ms: int) -> None:
     connection.connection.execute(f"PRAGMA busy_timeout = {max(1, wait_ms):d}")
 
 
-@contextmanager
-def one_statement(wait_ms: int | None = None) -> Iterator[bool]:
-    """`bounded`, for what is a single statement on PostgreSQL. Yields whether this is PostgreSQL."""
+def one_statement(wait_ms: int | None = None) -> AbstractContextManager[None]:
+    """`bounded`, for what is a single statement on PostgreSQL. Inside a transaction it is part of that."""
     connection = connections["default"]
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    if getattr(connection, "direct", False):  # It has its lock_timeout already, so there is no need to BEGIN.
-        yield True
-    else:
-        with bounded(wait_ms):
-            yield connection.vendor == "postgresql"
+    # A connection that is ours alone has its lock_timeout already, so there is no need to BEGIN.
+    if connection.in_atomic_block or getattr(connection, "direct", False):
+        return nullcontext()
+    return bounded(wait_ms)
+
+
+def unsettled(error: BaseException | None) -> bool:
+    """Whether the database was out of reach, busy or out of room. Any other error is a fault of ours."""
+    cause = error and error.__cause__
+    if isinstance(cause, sqlite3.OperationalError):  # SQLite calls a mistake in a statement that too.
+        return getattr(cause, "sqlite_errorname", "") != "SQLITE_ERROR"
+    if isinstance(cause, psycopg.errors.ReadOnlySqlTransaction):  # A standby, before it is promoted.
+        return True
+    return isinstance(error, OperationalError | InterfaceError)
+
+
+def in_brief(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]
 
 
 def timed_out(error: Error) -> bool:

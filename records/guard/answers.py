@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 from uuid import UUID
 
 from django.db.models import Model
 
-from records.models import Attempt
+from records.models import Attempt, Token
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,15 @@ class Outcome:
     dispute_id: UUID | None = None
     version: int | None = None
 
+    @classmethod
+    def of(cls, token: Token) -> Self:
+        return cls(token.target, token.record_id, token.dispute_id, token.version)
+
 
 @dataclass(frozen=True)
 class First:
     outcome: Outcome
-    rows: Sequence[Model] = ()  # What was inserted, where the guard was given it.
+    rows: Sequence[Model] = ()  # What its plan inserted.
 
 
 @dataclass(frozen=True)

@@ -1,120 +1,95 @@
-"""The guard: one key has one effect, and every repeat gets the first answer."""
+"""The guard. Every write, by every channel, comes through `once_each`."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any, TypeVar
 
-from django.db import Error, IntegrityError
-from django.db.models import Model
+from django.db import Error, transaction
 
-from records.db import sql, transactions
-from records.guard import tokens
-from records.guard.answers import (
-    Answer,
-    Expired,
-    First,
-    InFlight,
-    Outcome,
-    Refusal,
-    Repeat,
-    Reused,
-    Unconfirmed,
-)
-from records.guard.tokens import Arrival
-from records.models import Channel, Token
+from records.db import transactions
+from records.guard import attempts, tokens
+from records.guard.answers import Answer, Expired, InFlight, Outcome, Refusal, Repeat, Reused, Unconfirmed
+from records.guard.spend import Plan, spend
+from records.guard.tokens import Arrival, Claim, Identity
+from records.models import Token
 
 log = logging.getLogger(__name__)
 
 LATE = timedelta(minutes=2)  # Retries come sooner; this may be a new collection typed into an old page.
 
-Rows = tuple[Outcome, Sequence[Model]]
+C = TypeVar("C", bound=Claim)
+# It is given claims that are no repeats, each with its token if that was spent on something else.
+# It plans and spends, and gives each answer once it has committed. One that it leaves out lost a race.
+Write = Callable[[dict[C, Token | None]], Iterable[tuple[Any, Answer]]]
 
 
-def _refuse(token: Token) -> Answer:
-    raise Reused
-
-
-def once(
-    arrival: Arrival,
-    fingerprint: str,
-    effect: Callable[[], Outcome],
-    on_other_content: Callable[[Token], Answer] = _refuse,
-    as_rows: Callable[[], Rows | None] = lambda: None,
-) -> Answer:
-    """Run `effect` if this key is unspent, in the transaction that spends it.
-
-    Where the effect is only to insert rows, `as_rows` gives them, and one statement does everything.
-    """
+def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
+    """Answer each claim as if it had come alone."""
+    answers: dict[Claim, Answer] = {}
     try:
-        answer = _decide(arrival, fingerprint, effect, on_other_content, as_rows)
-    except Refusal as refusal:
-        answer = refusal
+        # Whoever loses a race goes round again, and then finds the winner's token.
+        while waiting := [claim for claim in claims if claim not in answers]:
+            turns = _sift(waiting, answers)
+            for claim, answer in write(turns) if turns else ():
+                if not isinstance(answer, Refusal) or turns[claim] or _is_unspent(claim):
+                    answers[claim] = answer
     except Error as error:
-        log.warning("Key %r was not confirmed: %s", arrival.key, " ".join(str(error).split())[:200])
-        answer = InFlight() if transactions.timed_out(error) else Unconfirmed()
-    tokens.note(arrival, None if isinstance(answer, First) else answer.logged)
-    return answer
+        if not transactions.unsettled(error):
+            raise
+        log.warning("Key %r was not confirmed: %s", waiting[0].arrival.key, transactions.in_brief(error))
+        doubt = InFlight() if transactions.timed_out(error) else Unconfirmed()
+        answers = dict.fromkeys(claims, doubt) | answers
+    attempts.note([(claim.arrival, answers[claim]) for claim in claims])
+    return [answers[claim] for claim in claims]
 
 
-def _decide(
-    arrival: Arrival,
-    fingerprint: str,
-    effect: Callable[[], Outcome],
-    on_other_content: Callable[[Token], Answer],
-    as_rows: Callable[[], Rows | None],
-) -> Answer:
-    # A spent token never changes, so reading is enough to know a repeat. Only a write can say who is first.
-    # In a phone's batch repeats are the exception, so there the read comes second.
-    token = None if arrival.channel == Channel.PHONE else sql.spent(arrival.user, arrival.key)
-    if not token and (rows := as_rows()) and _spend_on_rows(arrival, fingerprint, *rows):
-        return First(*rows)
-    token = token or sql.spent(arrival.user, arrival.key)
-    if not token:
-        with transactions.bounded():
-            if _take(arrival):
-                return First(_spend(arrival, fingerprint, effect()))
-        # A statement of its own: only a new one sees what the rival has just committed.
-        token = sql.spent(arrival.user, arrival.key)
-    if not (token and token.spent_at):
-        raise Expired
-    if token.fingerprint == fingerprint:
-        outcome = Outcome(token.target, token.record_id, token.dispute_id, token.version)
-        return Repeat(outcome, late=arrival.now - token.spent_at > LATE)
+def _sift(claims: list[C], answers: dict[Claim, Answer]) -> dict[C, Token | None]:
+    """Answer those that their token settles, and return those to write now.
+
+    A spent token never changes, so reading is enough to know a repeat. Only a spend can say who is first.
+    """
+    known = tokens.with_keys(claim.arrival.key for claim in claims)
+    turns: dict[C, Token | None] = {}
+    contested: set[Identity] = set()
+    for claim in claims:
+        arrival = claim.arrival
+        token = known.get(arrival.identity)
+        if token and token.spent_at and token.fingerprint == claim.fingerprint:
+            answers[claim] = Repeat(Outcome.of(token), late=arrival.now - token.spent_at > LATE)
+        elif token and token.spent_at:
+            turns[claim] = token
+        elif arrival.needs_minted and not (token and token.expires_at > arrival.now):
+            answers[claim] = Expired()
+        elif arrival.identity not in contested:  # A key's later claims wait for the next round.
+            contested.add(arrival.identity)
+            turns[claim] = None
+    return turns
+
+
+def _is_unspent(claim: Claim) -> bool:
+    """A refusal is only for a key that is still free. A spend, undone, waits for any rival to finish."""
     with transactions.bounded():
-        return on_other_content(token)
+        free = bool(spend([Plan(claim, Outcome("/"))]))
+        transaction.set_rollback(True)
+    return free
 
 
-def _take(arrival: Arrival) -> bool:
-    """Lock the token if it is open. A rival waits here, then finds it spent and updates no row."""
-    open_token = Token.objects.filter(user=arrival.user, key=arrival.key, state=Token.State.OPEN)
-    if arrival.needs_minted:
-        open_token = open_token.filter(expires_at__gt=arrival.now)
-    else:
-        token = tokens.blank(user=arrival.user, key=arrival.key, now=arrival.now)
-        Token.objects.bulk_create([token], ignore_conflicts=True)
-    return bool(open_token.update(channel=arrival.channel))
+def once(arrival: Arrival, fingerprint: str, effect: Callable[[], Outcome]) -> Answer:
+    """For an action that locks rows and changes them. It is undone unless its spend wins."""
+    claim = Claim(arrival, fingerprint)
 
+    def write(turns: dict[Claim, Token | None]) -> Iterable[tuple[Claim, Answer]]:
+        if turns[claim]:
+            return [(claim, Reused())]
+        try:
+            with transactions.bounded():
+                outcome = effect()
+                won = spend([Plan(claim, replace(outcome, target=outcome.target or arrival.target))])
+                transaction.set_rollback(not won)
+        except Refusal as refusal:
+            return [(claim, refusal)]
+        return won.items()
 
-def _spend(arrival: Arrival, fingerprint: str, outcome: Outcome) -> Outcome:
-    outcome = replace(outcome, target=outcome.target or arrival.target)
-    Token.objects.filter(user=arrival.user, key=arrival.key).update(
-        **_as_spent(arrival, fingerprint, outcome)
-    )
-    return outcome
-
-
-def _spend_on_rows(arrival: Arrival, fingerprint: str, outcome: Outcome, rows: Sequence[Model]) -> bool:
-    token = tokens.blank(user=arrival.user, key=arrival.key, now=arrival.now)
-    vars(token).update(_as_spent(arrival, fingerprint, outcome))
-    with suppress(
-        IntegrityError
-    ):  # A slip number in use, say. Nothing was stored, and `effect` knows what to do.
-        return sql.spend(token, rows, needs_minted=arrival.needs_minted)
-    return False
-
-
-def _as_spent(arrival: Arrival, fingerprint: str, outcome: Outcome) -> dict[str, object]:
-    arrived = {"spent_at": arrival.now, "channel": arrival.channel, "device": arrival.device}
-    return {"state": Token.State.SPENT, "fingerprint": fingerprint, **arrived, **vars(outcome)}
+    return once_each([claim], write)[0]

@@ -14,7 +14,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import lookalikes, readings, submissions
+from records.ledger import lookalikes, readings, slips
 from records.models import Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
@@ -118,8 +118,8 @@ def void(record: Record, act: Act) -> None:
     lookalikes.bridge(record, act)
 
 
-def reinstate(record: Record, act: Act, values: Values | None = None) -> None:
-    _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **(values or fields.of(record)))
+def reinstate(record: Record, act: Act, **changes: Any) -> None:
+    _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **changes)
 
 
 def approve(record: Record, act: Act) -> None:
@@ -142,7 +142,7 @@ def _amend(verb: str, record: Record, act: Act, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(record, name, value)
     signed, changed = Record.Handover.SIGNED, Value(Record.Handover.CHANGED)
-    with submissions.claiming_reference(record):
+    with slips.claimed_by(record):
         if not as_seen.update(
             handover=Case(When(handover=signed, then=changed), default="handover"), **changes
         ):

@@ -1,7 +1,7 @@
 """A collector asks the office to correct or withdraw a record. Only an operator may do either:
 otherwise cash could be skimmed after the receipt was shown."""
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Answer, Invalid, Outcome
@@ -16,25 +16,28 @@ from records.values.content import Content, fingerprint
 def report(arrival: Arrival, record: Record, *, version: int, wanted: Content | None, reason: str) -> Answer:
     """With nothing `wanted`, the request is to withdraw it."""
 
-    def open_request() -> Outcome:
+    def request() -> Dispute:
         if not wanted:
-            return disputes.open(disputes.about(record, Dispute.Kind.REPORTED, cause=reason), arrival)
+            return disputes.about(record, Dispute.Kind.REPORTED, cause=reason)
         reading = amendments.read_correction(record, wanted, now=arrival.now)
         if reading.values() == fields.of(record):
             raise Invalid({"": _("Change what is wrong, then send the request.")})
-        return disputes.hold(
-            Dispute.Kind.REPORTED, arrival, reading, record_id=record.id, cause=reason, record_version=version
+        return disputes.holding(
+            reading, Dispute.Kind.REPORTED, cause=reason, record=record, record_version=version
         )
 
     def effect() -> Outcome:
         readings.require_reason(reason)
         if not record.live:
             raise Invalid({"": _("This record is void already.")})
+        dispute, event = disputes.opened(request(), arrival)
+        is_new = disputes.Room([dispute]).admit(dispute)
         try:
-            with transaction.atomic():
-                return open_request()
+            for row in (dispute, event) if is_new else ():
+                row.save(force_insert=True)
         except IntegrityError:
             raise Invalid({"": _("The office already has a request about this record.")}) from None
+        return disputes.outcome_of(dispute)
 
     sent = {"wanted": wanted and wanted.fingerprint(), "reason": reason}
     return once(arrival, fingerprint("report", str(record.id), sent), effect)

@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from copy import copy
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
-from records.guard import tokens
 from records.guard.answers import Answer, Invalid, Outcome, Stale
 from records.guard.once import once
-from records.guard.tokens import Arrival
+from records.guard.spend import Plan, spend
+from records.guard.tokens import Arrival, Claim
 from records.history import events
 from records.history.events import Act
-from records.ledger import amendments, readings, submissions
+from records.ledger import amendments, plans, readings, slips
 from records.models import Channel, Dispute, Record, Token
 from records.values import fields, keys
 from records.values.content import Content, fingerprint
@@ -199,24 +200,29 @@ def _recorded_before(dispute: Dispute) -> Record | None:
 
 def _record(dispute: Dispute, content: Content, act: Act) -> Record:
     collector, by_operator = dispute.collector, bool(act.actor and act.actor.is_operator)
-    values = readings.read(
-        content, now=act.now, blank_time=dispute.collected_at, retired_ok=by_operator
-    ).values()
-    key = _key_of_record(dispute)
+    read = partial(readings.read, now=act.now, blank_time=dispute.collected_at, retired_ok=by_operator)
+    values = read(content).values()
+    # If the office mended it, the record is not what the collector sent, and every screen says so.
+    mended = act.actor != collector and values != read(dispute.content).found
+    marks = {"corrected": True, "reason": act.reason} if mended else {}
     if earlier := _recorded_before(dispute):  # That decision was reversed.
         if earlier.live:
             amendments.correct(earlier, values, act)
         else:
-            amendments.reinstate(earlier, act, values)
+            amendments.reinstate(earlier, act, **values, corrected=mended or earlier.corrected)
         return earlier
     on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
-    entered_by = dispute.opened_by if on_paper else None
-    record = submissions.create(values, act, collector=collector, key=key, entered_by=entered_by)
+    key, entered_by = _key_of_record(dispute), dispute.opened_by if on_paper else None
+    record, event = plans.new_record(
+        values, act, collector=collector, key=key, entered_by=entered_by, **marks
+    )
+    with slips.claimed_by(record):
+        record.save(force_insert=True)
+    event.save()
     if key != dispute.key:
-        token = tokens.blank(user=collector, key=key, now=act.now)
-        token.state, token.spent_at, token.channel = Token.State.SPENT, act.now, Channel.CONSOLE
-        token.fingerprint, token.target, token.record = dispute.fingerprint, record.get_absolute_url(), record
-        token.save()
+        arrival = Arrival(user=collector, key=key, now=act.now, channel=Channel.CONSOLE)
+        if not spend([Plan(Claim(arrival, dispute.fingerprint), plans.outcome_of(record))]):
+            raise Stale
     return record
 
 

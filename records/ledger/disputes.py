@@ -1,7 +1,10 @@
-"""Opening disputes that hold content."""
+"""Opening disputes."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
-from uuid import UUID
+
+from django.db.models import Count
 
 from accounts.models import User
 from records.guard.answers import Outcome, TooMany
@@ -9,7 +12,7 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.ledger.readings import Reading
-from records.models import Dispute, Record
+from records.models import Dispute, Event, Record
 from records.values import fields, keys
 from records.values.text import storable
 
@@ -17,26 +20,10 @@ MOST_PER_KEY = 20
 MOST_OPEN_PER_USER = 1000
 
 
-def hold(
-    kind: Dispute.Kind,
-    arrival: Arrival,
-    reading: Reading,
-    *,
-    record_id: UUID | None = None,
-    cause: str = "",
-    record_version: int | None = None,
-) -> Outcome:
-    """Keep this content whole, once, however often it arrives."""
-    dispute = Dispute(
-        kind=kind,
-        record_id=record_id,
-        record_version=record_version,
-        cause=storable(cause),
-        submitted=reading.content.json(),
-        fingerprint=reading.content.fingerprint(),
-        **reading.core(),
-    )
-    return open(dispute, arrival)
+def holding(reading: Reading, kind: Dispute.Kind, *, cause: str, **more: Any) -> Dispute:
+    """An unsaved dispute that keeps this content whole."""
+    held = {"submitted": reading.content.json(), "fingerprint": reading.content.fingerprint()}
+    return Dispute(kind=kind, cause=storable(cause), **held, **reading.core(), **more)
 
 
 def about(record: Record, kind: Dispute.Kind, **more: Any) -> Dispute:
@@ -45,17 +32,40 @@ def about(record: Record, kind: Dispute.Kind, **more: Any) -> Dispute:
     return Dispute(kind=kind, record=record, **listed, **more)
 
 
-def open(dispute: Dispute, arrival: Arrival) -> Outcome:
+def opened(dispute: Dispute, arrival: Arrival) -> tuple[Dispute, Event]:
+    """Its rows. The id derives from the key and the content, so that is held once however often it comes."""
     dispute.id = keys.dispute_id(arrival.user, arrival.key, dispute.fingerprint)
     dispute.collector, dispute.key, dispute.receipt = arrival.user, arrival.key, keys.receipt(arrival.key)
     dispute.opened_at, dispute.opened_by = arrival.now, arrival.actor
-    # One at a time for each collector, so that two arrivals cannot both take the last place.
-    User.objects.select_for_update(no_key=True).get(pk=arrival.user.pk)
-    theirs = Dispute.objects.holding().filter(collector=arrival.user)
-    if not theirs.filter(id=dispute.id).exists():
-        on_this_key = theirs.filter(receipt=dispute.receipt, key=dispute.key)
-        if on_this_key.count() >= MOST_PER_KEY or theirs.open().count() >= MOST_OPEN_PER_USER:
-            raise TooMany
-        dispute.save(force_insert=True)
-        events.of_dispute("opened", dispute, Act(arrival.actor, arrival.now)).save()
+    return dispute, events.of_dispute("opened", dispute, Act(arrival.actor, arrival.now))
+
+
+def outcome_of(dispute: Dispute) -> Outcome:
     return Outcome(dispute.get_absolute_url(), dispute_id=dispute.id)
+
+
+class Room:
+    """What room there is for these disputes, until the transaction ends."""
+
+    def __init__(self, wanted: Sequence[Dispute]) -> None:
+        # One at a time for each collector, so that two arrivals cannot both take the last place.
+        people = User.objects.select_for_update(no_key=True).filter(
+            id__in={each.collector_id for each in wanted}
+        )
+        theirs = Dispute.objects.holding().filter(collector__in=list(people.order_by("id")))
+        on_these_keys = theirs.filter(receipt__in={each.receipt for each in wanted})
+        self.on_key = {id: (key, who) for id, key, who in on_these_keys.values_list("id", "key", "collector")}
+        self.per_key = Counter(self.on_key.values())
+        self.open = Counter(dict(theirs.open().values_list("collector").annotate(n=Count("*"))))
+
+    def admit(self, dispute: Dispute) -> bool:
+        """True if it is new, False if it is held already. It may raise TooMany."""
+        if dispute.id in self.on_key:
+            return False
+        key, who = dispute.key, dispute.collector_id
+        if self.per_key[key, who] >= MOST_PER_KEY or self.open[who] >= MOST_OPEN_PER_USER:
+            raise TooMany
+        self.on_key[dispute.id] = key, who
+        self.per_key[key, who] += 1
+        self.open[who] += 1
+        return True

@@ -1,165 +1,82 @@
-"""Recording a collection, whichever channel it came by."""
+"""Recording collections, whichever channel they came by: plan each, then spend them together."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import Value
-from django.db.models.functions import Upper
-from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.db import IntegrityError
 
-from accounts.models import User
 from records.catalog import lookup
-from records.guard.answers import Answer, Conflict, Implausible, Invalid, Outcome
-from records.guard.once import Rows, once
-from records.guard.tokens import Arrival
-from records.history import events
-from records.history.events import Act
-from records.ledger import disputes, readings
-from records.models import Dispute, Event, Record, Token
-from records.values import keys, quantities
+from records.catalog.lookup import Known
+from records.db import transactions
+from records.guard.answers import Answer, Conflict, Refusal, TooMany
+from records.guard.once import once_each
+from records.guard.spend import Plan, spend
+from records.guard.tokens import Arrival, Claim
+from records.ledger import disputes, plans, slips
+from records.ledger.plans import Submission
+from records.models import Dispute, Record, Token
 from records.values.content import Content
-from records.values.fields import Values
 
 
-@dataclass(frozen=True)
-class Queued:
-    """Content that nobody is there to mend."""
-
-    saved_at: datetime
-    doubts: list[str]  # Reasons to hold it even if it is valid.
-    known: lookup.Known
+def submit(arrival: Arrival, content: Content, **more: Any) -> Answer:
+    """A batch of one."""
+    return submit_all([Submission(arrival, content.fingerprint(), content, **more)])[0]
 
 
-def submit(
-    arrival: Arrival,
-    content: Content,
-    queued: Queued | None = None,
-    objections: dict[str, str] | None = None,
-    sure: str | None = None,
-) -> Answer:
-    """`objections` are what the channel found wrong. Like the rest, they count only if the key is unspent.
+def submit_all(submissions: Sequence[Submission]) -> list[Answer]:
+    return once_each(submissions, _write)
 
-    A channel that can ask about an implausible quantity passes `sure`: what was confirmed, if anything.
-    """
 
-    act = Act(arrival.actor, arrival.now)
-
-    def read() -> readings.Reading:
-        if queued:
-            return readings.read(content, now=arrival.now, blank_time=queued.saved_at, known=queued.known)
-        return readings.read(content, now=arrival.now)
-
-    def as_rows() -> Rows | None:
-        """The usual case, where nothing is wrong, in doubt or to be asked."""
-        if objections or (queued and queued.doubts) or (reading := read()).errors:
-            return None
-        if not (values := reading.values())["type"].is_plausible(values["quantity"]):
-            return None
-        record, event = _new(
-            values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
-        )
-        return Outcome(record.get_absolute_url(), record.id), [record, event]
-
-    def record_it() -> Outcome:
-        reading = read()
-        reading.errors |= objections or {}
-        causes = [*reading.errors.values(), *(queued.doubts if queued else [])]
-        if (queued and causes) or list(reading.errors) == ["unlisted"]:
-            return disputes.hold(Dispute.Kind.INVALID, arrival, reading, cause="\n".join(causes))
-        reading.errors.pop("unlisted", None)
-        values = reading.values()
-        if sure is not None:
-            _ask_if_implausible(values, sure)
+def _write(turns: dict[Submission, Token | None]) -> Iterator[tuple[Claim, Answer]]:
+    known = lookup.known([submission.content for submission in turns])
+    planned = []
+    for submission, token in turns.items():
         try:
-            record = create(
-                values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by
-            )
-        except ReferenceTaken as taken:
-            record = taken.holder
-            if not _same_slip(record, values):
-                return disputes.hold(Dispute.Kind.REFERENCE, arrival, reading, record_id=record.id)
-            _keep_note(record, values["note"], arrival)
-        return Outcome(record.get_absolute_url(), record_id=record.id)
-
-    def hold_it(token: Token) -> Answer:
-        first = token.record_id or (token.dispute.result_id if token.dispute else None)
-        cause = "\n".join(queued.doubts if queued else [])
-        return Conflict(disputes.hold(Dispute.Kind.CONFLICT, arrival, read(), record_id=first, cause=cause))
-
-    return once(arrival, content.fingerprint(), record_it, hold_it, as_rows)
+            if token:
+                made = token.record_id or (token.dispute.result_id if token.dispute else None)
+                planned.append(plans.conflict(submission, known, made))
+            else:
+                planned.append(plans.first(submission, known))
+        except Refusal as refusal:
+            yield submission, refusal
+    yield from _store_around_slips(planned, known)
 
 
-def _ask_if_implausible(values: Values, sure: str) -> None:
-    confirmation = f"{values['quantity']} {values['type'].code}"
-    if sure != confirmation and not values["type"].is_plausible(values["quantity"]):
-        amount = f"{quantities.shown(values['quantity'])} {values['type'].unit}"
-        raise Implausible(_("Is %(amount)s right?") % {"amount": amount}, confirmation)
-
-
-class ReferenceTaken(Invalid):
-    def __init__(self, holder: Record) -> None:
-        text = _("This slip number is on the record %(receipt)s. Change it or leave it empty.")
-        super().__init__({"reference": text % {"receipt": holder.receipt}})
-        self.holder = holder
-
-
-def create(values: Values, act: Act, *, collector: User, key: str, entered_by: User | None = None) -> Record:
-    record, event = _new(values, act, collector=collector, key=key, entered_by=entered_by)
-    with claiming_reference(record):
-        record.save(force_insert=True)
-    event.save()
-    return record
-
-
-def _new(
-    values: Values, act: Act, *, collector: User, key: str, entered_by: User | None
-) -> tuple[Record, Event]:
-    """The only place where a record is made. It is stored with its event, or not at all."""
-    record = Record(
-        id=keys.record_id(collector, key),
-        key=key,
-        receipt=keys.receipt(key),
-        collector=collector,
-        received_at=act.now,
-        entered_by=entered_by,
-        **values,
-    )
-    return record, events.of_record("created", record, act, routine=act.actor == collector)
-
-
-@contextmanager
-def claiming_reference(record: Record) -> Iterator[None]:
-    """Around a write of this record. The constraint, not a look beforehand, says who has the slip number."""
+def _store_around_slips(planned: list[Plan], known: Known) -> Iterator[tuple[Claim, Answer]]:
+    """A slip number in use undoes the whole spend. Halving finds the plan, which is then made again."""
     try:
-        with transaction.atomic(savepoint=bool(record.reference)):
-            yield
+        answers = _store(planned)
     except IntegrityError:
-        if record.reference and (holder := _reference_holder(record)):
-            raise ReferenceTaken(holder) from None
-        raise
+        if half := len(planned) // 2:
+            yield from _store_around_slips(planned[:half], known)
+            yield from _store_around_slips(planned[half:], known)
+            return
+        submission, record = planned[0].claim, planned[0].rows[0]
+        if not (isinstance(submission, Submission) and isinstance(record, Record)):
+            raise
+        answers = _store([plans.first(submission, known, slips.holder(record))])
+    yield from answers.items()
 
 
-def _reference_holder(record: Record) -> Record | None:
-    return (
-        Record.objects.live()
-        .exclude(reference="")
-        .exclude(id=record.id)
-        .alias(slip=Upper("reference"))
-        .filter(collector=record.collector, type=record.type, slip=Upper(Value(record.reference)))
-        .first()
-    )
-
-
-def _same_slip(record: Record, values: Values) -> bool:
-    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
-    return same_day and (record.source_id, record.quantity) == (values["source"].id, values["quantity"])
-
-
-def _keep_note(record: Record, note: str, arrival: Arrival) -> None:
-    """A retyped slip changes nothing, but a new note on it must not be lost."""
-    if note and note != record.note:
-        events.of_record("noted", record, Act(arrival.actor, arrival.now, note), version=None).save()
+def _store(planned: list[Plan]) -> dict[Claim, Answer]:
+    held = [row for plan in planned for row in plan.rows if isinstance(row, Dispute)]
+    if not held:
+        return dict(spend(planned))
+    answers: dict[Claim, Answer] = {}
+    with transactions.bounded():
+        room, firsts = disputes.Room(held), []
+        for plan in planned:
+            dispute = plan.rows[0] if plan.rows and isinstance(plan.rows[0], Dispute) else None
+            try:
+                is_new = not dispute or room.admit(dispute)
+            except TooMany as refusal:
+                answers[plan.claim] = refusal
+                continue
+            if dispute and dispute.kind == Dispute.Kind.CONFLICT:  # Its key is spent already.
+                answers[plan.claim] = Conflict(plan.outcome)
+                for row in plan.rows if is_new else ():
+                    row.save(force_insert=True)
+            else:
+                firsts.append(plan if is_new else replace(plan, rows=()))
+        return answers | spend(firsts)

@@ -34,7 +34,7 @@ class Disputes(models.QuerySet["Dispute"]):
 
     def in_full(self) -> Disputes:
         return self.select_related(
-            "collector", "type", "source", "record__type", "record__source", "decided_by"
+            "collector", "type", "source", "record__type", "record__source", "result", "decided_by"
         )
 
 
@@ -143,15 +143,6 @@ class Dispute(models.Model):
     def causes(self) -> list[str]:
         """In the reader's language, where a stored line has a translation."""
         return [gettext(line) for line in self.cause.splitlines()]
-
-    @property
-    def standing(self) -> str:
-        """What became of the held content, as one of a phone's states."""
-        if self.is_open:
-            return "held"
-        if self.decision in (self.Decision.DISCARD, self.Decision.DECLINE):
-            return "discarded"
-        return "corrected"
 
     @cached_property
     def content(self) -> Content:

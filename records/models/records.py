@@ -56,6 +56,7 @@ class Record(models.Model):
     )
     handover = models.CharField(max_length=7, choices=Handover.choices, default=Handover.DUE)
     # What the office last did to it, other than approve it, so that lists can tell the collector.
+    # One that was mended before it was recorded is corrected from the start.
     corrected = models.BooleanField(default=False)
     changed_at = models.DateTimeField(null=True)
     reason = models.TextField(blank=True)
@@ -103,11 +104,6 @@ class Record(models.Model):
     @property
     def live(self) -> bool:
         return self.status != self.Status.VOID
-
-    @property
-    def standing(self) -> str:
-        """As one of a phone's states."""
-        return "void" if not self.live else "corrected" if self.corrected else "accepted"
 
     @property
     def counted(self) -> int:

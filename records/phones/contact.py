@@ -14,6 +14,8 @@ from records.models import Phone
 SILENT_AFTER = timedelta(minutes=15)  # An open app reports every five.
 MOST_RUNS = 1000
 
+Run = tuple[int, int]  # The first and the last of some entries' numbers.
+
 
 def heard(
     user: User,
@@ -24,7 +26,7 @@ def heard(
     clock: datetime | None,
     unsent: int,
     oldest_unsent: datetime | None,
-    arrived: Iterable[int],
+    arrived: Iterable[Run],
 ) -> None:
     error = clock - now if clock else timedelta()
     with transactions.bounded():
@@ -41,17 +43,17 @@ def heard(
         phone.save()
 
 
-def rescued(user: User, name: str, numbers: Iterable[int]) -> None:
+def rescued(user: User, name: str, arrived: Iterable[Run]) -> None:
     """These entries came by file. That is no word from the phone, which may hold more by now."""
     with transactions.bounded():
         for phone in Phone.objects.select_for_update().filter(user=user, name=name):
-            phone.arrived = _merged(phone.arrived, numbers)
+            phone.arrived = _merged(phone.arrived, arrived)
             phone.save()
 
 
-def _merged(runs: list[list[int]], numbers: Iterable[int]) -> list[list[int]]:
+def _merged(runs: list[list[int]], arrived: Iterable[Run]) -> list[list[int]]:
     merged: list[list[int]] = []
-    for first, last in sorted([*runs, *([n, n] for n in numbers if n)]):
+    for first, last in sorted([*runs, *([first, last] for first, last in arrived if 0 < first <= last)]):
         if merged and first <= merged[-1][1] + 1:
             merged[-1][1] = max(merged[-1][1], last)
         else:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -9,13 +11,15 @@ from typing import Any, Self
 
 from django.utils.translation import gettext_noop
 
-from records.catalog import lookup
-from records.guard.answers import Answer
+from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
 from records.ledger import submissions
+from records.ledger.plans import Submission
 from records.models import Channel
 from records.values import keys, times
 from records.values.content import Content
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1  # Of stored entries and rescue files. Every earlier one must go on being read.
 MOST_IN_A_BATCH = 50
@@ -40,7 +44,9 @@ def whole_number(value: Any) -> int:
 @dataclass(frozen=True)
 class Entry:
     key: str
+    key_as_sent: Any  # What the answer must name. A damaged key is not the one that is stored.
     content: Content
+    fingerprint: str
     number: int
     # These travel outside the fingerprint.
     saved_at: datetime | None
@@ -54,7 +60,9 @@ class Entry:
         key = _text(sent.get("key"))
         return cls(
             key=key if keys.is_valid(key) else hashlib.sha256(json.dumps(key).encode()).hexdigest(),
+            key_as_sent=sent.get("key"),
             content=content,
+            fingerprint=content.fingerprint(),
             number=whole_number(sent.get("number")),
             saved_at=moment(sent.get("saved_at")),
             clock_went_back=bool(sent.get("clock_went_back")),
@@ -66,17 +74,31 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
-def receive(arrival: Arrival, entry: Entry, *, clock: datetime | None, known: lookup.Known) -> Answer:
-    """`clock` is what the phone's clock read as it sent this."""
-    when, trusted = _saved_at(entry, clock or arrival.now, arrival.now)
-    doubts = [WRONG_CLOCK] * (not trusted) + [LOST_DECISION] * (entry.was not in ("", "accepted"))
-    if arrival.channel == Channel.RESCUE:
+def receive(arrival: Arrival, batch: Sequence[Entry], *, clock: datetime | None) -> list[Answer]:
+    """`clock` is what the phone's clock read as it sent these. The arrival's own key is not used."""
+    try:
+        return submissions.submit_all([_submission(arrival, entry, clock or arrival.now) for entry in batch])
+    except Exception:
+        # A fault of ours on one entry must not hold up the others.
+        if len(batch) > 1:
+            return [answer for entry in batch for answer in receive(arrival, [entry], clock=clock)]
+        log.exception("An entry failed.")
+        return [Unconfirmed()]
+
+
+def _submission(arrival: Arrival, entry: Entry, clock: datetime) -> Submission:
+    saved_at, trusted = _saved_at(entry, clock, arrival.now)
+    doubts, channel = [], arrival.channel
+    if not trusted:
+        doubts.append(WRONG_CLOCK)
+    if entry.was not in ("", "accepted"):
+        doubts.append(LOST_DECISION)
+    if channel == Channel.RESCUE:
         doubts.append(RESCUED)
     elif entry.was:
-        arrival = replace(arrival, channel=Channel.RECOVERED)
-    return submissions.submit(
-        replace(arrival, key=entry.key), entry.content, submissions.Queued(when, doubts, known)
-    )
+        channel = Channel.RECOVERED
+    its_own = replace(arrival, key=entry.key, channel=channel)
+    return Submission(its_own, entry.fingerprint, entry.content, saved_at, doubts)
 
 
 def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:

@@ -8,8 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.catalog import lookup
-from records.guard.answers import Conflict, First, Invalid, Repeat
+from records.guard.answers import Invalid, Refusal, Repeat
 from records.guard.tokens import Arrival
 from records.models import Channel
 from records.phones import contact, entries
@@ -37,16 +36,13 @@ def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter
     arrival = Arrival(user=owner, key="", now=now, channel=Channel.RESCUE, on_behalf_by=operator)
     counts: Counter[str] = Counter()
     arrived = []
-    for entry in found:
-        answer = entries.receive(arrival, entry, clock=None, known=lookup.known([entry.content]))
-        counts[
-            "known"
-            if isinstance(answer, Repeat)
-            else "held"
-            if isinstance(answer, First | Conflict)
-            else "failed"
-        ] += 1
-        if isinstance(answer, Repeat | First | Conflict):
-            arrived.append(entry.number)
+    for start in range(0, len(found), entries.MOST_IN_A_BATCH):
+        batch = found[start : start + entries.MOST_IN_A_BATCH]
+        for entry, answer in zip(batch, entries.receive(arrival, batch, clock=None), strict=True):
+            if isinstance(answer, Refusal):
+                counts["failed"] += 1
+            else:
+                counts["known" if isinstance(answer, Repeat) else "held"] += 1
+                arrived.append((entry.number, entry.number))
     contact.rescued(owner, storable(str(file.get("phone"))), arrived)
     return owner, counts

@@ -168,5 +168,5 @@ def _phones(now: datetime) -> None:
             clock=heard + timedelta(seconds=[0, 420, 3][n]),
             unsent=n // 2,
             oldest_unsent=heard - timedelta(hours=2),
-            arrived=set(range(1, 300)) - ({297} if n == 2 else set()),
+            arrived=[(1, 296), (298, 299)] if n == 2 else [(1, 299)],
         )

@@ -15,11 +15,11 @@ from accounts import access
 from accounts.access import Request
 from accounts.models import User
 from records.catalog import search
-from records.db import sql
 from records.guard import tokens
 from records.guard.answers import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
 from records.ledger import amendments, submissions
 from records.models import Channel, Dispute, Event, Token
+from records.reports import recent
 from records.values import fields, keys
 from records.values.content import Content
 from records.values.text import storable
@@ -40,8 +40,8 @@ def blank_form(request: Request, key: str) -> HttpResponse:
     """The token is in the address, so Back, reload and a restored tab keep the same identity."""
     if not keys.is_token(key):
         raise Http404
-    holders = {token.user_id: token for token in sql.tokens(key)}
-    token = holders.get(request.user.id)
+    holders = tokens.with_keys([key])
+    token = holders.get((key, request.user.id))
     if holders and not token:
         return render(request, "records/not_yours.html", status=403)
     if token and token.state == Token.State.SPENT:
@@ -59,7 +59,7 @@ def starting_values(request: Request, collector: User) -> dict[str, str]:
                 return {name: storable(text) for name, text in held.content.but(**_ITS_OWN).items()}
             if first := Event.objects.filter(record__id=like, record__collector=collector, version=1).first():
                 return fields.editable(amendments.values_then(first)) | _ITS_OWN
-    return {"type": sql.last_type_code(collector)}
+    return {"type": recent.last_type_code(collector)}
 
 
 def submit(request: Request) -> HttpResponse:

@@ -10,8 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.models import User
-from records.catalog import search
-from records.db import sql
+from records.catalog import lookup, search
 from records.guard.answers import Implausible
 from records.values.content import SENT
 from records.values.fields import FIELDS, Field
@@ -47,7 +46,7 @@ def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]
     types, suggestions = [], []
     if user:
         with suppress(Error):  # What was typed goes back on screen even with the database away.
-            types = sql.types()
+            types = lookup.offered_types()
             if "source" in errors and values["source"]:
                 suggestions = search.suggest(values["source"], collector=user)
     return {

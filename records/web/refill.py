@@ -21,6 +21,7 @@ from accounts import rate
 from accounts.access import View
 from accounts.models import User
 from accounts.views import SignIn
+from records.db import transactions
 from records.web import form, pages
 
 
@@ -62,8 +63,8 @@ def keeps_typing(view: View) -> View:
             if wait := rate.seconds_to_wait(user):
                 return _too_fast(request, wait)
             return view(request, *args, **kwargs)
-        except Error:
-            if request.method != "POST":
+        except Error as error:
+            if request.method != "POST" or not transactions.unsettled(error):
                 raise
             return not_confirmed(request, status=503)
 
@@ -75,6 +76,15 @@ def not_confirmed(request: HttpRequest, *, status: int) -> HttpResponse:
     response = _refilled(request, Draft.of(request), status=status, warning=warning)
     response["Retry-After"] = "2"
     return response
+
+
+def after_a_crash(request: HttpRequest) -> HttpResponse | None:
+    """Even a fault of ours gives a form back to its owner."""
+    with suppress(Exception):
+        user = pages.signed_in(request)
+        if user and request.POST.get("owner") == str(user.uuid) and not is_cross_site(request):
+            return not_confirmed(request, status=500)
+    return None
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import Request
-from records.db import keyset, sql
+from records.db import keyset
 from records.models import Dispute, Record, Token
-from records.reports import totals
+from records.reports import recent, totals
 from records.values import times
 from records.web import collect, comparisons
 from records.web.refill import keeps_typing
@@ -62,7 +62,7 @@ def _day(request: Request) -> HttpResponse:
 
 @require_safe
 def receipt(request: Request, id: UUID) -> HttpResponse:
-    record, eventful = sql.record_with_story(id) or (None, False)
+    record, eventful = recent.record_in_full(id)
     if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
         raise Http404
     context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}

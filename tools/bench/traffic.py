@@ -1,20 +1,26 @@
 """The requests that the benchmark sends, and a count of the records that they must have made."""
 
+import gzip
 import itertools
 import json
 import random
 import secrets
 import time
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from tools.bench import load
-from tools.bench.load import CSRF, Connection
+from tools.bench.load import CSRF, FORM, JSON, cookies
 from tools.site import Site, eventually
 from tools.stock.site import StockSite
 
 COLLECTORS = 40
 SOURCES = 50
 CONNECTIONS = 16
+BROWSER = (
+    "Accept-Encoding: gzip\r\nAccept-Language: en\r\n"
+    "Origin: http://127.0.0.1\r\nSec-Fetch-Site: same-origin\r\n"
+)
 luck = random.Random(1)
 
 
@@ -38,6 +44,7 @@ class Traffic:
     def __init__(self, site: Site, seconds: float) -> None:
         self.site, self.seconds = site, seconds
         self.expected = self.stored()
+        self.send = partial(load.send, site.port)
 
     def stored(self) -> int:
         return int(self.site.query(f"SELECT count(*) FROM {self.table}")[0][0])
@@ -46,8 +53,8 @@ class Traffic:
         if self.stored() != self.expected:
             raise SystemExit(f"{self.stored()} rows for {self.expected} successes")
 
-    def rate(self, step: load.Step, *, records: bool = True, connections: int = CONNECTIONS) -> float:
-        done, seconds = load.run(self.site.port, step, seconds=self.seconds, connections=connections)
+    def rate(self, step: load.Step, *, records: bool = True) -> float:
+        done, seconds = load.run(step, seconds=self.seconds, at_once=CONNECTIONS)
         self.expected += done * records
         self.settle()
         return done / seconds
@@ -61,21 +68,21 @@ class Stock(Traffic):
 
     def __init__(self, site: StockSite, seconds: float) -> None:
         super().__init__(site, seconds)
-        self.cookies = itertools.cycle(site.cookies)
+        self.cookies = itertools.cycle([cookies(each) + FORM for each in site.cookies])
 
     def posts(self) -> float:
-        async def post(connection: Connection) -> int:
-            await connection.send("/records/", next(self.cookies), 303, form("1"))
+        def post() -> int:
+            self.send("/records/", next(self.cookies), 303, form("1"))
             return 1
 
         return self.rate(post)
 
     def cycles(self) -> float:
-        async def cycle(connection: Connection) -> int:
-            cookies = next(self.cookies)
-            await connection.send("/records/new/", cookies, 200)
-            receipt, _ = await connection.send("/records/", cookies, 303, form("1"))
-            await connection.send(receipt, cookies, 200)
+        def cycle() -> int:
+            who = next(self.cookies)
+            self.send("/records/new/", who, 200)
+            receipt = self.send("/records/", who, 303, form("1"))
+            self.send(receipt.location, who, 200)
             return 1
 
         return self.rate(cycle)
@@ -103,14 +110,14 @@ class Ours(Traffic):
         for person in itertools.islice(self.people, int(4000 * self.seconds) - len(self.minted)):
             key = secrets.token_hex(16)
             rows.append(f"({person['id']}, '{key}', '{key[:9]}', {unspent})")
-            self.minted.append((person["cookies"], form(token=key, owner=person["uuid"])))
+            self.minted.append((cookies(person["cookies"]) + FORM, form(token=key, owner=person["uuid"])))
         columns = "user_id, key, receipt, state, minted_at, expires_at, channel, device, fingerprint, target"
         self.site.query(f"INSERT INTO records_token ({columns}) VALUES {', '.join(rows)}")
         self.sent = []
 
-        async def post(connection: Connection) -> int:
+        def post() -> int:
             self.sent.append(request := self.minted.pop())
-            await connection.send("/records/", request[0], 303, request[1])
+            self.send("/records/", request[0], 303, request[1])
             return 1
 
         return self.rate(post)
@@ -118,42 +125,64 @@ class Ours(Traffic):
     def repeats(self) -> float:
         again = itertools.cycle(self.sent)
 
-        async def post(connection: Connection) -> int:
-            cookies, body = next(again)
-            await connection.send("/records/", cookies, 303, body)
+        def post() -> int:
+            who, body = next(again)
+            self.send("/records/", who, 303, body)
             return 1
 
         return self.rate(post, records=False)
 
     def cycles(self) -> float:
-        async def cycle(connection: Connection) -> int:
+        def cycle() -> int:
             person = next(self.people)
-            address, _ = await connection.send("/records/new/", person["cookies"], 303)
-            await connection.send(address, person["cookies"], 200)
+            who = cookies(person["cookies"]) + FORM
+            address = self.send("/records/new/", who, 303).location
+            self.send(address, who, 200)
             body = form(token=address.split("/")[-2], owner=person["uuid"])
-            receipt, _ = await connection.send("/records/", person["cookies"], 303, body)
-            await connection.send(receipt, person["cookies"], 200)
+            self.send(self.send("/records/", who, 303, body).location, who, 200)
             return 1
 
         return self.rate(cycle)
 
-    def entries(self) -> float:
-        async def batch(connection: Connection) -> int:
-            person, now = next(self.people), int(time.time() * 1000)
-            entries = [
-                {"key": secrets.token_hex(16), "number": n + 1, "content": content(), "saved_at": now}
-                for n in range(50)
-            ]
-            body = json.dumps({"owner": person["uuid"], "phone": "a", "clock": now, "entries": entries})
-            _, answer = await connection.send("/phone/sync", person["cookies"], 200, body, json=True)
-            return answer.count(b'"accepted"')
+    def api(self) -> float:
+        def post() -> int:
+            who = f"Authorization: Bearer {next(self.people)['api_key']}\r\n"
+            key = f"Idempotency-Key: {secrets.token_hex(16)}\r\n"
+            self.send("/api/v1/records", who + key + JSON, 201, json.dumps(content()))
+            return 1
+
+        return self.rate(post)
+
+    def saves(self) -> float:
+        """One entry at a time, as the page sends it on Save."""
+        return self.rate(lambda: self._sync(next(self.people), 1, {}))
+
+    def batches(self) -> float:
+        """As a phone sends what waited for a signal: with its report on the queue."""
+
+        def batch() -> int:
+            report = {"phone": "a" * 32, "since": int(time.time() * 1000), "unsent": 0, "checks": []}
+            return self._sync(next(self.people), 50, report)
 
         return self.rate(batch)
 
-    def milliseconds(self, path: str, *, as_collector: bool = False) -> float:
-        async def get(connection: Connection) -> int:
-            await connection.send(path, (self.collectors[0] if as_collector else self.admin)["cookies"], 200)
-            return 1
+    def _sync(self, person: dict[str, str], count: int, report: dict[str, object]) -> int:
+        now, blank = (
+            int(time.time() * 1000),
+            dict.fromkeys(("reference", "collected_at", "note", "unlisted"), ""),
+        )
+        same = {"format": 1, "saved_at": now, "clock_went_back": False}
+        entries = [
+            same | {"key": secrets.token_hex(16), "number": n + 1, "content": content() | blank}
+            for n in range(count)
+        ]
+        body = json.dumps({"owner": person["uuid"], "clock": now, "entries": entries} | report)
+        answer = self.send("/phone/sync", cookies(person["cookies"]) + JSON + BROWSER, 200, body)
+        return (gzip.decompress(answer.body) if b"gzip" in answer.head else answer.body).count(b'"accepted"')
 
-        done, seconds = load.run(self.site.port, get, seconds=self.seconds / 12, connections=1)
+    def milliseconds(self, path: str, *, as_collector: bool = False) -> float:
+        who = cookies((self.collectors[0] if as_collector else self.admin)["cookies"])
+        done, seconds = load.run(
+            lambda: bool(self.send(path, who, 200)), seconds=self.seconds / 12, at_once=1
+        )
         return 1000 * seconds / done

@@ -11,9 +11,8 @@ from django.db import OperationalError
 from django.db.models import F
 from django.utils import timezone
 
-from records.db import sql
-from records.guard import tokens
-from records.ledger import disputes
+from records.guard import attempts
+from records.ledger import disputes, submissions
 from records.models import Attempt, Dispute, Event, Record, Source, Token
 from records.site import retention
 from records.values import keys
@@ -208,14 +207,14 @@ def test_a_failure_before_commit_stores_nothing_and_refills_the_form(amina, stat
 
 
 def test_an_error_at_commit_is_not_called_a_loss(amina, monkeypatch):
-    form, spend = amina.form(), sql.spend
+    form, spend = amina.form(), submissions.spend
 
     def commit_and_lose_the_reply(*arguments, **options):
         spend(*arguments, **options)
         raise OperationalError("connection lost")
 
     with monkeypatch.context() as patch:
-        patch.setattr(sql, "spend", commit_and_lose_the_reply)
+        patch.setattr(submissions, "spend", commit_and_lose_the_reply)
         reply = amina.send(form)
     assert reply.status_code == 503 and "Not confirmed" in reply.text and "Not saved" not in reply.text
     assert books() == ONE
@@ -324,7 +323,7 @@ def test_a_user_with_too_many_open_disputes_can_still_record(amina, monkeypatch)
 def test_past_fifty_attempts_they_are_only_counted(amina):
     for _ in range(56):
         amina.submit("k")
-    timeline = tokens.timeline(Token.objects.get())
+    timeline = attempts.timeline(Token.objects.get())
     assert (len(timeline), sum(attempt.times for attempt in timeline)) == (51, 56)
 
 

@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 )
 
 from accounts.models import User
-from records.guard import tokens
+from records.guard import attempts, tokens
 from records.guard.answers import Conflict, Expired, First, InFlight, Invalid, Repeat, Stale, Unconfirmed
 from records.ledger import amendments, decisions, handovers, submissions
 from records.ledger.amendments import Action
@@ -203,7 +203,7 @@ class Collecting(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
-    monkeypatch.setattr(tokens, "LOG_WAIT_MS", 50)
+    monkeypatch.setattr(attempts, "WAIT_MS", 50)
     chosen = settings(derandomize=True, database=None, deadline=None, max_examples=25, stateful_step_count=30)
     run_state_machine_as_test(Collecting, settings=chosen)
     assert books()["milk"][0] > 10 and Dispute.objects.count() > 5

@@ -8,20 +8,26 @@ from functools import partial
 import pytest
 from django.db.transaction import atomic
 
-from records.guard import once
 from records.guard.answers import First
+from records.ledger import submissions
 from records.models import Dispute, Record
 from records.values import keys
 from tests.helpers import answer, at_once, books, form_in, paused
 
 
-def eight_copies(person):
+def eight_copies(person, **client):
     form = person.form()
-    return at_once(*(partial(person.in_another_tab().send, form) for _ in range(8)))
+    return at_once(*(partial(person.in_another_tab(**client).send, form) for _ in range(8)))
 
 
 def without_the_token(monkeypatch):
-    monkeypatch.setattr(once, "_decide", lambda arrival, fingerprint, effect, *rest: First(atomic(effect)()))
+    def store_regardless(plans):
+        with atomic():
+            for row in (row for plan in plans for row in plan.rows):
+                row.save(force_insert=True)
+        return {plan.claim: First(plan.outcome) for plan in plans}
+
+    monkeypatch.setattr(submissions, "spend", store_regardless)
 
 
 def test_concurrent_duplicates_make_one_record_and_get_one_answer(amina):
@@ -39,7 +45,7 @@ def test_control_without_the_guard_the_duplicates_appear(amina, monkeypatch):
 
 def test_without_the_token_the_records_id_is_a_second_defence(amina, monkeypatch):
     without_the_token(monkeypatch)
-    eight_copies(amina)
+    eight_copies(amina, raise_request_exception=False)
     assert Record.objects.count() == 1
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from records.ledger import disputes, submissions
+from records.ledger import disputes, plans
 from records.models import Dispute, Phone, Record, Source, Token
 from tests.helpers import books, command, entry, milliseconds, rescue_file
 
@@ -70,8 +70,8 @@ def test_what_is_not_valid_is_held_and_blocks_nothing(amina, olive, bad):
 
 
 def test_a_fault_of_ours_on_one_entry_blocks_no_other(amina, monkeypatch):
-    create = submissions._new
-    monkeypatch.setattr(submissions, "_new", lambda *a, **k: 1 / 0 if k["key"] == "bad" else create(*a, **k))
+    create = plans.new_record
+    monkeypatch.setattr(plans, "new_record", lambda *a, **k: 1 / 0 if k["key"] == "bad" else create(*a, **k))
     assert states(amina.sync(entry(key="bad"), entry())) == ["accepted", "server"]
     assert Phone.objects.get().unsent == 1
 

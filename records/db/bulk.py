@@ -1,0 +1,58 @@
+"""Insert rows into several tables, each row only if its gate went in first."""
+
+import functools
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db import connections
+from django.db.models import Model
+
+from records.db import sql, transactions
+
+Name = tuple[str, int]  # Of a gate: the two values that it returns.
+
+
+def insert_behind(gates: Sequence[Model], clause: str, rows: Sequence[tuple[Name, Model]]) -> set[Name]:
+    """Insert the gates, in order, then each row whose gate went in. Returns the names of those that did.
+
+    `clause` follows the gates' values, and ends by RETURNING a name. It takes one statement on PostgreSQL,
+    and one for each table on SQLite.
+    """
+    tables: dict[type[Model], list[tuple[Name, Model]]] = defaultdict(list)
+    for name, row in rows:
+        tables[type(row)].append((name, row))
+    # Converted beforehand, since SQLite's writers take turns.
+    leading = sql.cells(gates)
+    behind = {
+        model: list(zip([name for name, _ in its], sql.cells([row for _, row in its]), strict=True))
+        for model, its in tables.items()
+    }
+    with transactions.one_statement():
+        if sql.POSTGRES:
+            encode = json.JSONEncoder(default=connections["default"].as_text).encode  # type: ignore[attr-defined]
+            named = ([[*cells, *name] for name, cells in its] for its in behind.values())
+            statement = _as_one(type(gates[0]), clause, *tables)
+            return set(sql.run(statement, [encode(leading), *map(encode, named)]))
+        opened = set(sql.insert(type(gates[0]), leading, clause))
+        for model, its in behind.items():
+            if passing := [cells for name, cells in its if name in opened]:
+                sql.insert(model, passing)
+        return opened
+
+
+@functools.cache
+def _as_one(gate: type[Model], clause: str, *models: type[Model]) -> str:
+    """Each table's rows come as one JSON array, so a batch of any size runs the same prepared statement."""
+    inserts = "".join(
+        f", rows{n} AS ({_from_json(model)} WHERE (cells->>-2, (cells->>-1)::bigint) IN (TABLE opened))"
+        for n, model in enumerate(models)
+    )
+    return f"WITH opened AS ({_from_json(gate)} {clause}){inserts} TABLE opened"
+
+
+def _from_json(model: type[Model]) -> str:
+    # Cast without a length, which would cut a long text short where the column refuses it.
+    types = (str(field.db_type(connections["default"])).partition("(")[0] for field in sql.given(model))
+    values = ", ".join(f"(cells->>{n})::{type}" for n, type in enumerate(types))
+    return f"{sql.into(model)} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS cells"

@@ -1,0 +1,70 @@
+"""The only place where a token is spent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Model
+
+from records.db import bulk
+from records.guard import tokens
+from records.guard.answers import First, Outcome
+from records.guard.tokens import Claim
+from records.models import Token
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a claim comes to if it is first. Each row comes after those that it refers to."""
+
+    claim: Claim
+    outcome: Outcome
+    rows: Sequence[Model] = ()
+
+
+_SPENT = (
+    "state",
+    "spent_at",
+    "channel",
+    "device",
+    "fingerprint",
+    "target",
+    "record_id",
+    "dispute_id",
+    "version",
+)
+
+# The database says who is first. A rival waits on the key, then finds the token spent and gets no row back.
+_IF_OPEN = f"""
+    ON CONFLICT (key, user_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _SPENT)}
+    WHERE records_token.state = 'open' RETURNING key, user_id"""
+
+
+def spend(plans: Sequence[Plan]) -> dict[Claim, First]:
+    """Spend each plan's token if it is open, and store the rows of those that won. Whoever is left out lost.
+
+    It is all one transaction, or part of the caller's. No two plans may have the same key.
+    """
+    if not plans:
+        return {}
+    # In key order, so that two batches that share keys cannot deadlock.
+    spent = [_spent(plan) for plan in sorted(plans, key=lambda plan: plan.claim.arrival.identity)]
+    rows = [(plan.claim.arrival.identity, row) for plan in plans for row in plan.rows]
+    won = bulk.insert_behind(spent, _IF_OPEN, rows)
+    return {
+        plan.claim: First(plan.outcome, plan.rows) for plan in plans if plan.claim.arrival.identity in won
+    }
+
+
+def _spent(plan: Plan) -> Token:
+    arrival = plan.claim.arrival
+    return tokens.row(
+        user=arrival.user,
+        key=arrival.key,
+        now=arrival.now,
+        state=Token.State.SPENT,
+        spent_at=arrival.now,
+        channel=arrival.channel,
+        device=arrival.device,
+        fingerprint=plan.claim.fingerprint,
+        **vars(plan.outcome),
+    )

@@ -1,0 +1,119 @@
+"""What a submission comes to. Nothing here reads or writes the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from records.catalog.lookup import Known
+from records.guard.answers import Implausible, Outcome
+from records.guard.spend import Plan
+from records.guard.tokens import Claim
+from records.history import events
+from records.history.events import Act
+from records.ledger import disputes, readings
+from records.ledger.readings import Reading
+from records.models import Dispute, Event, Record
+from records.values import keys, quantities
+from records.values.content import UNLISTED, Content
+from records.values.fields import Values
+
+
+@dataclass(frozen=True, eq=False)
+class Submission(Claim):
+    content: Content
+    # Set if it was queued. Nobody is there to mend it then, so what is not valid is held.
+    saved_at: datetime | None = None
+    # Reasons to hold it even if it is valid.
+    doubts: list[str] = field(default_factory=list)
+    # What the channel found wrong, by field.
+    objections: dict[str, str] = field(default_factory=dict)
+    # From a channel that can ask about an implausible quantity: what was confirmed, if anything.
+    sure: str | None = None
+
+
+def first(submission: Submission, known: Known, holder: Record | None = None) -> Plan:
+    """For an unspent key, or Invalid. `holder` is the live record that has its slip number."""
+    arrival, reading = submission.arrival, _read(submission, known)
+    reading.errors |= submission.objections
+    causes = [*reading.errors.values(), *submission.doubts]
+    if (submission.saved_at and causes) or list(reading.errors) == [UNLISTED]:
+        return _hold(submission, Dispute.Kind.INVALID, reading, causes=causes)
+    reading.errors.pop(UNLISTED, None)
+    values = reading.values()
+    if submission.sure is not None:
+        _ask_if_implausible(values, submission.sure)
+    if holder and _same_slip(holder, values):
+        return _retyped(submission, holder, values["note"])
+    if holder:
+        return _hold(submission, Dispute.Kind.REFERENCE, reading, record_id=holder.id)
+    act = Act(arrival.actor, arrival.now)
+    rows = new_record(values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by)
+    return Plan(submission, outcome_of(rows[0]), rows)
+
+
+def conflict(submission: Submission, known: Known, record_id: UUID | None) -> Plan:
+    """For a key that was spent on other content, which made this record."""
+    reading = _read(submission, known)
+    return _hold(submission, Dispute.Kind.CONFLICT, reading, causes=submission.doubts, record_id=record_id)
+
+
+def new_record(values: Values, act: Act, *, collector: User, key: str, **more: Any) -> tuple[Record, Event]:
+    """The only place where a record is made. It is stored with its event, or not at all."""
+    record = Record(
+        id=keys.record_id(collector, key),
+        key=key,
+        receipt=keys.receipt(key),
+        collector=collector,
+        received_at=act.now,
+        **values,
+        **more,
+    )
+    return record, events.of_record("created", record, act, routine=act.actor == collector)
+
+
+def outcome_of(record: Record) -> Outcome:
+    return Outcome(record.get_absolute_url(), record.id)
+
+
+def _read(submission: Submission, known: Known) -> Reading:
+    now = submission.arrival.now
+    return readings.read(submission.content, now=now, blank_time=submission.saved_at, known=known)
+
+
+def _hold(
+    submission: Submission,
+    kind: Dispute.Kind,
+    reading: Reading,
+    *,
+    causes: Sequence[str] = (),
+    record_id: UUID | None = None,
+) -> Plan:
+    dispute = disputes.holding(reading, kind, record_id=record_id, cause="\n".join(causes))
+    rows = disputes.opened(dispute, submission.arrival)
+    return Plan(submission, disputes.outcome_of(dispute), rows)
+
+
+def _ask_if_implausible(values: Values, sure: str) -> None:
+    type, quantity = values["type"], values["quantity"]
+    confirmation = f"{quantity} {type.code}"
+    if sure != confirmation and not type.is_plausible(quantity):
+        amount = f"{quantities.shown(quantity)} {type.unit}"
+        raise Implausible(_("Is %(amount)s right?") % {"amount": amount}, confirmation)
+
+
+def _same_slip(record: Record, values: Values) -> bool:
+    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
+    return same_day and (record.source, record.quantity) == (values["source"], values["quantity"])
+
+
+def _retyped(submission: Submission, record: Record, note: str) -> Plan:
+    """It changes nothing, but a new note on it must not be lost."""
+    act = Act(submission.arrival.actor, submission.arrival.now, note)
+    noted = [events.of_record("noted", record, act, version=None)] if note and note != record.note else []
+    return Plan(submission, outcome_of(record), noted)
