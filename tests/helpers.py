@@ -22,6 +22,7 @@ from django.utils import timezone
 from records.guard.tokens import Arrival
 from records.history import feed
 from records.ledger import lookalikes, submissions
+from records.ledger.plans import Submission
 from records.models import Channel, Dispute, Endpoint, Record, Type
 from records.reports import totals
 from records.site import consistency
@@ -123,6 +124,13 @@ class Person:
     def submit(self, key=None, now=None, **values):
         """Straight to the rule, with no page."""
         return submissions.submit(self.arrival(key, now), Content.of(MILK | values))
+
+    def submit_all(self, *sent):
+        """One batch, of a key and some values for each."""
+        contents = [(key, Content.of(MILK | values)) for key, values in sent]
+        return submissions.submit_all(
+            [Submission(self.arrival(key), content.fingerprint(), content) for key, content in contents]
+        )
 
     @functools.cached_property
     def secret(self):
@@ -333,3 +341,11 @@ def signed_in(site, username, password=PASSWORD, **options):
     form = form_in(client.get("/accounts/login/"), "password")
     client.post(form.action, data=form | {"username": username, "password": password})
     return client
+
+
+def statements(action):
+    """How many it runs, other than to begin a transaction."""
+    run = []
+    with connection.execute_wrapper(lambda execute, sql, *rest: run.append(sql) or execute(sql, *rest)):
+        action()
+    return sum(not sql.startswith(("BEGIN", "SET LOCAL")) for sql in run)

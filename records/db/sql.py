@@ -16,7 +16,6 @@ from django.db.models import Field, Model
 POSTGRES = not settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
 
 
-
 def among(table: str, column: str) -> str:
     """A subquery for the rows whose column is in a `listed` value. Its text is the same for any list."""
     if not POSTGRES:
@@ -127,6 +126,11 @@ def into(model: type[Model]) -> str:
 def insert(model: type[Model], rows: Sequence[Sequence[Any]], then: str = "") -> list[tuple]:
     """One statement for these `cells`. `then` is what follows their values."""
     return run(_insert(model, len(rows), then), [cell for row in rows for cell in row])
+
+
+def add(row: Model) -> None:
+    """Unlike `save`, it leaves the instance as it was, so it can be tried again after a rollback."""
+    insert(type(row), cells([row]), "RETURNING 1")
 
 
 @functools.lru_cache(512)

@@ -52,7 +52,7 @@ def mint(*, user: User, now: datetime) -> Token:
     token = row(user=user, key=keys.new(), now=now)
     token.expires_at += settings.TOKEN_TTL
     with transactions.one_statement():
-        sql.insert(Token, sql.cells([token]), "RETURNING 1")
+        sql.add(token)
     return token
 
 

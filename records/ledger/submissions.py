@@ -8,7 +8,7 @@ from django.db import IntegrityError
 
 from records.catalog import lookup
 from records.catalog.lookup import Known
-from records.db import transactions
+from records.db import sql, transactions
 from records.guard.answers import Answer, Conflict, Refusal, TooMany
 from records.guard.once import once_each
 from records.guard.spend import Plan, spend
@@ -76,7 +76,7 @@ def _store(planned: list[Plan]) -> dict[Claim, Answer]:
             if dispute and dispute.kind == Dispute.Kind.CONFLICT:  # Its key is spent already.
                 answers[plan.claim] = Conflict(plan.outcome)
                 for row in plan.rows if is_new else ():
-                    row.save(force_insert=True)
+                    sql.add(row)
             else:
                 firsts.append(plan if is_new else replace(plan, rows=()))
         return answers | spend(firsts)

@@ -13,7 +13,7 @@ from accounts import rate
 from records.history import feed
 from records.outbox import deliveries
 from records.site import counters
-from tests.helpers import MILK, books, endpoint, entry, failing, form_in
+from tests.helpers import MILK, books, endpoint, entry, failing, form_in, statements
 
 
 def test_past_the_rate_limit_every_channel_says_when_to_retry_and_keeps_what_was_typed(
@@ -58,13 +58,6 @@ def test_a_page_says_to_come_back_while_the_database_is_away(amina):
     assert (reply.status_code, reply["Retry-After"]) == (503, "2")
 
 
-def statements(action):
-    run = []
-    with connection.execute_wrapper(lambda execute, sql, *rest: run.append(sql) or execute(sql, *rest)):
-        action()
-    return sum(not sql.startswith(("BEGIN", "SET LOCAL")) for sql in run)
-
-
 def test_the_usual_requests_run_few_statements(amina):
     amina.form()  # The first request also renews the sign-in.
     form, store = amina.form(), 1 if connection.vendor == "postgresql" else 3
@@ -74,7 +67,10 @@ def test_the_usual_requests_run_few_statements(amina):
     assert statements(lambda: amina.send(form, follow=True)) == 3 + 2
     amina.sync(entry())
     few, many = (statements(lambda n=n: amina.sync(*(entry() for _ in range(n)))) for n in (1, 50))
-    assert (few, many - few) == (6 + store, 49 * store)
+    assert few == many == 6 + store
+    assert statements(lambda: amina.sync(entry(), phone=None)) == 3 + store
+    amina.api("POST", "records", MILK, "first use")
+    assert statements(lambda: amina.api("POST", "records", MILK, "k")) == 3 + store
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="only a server can hang up")

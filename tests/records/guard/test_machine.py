@@ -6,14 +6,16 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from django.db.models import Count
 from django.utils import timezone
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     Bundle,
     RuleBasedStateMachine,
     initialize,
     invariant,
+    multiple,
     rule,
     run_state_machine_as_test,
 )
@@ -30,6 +32,7 @@ from records.values.content import Content
 from tests.helpers import MILK, Person, at_once, books, failing, paused
 
 litres = st.integers(1, 4)
+slips = st.sampled_from(["", "", "7", "8"])
 serial = itertools.count()
 
 
@@ -39,12 +42,14 @@ class Collecting(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.person = Person(User.objects.create(username=f"collector{next(serial)}"))
-        self.first = {}  # For each spent key, the quantity that spent it and the outcome.
+        self.first = {}  # For each spent key, the quantity and slip that spent it, and the outcome.
         self.live = {}  # Each live record's quantity.
-        self.held = set()  # (key, quantity) of each conflict.
+        self.held = set()  # (key, quantity, slip) of each conflict.
+        self.slips = {}  # Each record's slip number.
+        self.reused = set()  # The keys that are held for their slip number.
         self.expired = set()
         self.void = {}
-        self.undo = {}  # For each dispute used as a correction, its record's quantity before.
+        self.undo = {}  # For each dispute used as a correction, its record's quantity and slip before.
         self.signed = 0
         self.operator = Person(User.objects.get(username="olive"))
 
@@ -52,19 +57,35 @@ class Collecting(RuleBasedStateMachine):
         arrival = self.person.arrival(key, needs_minted=not confirmed)
         return submissions.submit(arrival, Content.of(MILK | {"quantity": str(quantity)}))
 
-    def expect(self, key, quantity, answer, confirmed=False):
+    def send_all(self, sent):
+        return self.person.submit_all(
+            *((key, {"quantity": str(n), "reference": slip}) for key, n, slip in sent)
+        )
+
+    def expect(self, key, quantity, answer, confirmed=False, slip=""):
         if key not in self.first:
             if key in self.expired and not confirmed:
                 assert isinstance(answer, Expired)
             else:
                 assert isinstance(answer, First)
-                self.first[key] = (quantity, answer.outcome)
-                self.live[answer.outcome.record_id] = quantity
-        elif self.first[key][0] == quantity:
+                self.first[key] = ((quantity, slip), answer.outcome)
+                self.expect_first(key, quantity, slip, answer.outcome)
+        elif self.first[key][0] == (quantity, slip):
             assert isinstance(answer, Repeat) and answer.outcome == self.first[key][1]
         else:
             assert isinstance(answer, Conflict)
-            self.held.add((key, quantity))
+            self.held.add((key, quantity, slip))
+
+    def expect_first(self, key, quantity, slip, outcome):
+        holder = next((id for id in self.live if slip and self.slips[id] == slip), None)
+        if not holder:
+            assert outcome.record_id not in self.slips
+            self.live[outcome.record_id], self.slips[outcome.record_id] = quantity, slip
+        elif self.live[holder] == quantity:
+            assert outcome.record_id == holder
+        else:
+            assert outcome.dispute_id and not outcome.record_id
+            self.reused.add(key)
 
     @initialize(target=keys)
     def start_with_a_conflict(self):
@@ -93,11 +114,38 @@ class Collecting(RuleBasedStateMachine):
         ):
             self.expect(key, quantity, answer)
 
+    @rule(target=keys, old=st.lists(keys, max_size=3), new=st.integers(1, 3), data=st.data())
+    def send_a_batch(self, old, new, data):
+        """With repeats, conflicts and slip numbers that collide, inside it and with what came before."""
+        fresh = [f"entry {next(serial)}" for _ in range(new)]
+        among = [*old, *fresh]
+        picks = st.tuples(st.integers(0, len(among) - 1), st.integers(1, 2), slips)
+        sent = [(among[n], *rest) for n, *rest in data.draw(st.lists(picks, min_size=2, max_size=8))]
+        for (key, quantity, slip), answer in zip(sent, self.send_all(sent), strict=True):
+            self.expect(key, quantity, answer, True, slip)
+        return multiple(*(key for key in fresh if key in self.first))
+
+    @rule(old=st.lists(keys, max_size=2, unique=True), quantities=st.tuples(litres, litres))
+    def send_two_batches_in_opposite_order(self, old, quantities):
+        shared = [*old, *(f"entry {next(serial)}" for _ in range(3))]
+
+        def patiently(keys, quantity):
+            answered = []
+            while keys:
+                answers = zip(keys, self.send_all([(key, quantity, "") for key in keys]), strict=True)
+                answered += [(key, quantity, each) for key, each in answers if not isinstance(each, InFlight)]
+                keys = [key for key in keys if key not in [done for done, _, _ in answered]]
+            return answered
+
+        one, other = at_once(*map(partial, [patiently] * 2, [shared, shared[::-1]], quantities))
+        for key, quantity, answer in sorted(one + other, key=lambda each: not isinstance(each[2], First)):
+            self.expect(key, quantity, answer, True)
+
     @rule(key=keys, quantity=litres)
     def fail_before_commit(self, key, quantity):
         with failing('INSERT INTO "records_event"'):
             answer = self.send(key, quantity)
-        assert isinstance(answer, Unconfirmed | Repeat | Expired) or (key, quantity) in self.held
+        assert isinstance(answer, Unconfirmed | Repeat | Expired) or (key, quantity, "") in self.held
 
     @rule(key=keys, quantity=litres)
     def repeat_while_the_first_is_running(self, key, quantity):
@@ -132,9 +180,11 @@ class Collecting(RuleBasedStateMachine):
         self.live.pop(id, None), self.void.pop(id, None)
         (self.live if live else self.void)[id] = quantity
 
-    @rule(data=st.data(), action=st.sampled_from(Action), quantity=litres)
-    def change_a_record(self, data, action, quantity):
-        if record := self.choose(data, Record.objects.order_by("received_at")):
+    @rule(data=st.data(), actions=st.lists(st.sampled_from(Action), min_size=1, max_size=3), quantity=litres)
+    def change_a_record(self, data, actions, quantity):
+        record = self.choose(data, Record.objects.order_by("received_at"))
+        for action in actions:
+            record.refresh_from_db()
             fields = {"quantity": str(quantity)} if action is Action.CORRECT else {}
             act = partial(
                 amendments.act_on, action=action, seen={record.id: record.version}, reason="r", edits=fields
@@ -145,10 +195,11 @@ class Collecting(RuleBasedStateMachine):
                     record.id, quantity if fields else record.quantity / 1000, live=action is not Action.VOID
                 )
 
-    @rule(data=st.data(), decision=st.sampled_from(["record", "correct", "discard"]))
-    def decide_a_conflict(self, data, decision):
+    @rule(data=st.data(), decision=st.sampled_from(["record", "correct", "discard"]), regret=st.booleans())
+    def decide_a_dispute(self, data, decision, regret):
         if dispute := self.choose(data, Dispute.objects.open().order_by("opened_at")):
-            seen, before = {dispute.record_id: dispute.record.version}, self.live.get(dispute.record_id)
+            seen = {dispute.record_id: dispute.record.version} if dispute.record else {}
+            before = self.live.get(dispute.record_id), self.slips.get(dispute.record_id)
             act = partial(
                 decisions.decide,
                 id=dispute.id,
@@ -160,7 +211,10 @@ class Collecting(RuleBasedStateMachine):
             if self.twice(act) and decision != "discard":
                 dispute.refresh_from_db()
                 self.set(dispute.result_id, int(dispute.content["quantity"]))
-                self.undo[dispute.id] = before if decision == "correct" else None
+                self.slips[dispute.result_id] = dispute.content["reference"]
+                self.undo[dispute.id] = before if decision == "correct" else (None, None)
+        if regret:
+            self.reverse_a_decision(data)
 
     @rule(data=st.data())
     def reverse_a_decision(self, data):
@@ -168,9 +222,10 @@ class Collecting(RuleBasedStateMachine):
         if dispute and self.twice(
             partial(decisions.reopen, id=dispute.id, version=dispute.version, reason="r")
         ):
-            before = self.undo.pop(dispute.id, None)
+            before, slip = self.undo.pop(dispute.id, (None, None))
             if dispute.result_version and dispute.result_id in self.live:
                 self.set(dispute.result_id, before or self.live[dispute.result_id], live=bool(before))
+                self.slips[dispute.result_id] = slip if before else self.slips[dispute.result_id]
 
     @rule()
     def hand_over(self):
@@ -198,14 +253,27 @@ class Collecting(RuleBasedStateMachine):
         assert {record.id: record.quantity / 1000 for record in records.live()} == self.live
         assert sum(total.quantity for total in totals.by_type(records)) == 1000 * sum(self.live.values())
         conflicts = Dispute.objects.filter(collector=self.person.user, kind="conflict")
-        assert Counter((each.key, int(each.content["quantity"])) for each in conflicts) == Counter(self.held)
+        held = ((each.key, int(each.content["quantity"]), each.content["reference"]) for each in conflicts)
+        assert Counter(held) == Counter(self.held)
+        reused = Dispute.objects.filter(collector=self.person.user, kind="reference")
+        assert Counter(reused.values_list("key", flat=True)) == Counter(self.reused)
 
 
 @pytest.mark.slow
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
     monkeypatch.setattr(attempts, "WAIT_MS", 50)
-    chosen = settings(derandomize=True, database=None, deadline=None, max_examples=25, stateful_step_count=30)
+    # Threads make a run hard to repeat exactly, so a failure is shown as found, not shrunk.
+    chosen = settings(
+        phases=[Phase.generate],
+        derandomize=True,
+        database=None,
+        deadline=None,
+        max_examples=25,
+        stateful_step_count=30,
+    )
     run_state_machine_as_test(Collecting, settings=chosen)
     assert books()["milk"][0] > 10 and Dispute.objects.count() > 5
     verbs = {"record.corrected", "record.voided", "record.reinstated", "dispute.reopened", "handover.signed"}
     assert verbs <= set(Event.objects.values_list("type", flat=True))
+    assert Dispute.objects.filter(kind="reference").exists()
+    assert Record.objects.alias(keys=Count("tokens")).filter(keys__gt=1).exists()  # A slip was typed again.
