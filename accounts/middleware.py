@@ -28,7 +28,11 @@ class UserMiddleware(AuthenticationMiddleware):
     """Takes the user that came with the session. Nothing is cached, so a revoked sign-in ends at once."""
 
     def process_request(self, request: HttpRequest) -> None:
-        request.user = SimpleLazyObject(lambda: _user(request.session))  # type: ignore[assignment]
+        def load() -> User | AnonymousUser:
+            request.user = _user(request.session)  # From now on without the proxy, which slows every use.
+            return request.user
+
+        request.user = SimpleLazyObject(load)  # type: ignore[assignment]
 
 
 def _user(session: Any) -> User | AnonymousUser:

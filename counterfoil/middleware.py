@@ -4,9 +4,11 @@ import json
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
+from django.middleware.gzip import GZipMiddleware
 from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 
@@ -17,6 +19,7 @@ from records.web.pages import signed_in
 log = logging.getLogger(__name__)
 
 LARGEST_BODY = 256 * 1024
+ONE_PACKET = 700  # Bytes of body. With its headers it fits in one as it is, so compressing saves no time.
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -40,12 +43,20 @@ def log_line(get_response: Handler) -> Handler:
     return middleware
 
 
+class Compression(GZipMiddleware):
+    def process_response(self, request: HttpRequest, response: Any) -> Any:
+        if not response.streaming and len(response.content) < ONE_PACKET:
+            return response
+        return super().process_response(request, response)
+
+
 def own_headers(get_response: Handler) -> Handler:
     """Pages are private and phones are shared. Scripts tell our answers from a portal's by the release."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
+        response["Content-Security-Policy"] = settings.CONTENT_SECURITY_POLICY
         response["Counterfoil-Release"] = settings.RELEASE
         return response
 

@@ -40,8 +40,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "counterfoil.middleware.log_line",
     "django.middleware.security.SecurityMiddleware",
-    "django.middleware.gzip.GZipMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "counterfoil.middleware.Compression",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "counterfoil.middleware.own_headers",
@@ -145,16 +144,16 @@ if BEHIND_PROXY:
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CSRF_FAILURE_VIEW = "records.web.refill.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20 + 2**16  # A file and its form. See whole_body for the rest.
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "img-src": ["'self'", "data:"],  # The stylesheet's icons.
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "form-action": ["'self'"],
-        "frame-ancestors": ["'none'"],
-    }
-}
+CONTENT_SECURITY_POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        "img-src 'self' data:",  # The stylesheet's icons.
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
 
 LOGGING = {
     "version": 1,

@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import Any
+from uuid import UUID
 
 import django_filters as filters
 from django import forms
@@ -78,6 +79,12 @@ def key_or_receipt(text: str) -> Q:
     return Q(receipt=keys.receipt_as_heard(text)) | Q(receipt=keys.receipt(text), key=text)
 
 
+def records_under(text: str) -> list[UUID]:
+    """What a key or a receipt was spent on, and the record that its held content may have become."""
+    tokens = Token.objects.filter(key_or_receipt(text)).select_related("user")
+    return [token.record_id or keys.record_id(token.user, token.key) for token in tokens]
+
+
 class Tokens(filters.FilterSet):
     q = search_box(_("Key or receipt"))
     owner = person("user", _("Owner"))
@@ -103,14 +110,13 @@ class Records(filters.FilterSet):
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
         # Looked up one by one, because a database scans the table for an OR across them.
-        by_token = Token.objects.filter(key_or_receipt(text)).values_list("record", flat=True)
         by_slip = (
             Record.objects.exclude(reference="")
             .alias(slip=Upper("reference"))
             .filter(slip=Upper(Value(text)))
         )
-        by_receipt = Record.objects.filter(key_or_receipt(text)).values_list("id", flat=True)
-        if ids := [*filter(None, by_token), *by_receipt, *by_slip.values_list("id", flat=True)[:500]]:
+        named = Record.objects.filter(id__in=records_under(text)).values_list("id", flat=True)
+        if ids := [*named, *by_slip.values_list("id", flat=True)[:500]]:
             return rows.filter(Q(id__in=ids) | Q(source__in=list(Source.objects.filter(code=text))))
         return rows.filter(source__in=list(Source.objects.filter(code=text)) or search.matching(text))
 
@@ -130,9 +136,7 @@ class Disputes(filters.FilterSet):
     until = Until("opened_at")
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
-        return rows.filter(
-            key_or_receipt(text) | Q(record__in=list(Record.objects.filter(key_or_receipt(text))))
-        )
+        return rows.filter(key_or_receipt(text) | Q(record__in=records_under(text)))
 
     def filter_queryset(self, rows: QuerySet) -> QuerySet:
         """The queue shows what is open, unless asked for more or searched."""

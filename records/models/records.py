@@ -94,7 +94,6 @@ class Record(models.Model):
                 condition=Q(changed_at__isnull=False),
                 name="record_changed",
             ),
-            models.Index(fields=["receipt"], name="record_by_receipt"),
             models.Index(Upper("reference"), condition=~Q(reference=""), name="record_by_slip"),
         ]
 

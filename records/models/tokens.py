@@ -35,8 +35,14 @@ class Token(models.Model):
     device = models.CharField(max_length=200, blank=True)
     fingerprint = models.CharField(max_length=64, blank=True)
     target = models.CharField(max_length=200, blank=True)
-    record = models.ForeignKey("Record", models.PROTECT, null=True, related_name="tokens")
-    dispute = models.ForeignKey("Dispute", models.PROTECT, null=True, related_name="+", db_index=False)
+    # The token goes in before the row that it names. Under a constraint SQLite would search every table that
+    # refers to records for each one inserted. Neither row is ever deleted, and `verify` checks both.
+    record = models.ForeignKey(
+        "Record", models.PROTECT, null=True, related_name="tokens", db_constraint=False, db_index=False
+    )
+    dispute = models.ForeignKey(
+        "Dispute", models.PROTECT, null=True, related_name="+", db_constraint=False, db_index=False
+    )
     version = models.PositiveIntegerField(null=True, help_text="Of the record, if the action changed one.")
 
     class Meta:

@@ -21,11 +21,14 @@ def site(request: HttpRequest) -> dict[str, Any]:
     return {"me": signed_in(request), "demo": settings.DEMO, "words": words.address(get_language())}
 
 
+def user_of(request: HttpRequest) -> User | None:
+    return request.user if request.user.is_authenticated else None
+
+
 def signed_in(request: HttpRequest) -> User | None:
     """The user, if there is one. A page must still render when the database is away."""
     try:
-        user = getattr(request, "user", None)
-        return user if user and user.is_authenticated else None
+        return user_of(request) if hasattr(request, "user") else None
     except Error:
         return None
 

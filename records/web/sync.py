@@ -18,7 +18,7 @@ from records.guard.tokens import Arrival
 from records.models import Channel, Source, Type
 from records.phones import exchange
 from records.phones.messages import Message, TooLarge
-from records.web import refill
+from records.web import pages, refill
 
 
 # No CSRF value is queued, because signing in rotates it. No other site can send JSON or name the owner.
@@ -35,8 +35,7 @@ def sync(request: HttpRequest) -> HttpResponse:
     except TooLarge:
         return JsonResponse({"error": "too-large"}, status=413)
     try:
-        user = request.user
-        if not user.is_authenticated or sent.owner != str(user.uuid):
+        if not (user := pages.user_of(request)) or sent.owner != str(user.uuid):
             return JsonResponse({"error": "signin"}, status=401)
         if wait := rate.seconds_to_wait(user):
             return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
