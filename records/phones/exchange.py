@@ -1,6 +1,7 @@
 """The answer to a phone: what became of each entry that it sent or asked after."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -51,6 +52,8 @@ def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
     if report := sent.report:
         reply = {"catalog": revision.current(), "changed": []} | reply
         arrived = [entry.number for entry, _ in taken] + [check.number for check, known in checked if known]
+        if not all(found):  # The server has forgotten some, so what it once confirmed proves nothing.
+            report = replace(report, arrived=[])
         # An operator's browser is not a phone to wait for, unless they collect with it.
         if arrived or refused or report.unsent or user.role == Role.COLLECTOR:
             _hear(arrival, report, sent.clock, arrived, [entry for entry, _ in refused])

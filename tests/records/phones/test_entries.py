@@ -224,3 +224,15 @@ def test_a_doubtful_conflict_is_the_offices_to_decide(amina):
     amina.sync(entry(key="k"), entry({"quantity": "99"}, key="k", was="discarded"))
     page = amina.get(Dispute.objects.get().get_absolute_url()).text
     assert "lost this in a restore" in page and 'name="meant"' not in page
+
+
+def test_entries_sent_without_a_report_leave_no_gap_once_one_follows(amina):
+    amina.sync(entry(number=1))
+    lean = amina.sync(entry(number=2), phone=None).json()
+    assert (set(lean), Phone.objects.get().arrived) == ({"owner", "now", "entries"}, [[1, 1]])
+    forgotten = {"key": "lost", "number": 2, "fingerprint": "0"}
+    amina.sync(entry(number=3), arrived=[[1, 2]], checks=[forgotten])
+    assert Phone.objects.get().gaps == [(2, 2)]
+    amina.sync(arrived=[[2, 3]])
+    assert (Phone.objects.get().arrived, books()) == ([[1, 3]], {"milk": (3, 37.5)})
+    assert {amina.sync(arrived=bad).status_code for bad in (1, [1], [[1]])} == {400}
