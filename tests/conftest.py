@@ -18,13 +18,14 @@ from tools.site import Site
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup):
     # The database is emptied between tests, which its triggers forbid.
-    flush = connection.ops.execute_sql_flush
+    operations = type(connection.ops)  # Each thread has a connection of its own.
+    flush = operations.execute_sql_flush
 
-    def flush_anyway(statements):
+    def flush_anyway(self, statements):
         with without_triggers():
-            flush(statements)
+            flush(self, statements)
 
-    connection.ops.execute_sql_flush = flush_anyway
+    operations.execute_sql_flush = flush_anyway
     # Most of a flush's time goes on making these again, and nothing here reads them.
     post_migrate.disconnect(create_contenttypes)
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")

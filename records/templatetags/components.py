@@ -7,6 +7,9 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
+from records.ledger import standings
+from records.models import Dispute, Record
+
 register = template.Library()
 
 
@@ -65,6 +68,13 @@ def field(bound: BoundField, long_hint: bool = False) -> str:
 @register.simple_tag
 def state(name: str, words: str) -> str:
     return _render("state", name=name, words=words)
+
+
+@register.simple_tag
+def standing(subject: Record | Dispute) -> str:
+    """The state that tells a collector what became of it."""
+    found = standings.of(subject).state
+    return state(found.value, found.label)
 
 
 @register.simple_block_tag
