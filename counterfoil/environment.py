@@ -101,7 +101,10 @@ def _database(url: str, data_dir: Path) -> dict[str, Any]:
             "OPTIONS": {
                 # Writers queue at BEGIN; one that upgraded a read lock would fail at once instead.
                 "transaction_mode": "IMMEDIATE",
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                # A batch touches hundreds of pages. With a longer log, each is copied back less often.
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=8000"
+                ),
                 "timeout": 5,
             },
         }

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 worker_class = "counterfoil.gunicorn_worker.Worker"
@@ -6,3 +7,7 @@ reuse_port = sys.platform == "linux"  # It shares connections out; otherwise one
 keepalive = 75  # Seconds. Longer than a proxy keeps an idle connection, so it never reuses one as it closes.
 loglevel = "warning"
 control_socket_disable = True
+
+
+def post_worker_init(worker: object) -> None:
+    gc.freeze()  # What was loaded at the start stays, so the collector need not walk it again.

@@ -49,8 +49,14 @@ class Arriving:
 class Worker(ThreadWorker):
     def init_process(self) -> None:
         self.arriving: dict[Any, Arriving] = {}
-        self.swept = 0.0
+        self.swept = self.notified = 0.0
         super().init_process()
+
+    def notify(self) -> None:
+        """gunicorn would touch its file at every turn of the loop, several times for each request."""
+        if (now := time.monotonic()) - self.notified > 0.5:
+            self.notified = now
+            super().notify()
 
     def enqueue_req(self, conn: Any) -> None:
         if not conn.initialized:

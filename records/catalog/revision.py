@@ -2,6 +2,7 @@
 
 import secrets
 
+from records.db import sql
 from records.history import events
 from records.history.events import Act
 from records.models import Catalog
@@ -20,4 +21,4 @@ def changed(what: str, summary: str, act: Act) -> None:
 
 
 def current() -> int:
-    return Catalog.objects.values_list("version", flat=True).first() or 0
+    return next((version for (version,) in sql.run("SELECT version FROM records_catalog", [])), 0)

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import psycopg.errors
@@ -31,16 +31,21 @@ def bounded(wait_ms: int | None = None) -> Iterator[None]:
             )  # LOCAL, for PgBouncer shares connections.
             yield
         return
-    began = time.monotonic()
+    deadline = time.monotonic() + wait_ms / 1000
     if not _turn.acquire(timeout=wait_ms / 1000):
         raise _NoTurn("database is locked")
-    try:
-        _sqlite_wait(connection, wait_ms - int((time.monotonic() - began) * 1000))
-        with transaction.atomic(durable=True):
-            yield
-    finally:
-        _turn.release()
-        _sqlite_wait(connection, LOCK_WAIT_MS)
+    with ExitStack() as stack:
+        stack.callback(_sqlite_wait, connection, LOCK_WAIT_MS)
+        stack.callback(_turn.release)
+        # Left to itself SQLite sleeps longer at each try, and the lock would mostly lie idle.
+        _sqlite_wait(connection, 1)
+        while not connection.in_atomic_block:
+            try:
+                stack.enter_context(transaction.atomic(durable=True))
+            except OperationalError as error:
+                if not timed_out(error) or time.monotonic() > deadline:
+                    raise
+        yield
 
 
 def _sqlite_wait(connection: Any, wait_ms: int) -> None:

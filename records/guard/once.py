@@ -13,7 +13,7 @@ from records.guard import attempts, tokens
 from records.guard.answers import Answer, Expired, InFlight, Outcome, Refusal, Repeat, Reused, Unconfirmed
 from records.guard.spend import Plan, spend
 from records.guard.tokens import Arrival, Claim, Identity
-from records.models import Token
+from records.models import Channel, Token
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +28,13 @@ Write = Callable[[dict[C, Token | None]], Iterable[tuple[Any, Answer]]]
 def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
     """Answer each claim as if it had come alone."""
     answers: dict[Claim, Answer] = {}
+    # Few of a phone's entries are repeats, so they try the spend before any reading.
+    read = any(claim.arrival.channel != Channel.PHONE for claim in claims)
     try:
-        # Whoever loses a race goes round again, and then finds the winner's token.
+        # Whoever loses goes round again, and then finds the winner's token.
         while waiting := [claim for claim in claims if claim not in answers]:
-            turns = _sift(waiting, answers)
+            known = tokens.with_keys(claim.arrival.key for claim in waiting) if read else {}
+            turns, read = _sift(waiting, known, answers), True
             for claim, answer in write(turns) if turns else ():
                 if not isinstance(answer, Refusal) or turns[claim] or _is_unspent(claim):
                     answers[claim] = answer
@@ -45,12 +48,13 @@ def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
     return [answers[claim] for claim in claims]
 
 
-def _sift(claims: list[C], answers: dict[Claim, Answer]) -> dict[C, Token | None]:
+def _sift(
+    claims: list[C], known: dict[Identity, Token], answers: dict[Claim, Answer]
+) -> dict[C, Token | None]:
     """Answer those that their token settles, and return those to write now.
 
     A spent token never changes, so reading is enough to know a repeat. Only a spend can say who is first.
     """
-    known = tokens.with_keys(claim.arrival.key for claim in claims)
     turns: dict[C, Token | None] = {}
     contested: set[Identity] = set()
     for claim in claims:

@@ -9,11 +9,16 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
+from records.db import sql
 from records.guard import tokens
 from records.guard.answers import Outcome
 from records.ledger import disputes
 from records.models import Dispute, Record
 from records.values import keys
+
+_CHANGED = """
+    SELECT id FROM records_record WHERE collector_id = %s AND changed_at >= %s
+    UNION ALL SELECT id FROM records_dispute WHERE collector_id = %s AND changed_at >= %s"""
 
 
 class State(TextChoices):
@@ -75,8 +80,5 @@ def outcomes(user: User, sent: Sequence[tuple[str, str]]) -> list[Outcome | None
 
 def changed(user: User, since: datetime) -> list[UUID]:
     """The user's records and disputes that the office has touched since then."""
-    return [
-        id
-        for model in (Record, Dispute)
-        for id in model.objects.filter(collector=user, changed_at__gte=since).values_list("id", flat=True)
-    ]
+    asked = [user.pk, sql.stored(Record, "changed_at", since)]
+    return [UUID(str(id)) for (id,) in sql.run(_CHANGED, asked + asked)]

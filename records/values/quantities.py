@@ -94,7 +94,8 @@ def read(typed: str, decimals: int) -> int:
 def plain(quantity: int) -> str:
     """For programs: a dot, no grouping, no trailing zeros."""
     whole, thousandths = divmod(abs(quantity), 1000)
-    return "-" * (quantity < 0) + _Number.of(str(whole), f"{thousandths:03}").text()
+    sign = "-" if quantity < 0 else ""
+    return f"{sign}{whole}.{thousandths:03}".rstrip("0").removesuffix(".")
 
 
 def from_plain(text: str) -> int:
@@ -125,7 +126,8 @@ def with_unit(quantity: int, unit: str) -> str:
 
 
 def decimal_mark() -> str:
-    return babel.numbers.get_decimal_symbol(_locale(settings.SITE_LOCALE))
+    return _mark(settings.SITE_LOCALE)
 
 
+_mark = functools.cache(babel.numbers.get_decimal_symbol)
 _locale = functools.cache(babel.Locale.parse)
