@@ -74,7 +74,7 @@ def state(name: str, words: str) -> str:
 def standing(subject: Record | Dispute) -> str:
     """The state that tells a collector what became of it."""
     found = standings.of(subject).state
-    return state(found.value, found.label)
+    return state(found.value, str(found.label))
 
 
 @register.simple_block_tag

@@ -67,7 +67,7 @@ def test_the_usual_requests_run_few_statements(amina):
     assert statements(lambda: amina.send(form, follow=True)) == 3 + 2
     amina.sync(entry())
     few, many = (statements(lambda n=n: amina.sync(*(entry() for _ in range(n)))) for n in (1, 50))
-    assert few == many == 6 + store
+    assert few == many == 5 + store
     assert statements(lambda: amina.sync(entry(), phone=None)) == 2 + store
     amina.api("POST", "records", MILK, "first use")
     assert statements(lambda: amina.api("POST", "records", MILK, "k")) == 3 + store
