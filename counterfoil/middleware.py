@@ -10,10 +10,12 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.middleware.gzip import GZipMiddleware
 from django.urls import is_valid_path
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from counterfoil.errors import refuse
 from records.guard import attempts
+from records.values import locales
 from records.web.pages import signed_in
 
 log = logging.getLogger(__name__)
@@ -59,6 +61,19 @@ def own_headers(get_response: Handler) -> Handler:
         response["Content-Security-Policy"] = settings.CONTENT_SECURITY_POLICY
         response["Counterfoil-Release"] = settings.RELEASE
         return response
+
+    return middleware
+
+
+def reader(get_response: Handler) -> Handler:
+    """Numbers and dates follow the reader's language, even on a page that is only in English."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        before = locales.own_language.set(get_language() if request.path_info.startswith("/ops/") else "")
+        try:
+            return get_response(request)
+        finally:
+            locales.own_language.reset(before)
 
     return middleware
 

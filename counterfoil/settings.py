@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "counterfoil.middleware.own_headers",
     "django.middleware.locale.LocaleMiddleware",
+    "counterfoil.middleware.reader",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -81,7 +82,9 @@ _kept = [
     path.read_bytes() for folder in ("static", "templates") for path in sorted((ASSETS / folder).rglob("*.*"))
 ]
 _sent = [
-    _package.parent / "records" / name for name in ("web/words.py", "values/fields.py", "values/kinds.py")
+    path
+    for name in ("web/words", "values")
+    for path in sorted((_package.parent / "records" / name).glob("*.py"))
 ]
 _kept += [path.read_bytes() for path in [*_sent, *sorted(_package.rglob("*.mo"))]]
 _kept.append(f"{DEMO} {version('counterfoil')} {version('django-htmx')}".encode())

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from records.catalog.setup import SetupForm, Typed
 from records.models import Dispute, Handover, Record, Source, Type
 from records.values import quantities
-from records.values.text import Unreadable
+from records.values.problems import Unreadable
 
 FROZEN = _("The unit and decimals are fixed, because it has records.")
 

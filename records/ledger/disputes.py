@@ -1,5 +1,6 @@
 """Opening disputes."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from records.history.events import Act
 from records.ledger.readings import Reading
 from records.models import Dispute, Event, Record
 from records.values import fields, keys
+from records.values.problems import Problem
 from records.values.text import storable
 
 MOST_PER_KEY = 20
@@ -24,6 +26,14 @@ def holding(reading: Reading, kind: Dispute.Kind, *, cause: str, **more: Any) ->
     """An unsaved dispute that keeps this content whole."""
     held = {"submitted": reading.content.json(), "fingerprint": reading.content.fingerprint()}
     return Dispute(kind=kind, cause=storable(cause), **held, **reading.core(), **more)
+
+
+def because(problems: Sequence[Problem]) -> dict[str, str]:
+    """The columns that say why it is held: codes for people, in any language, and English for programs."""
+    return {
+        "cause": "\n".join(problem.in_english() for problem in problems),
+        "problems": json.dumps([[each.code, each.values] for each in problems]) if problems else "",
+    }
 
 
 def about(record: Record, kind: Dispute.Kind, **more: Any) -> Dispute:

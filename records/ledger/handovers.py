@@ -20,7 +20,7 @@ from records.models import Dispute, Event, Handover, HandoverLine, Record, Type
 from records.models.records import UNSIGNED
 from records.values import quantities
 from records.values.content import fingerprint
-from records.values.text import Unreadable
+from records.values.problems import Unreadable
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records.catalog.lookup import Known
-from records.guard.answers import Implausible, Outcome
+from records.guard.answers import Implausible, Invalid, Outcome
 from records.guard.spend import Plan
 from records.guard.tokens import Claim
 from records.history import events
@@ -22,6 +22,7 @@ from records.models import Dispute, Event, Record
 from records.values import keys, quantities
 from records.values.content import UNLISTED, Content
 from records.values.fields import Values
+from records.values.problems import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Submission(Claim):
     # Set if it was queued. Nobody is there to mend it then, so what is not valid is held.
     saved_at: datetime | None = None
     # Reasons to hold it even if it is valid.
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Problem] = field(default_factory=list)
     # What the channel found wrong, by field.
     objections: dict[str, str] = field(default_factory=dict)
     # From a channel that can ask about an implausible quantity: what was confirmed, if anything.
@@ -40,11 +41,12 @@ class Submission(Claim):
 def first(submission: Submission, known: Known, holder: Record | None = None) -> Plan:
     """For an unspent key, or Invalid. `holder` is the live record that has its slip number."""
     arrival, reading = submission.arrival, _read(submission, known)
-    reading.errors |= submission.objections
     causes = [*reading.errors.values(), *submission.doubts]
     if (submission.saved_at and causes) or list(reading.errors) == [UNLISTED]:
         return _hold(submission, Dispute.Kind.INVALID, reading, causes=causes)
     reading.errors.pop(UNLISTED, None)
+    if errors := reading.errors | submission.objections:
+        raise Invalid(errors)
     values = reading.values()
     if submission.sure is not None:
         _ask_if_implausible(values, submission.sure)
@@ -91,10 +93,10 @@ def _hold(
     kind: Dispute.Kind,
     reading: Reading,
     *,
-    causes: Sequence[str] = (),
+    causes: Sequence[Problem] = (),
     record_id: UUID | None = None,
 ) -> Plan:
-    dispute = disputes.holding(reading, kind, record_id=record_id, cause="\n".join(causes))
+    dispute = disputes.holding(reading, kind, record_id=record_id, **disputes.because(causes))
     rows = disputes.opened(dispute, submission.arrival)
     return Plan(submission, disputes.outcome_of(dispute), rows)
 

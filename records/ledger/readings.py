@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from records.catalog import lookup
 from records.catalog.lookup import Known
@@ -12,18 +11,19 @@ from records.guard.answers import Invalid
 from records.values.content import UNLISTED, Content
 from records.values.fields import CORE, FIELDS, Values
 from records.values.kinds import Setting
-from records.values.text import Unreadable, text_problem
+from records.values.problems import Problem, Unreadable
+from records.values.text import text_problem
 
 
 @dataclass
 class Reading:
     content: Content
     found: Values  # As much as could be read.
-    errors: dict[str, str]
+    errors: dict[str, Problem]
 
     def values(self) -> Values:
         if self.errors:
-            raise Invalid(self.errors)
+            raise Invalid(dict(self.errors))
         return self.found
 
     def core(self) -> Values:
@@ -50,11 +50,11 @@ def read(
             value = reading.found[field.name] = field.kind.parse(typed, setting)
             problem = field.kind.objection(typed, value, setting)
         except Unreadable as error:
-            problem = str(error)
+            problem = error.problem
         if problem:
             reading.errors[field.name] = problem
     if setting.unlisted and content["source"]:
-        reading.errors[UNLISTED] = gettext_noop("The source is not listed.")
+        reading.errors[UNLISTED] = Problem("unlisted")
     return reading
 
 

@@ -1,17 +1,19 @@
 from __future__ import annotations
 
+import json
 from functools import cached_property
 from typing import Any
 
 from django.db import models
 from django.db.models import Q
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from records.models.catalog import Source, Type
 from records.models.records import Record
 from records.values.content import Content
+from records.values.problems import Problem
+from records.values.text import storable
 
 
 class Disputes(models.QuerySet["Dispute"]):
@@ -76,6 +78,9 @@ class Dispute(models.Model):
     twin = models.ForeignKey(Record, models.PROTECT, null=True, related_name="twin_disputes")
     # Why it is here: what was not valid, or what the collector wrote.
     cause = models.TextField(blank=True)
+    problems = models.TextField(
+        blank=True, help_text="What was not valid, as JSON: each one's code and values."
+    )
     record_version = models.PositiveIntegerField(null=True, help_text="The one that a request was made from.")
     meant_as_correction = models.BooleanField(default=False)
 
@@ -141,8 +146,8 @@ class Dispute(models.Model):
 
     @property
     def causes(self) -> list[str]:
-        """In the reader's language, where a stored line has a translation."""
-        return [gettext(line) for line in self.cause.splitlines()]
+        """Why it is held, in the reader's language."""
+        return [storable(Problem(code, **values)) for code, values in json.loads(self.problems or "[]")]
 
     @cached_property
     def content(self) -> Content:

@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from django.utils.translation import gettext_noop
-
 from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
 from records.ledger import submissions
@@ -18,16 +16,13 @@ from records.ledger.plans import Submission
 from records.models import Channel
 from records.values import keys, times
 from records.values.content import Content
+from records.values.problems import Problem
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1  # Of stored entries and rescue files. Every earlier one must go on being read.
 MOST_IN_A_BATCH = 50
 OLDEST_PLAUSIBLE = timedelta(days=5 * 365)
-
-WRONG_CLOCK = gettext_noop("The phone's clock was wrong, so the time needs checking.")
-LOST_DECISION = gettext_noop("The server lost this in a restore, after the office had changed or held it.")
-RESCUED = gettext_noop("It came from a rescue file.")
 
 
 def moment(milliseconds: Any) -> datetime | None:
@@ -90,11 +85,11 @@ def _submission(arrival: Arrival, entry: Entry, clock: datetime) -> Submission:
     saved_at, trusted = _saved_at(entry, clock, arrival.now)
     doubts, channel = [], arrival.channel
     if not trusted:
-        doubts.append(WRONG_CLOCK)
+        doubts.append(Problem("wrong-clock"))
     if entry.was not in ("", "accepted"):
-        doubts.append(LOST_DECISION)
+        doubts.append(Problem("lost-decision"))
     if channel == Channel.RESCUE:
-        doubts.append(RESCUED)
+        doubts.append(Problem("rescued"))
     elif entry.was:
         channel = Channel.RECOVERED
     its_own = replace(arrival, key=entry.key, channel=channel)

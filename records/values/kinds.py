@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
 
-from django.utils.translation import gettext as _
-
 from records.values import quantities, times
-from records.values.text import Unreadable, text_problem
+from records.values.problems import Problem, Unreadable
+from records.values.text import text_problem
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,9 @@ class Kind:
         """The value, or Unreadable."""
         return typed
 
-    def objection(self, typed: str, value: Any, setting: Setting) -> str:
+    def objection(self, typed: str, value: Any, setting: Setting) -> Problem | None:
         """Why a value that could be read is still not accepted."""
-        return text_problem(typed, self.longest) if self.longest and typed else ""
+        return text_problem(typed, self.longest) if self.longest and typed else None
 
     def from_json(self, text: str, *, is_string: bool) -> tuple[str, str]:
         """A program's value as if typed, and what is wrong with it."""
@@ -98,13 +97,13 @@ class TypeCode(Coded):
 
     def parse(self, typed: str, setting: Setting) -> Any:
         if not setting.type:
-            raise Unreadable(_("Choose what was collected."))
+            raise Unreadable("type")
         return setting.type
 
-    def objection(self, typed: str, value: Any, setting: Setting) -> str:
+    def objection(self, typed: str, value: Any, setting: Setting) -> Problem | None:
         if value.active or setting.retired_ok:
-            return ""
-        return _("%(name)s is no longer collected.") % {"name": value.name}
+            return None
+        return Problem("type-retired", name=value.name)
 
 
 class SourceCode(Coded):
@@ -113,21 +112,19 @@ class SourceCode(Coded):
 
     def parse(self, typed: str, setting: Setting) -> Any:
         if not typed:
-            raise Unreadable(
-                _("Type the source's name.") if setting.unlisted else _("Type the source's code.")
-            )
+            raise Unreadable("source-unnamed" if setting.unlisted else "source-empty")
         if problem := text_problem(typed, self.longest):
-            raise Unreadable(problem)
+            raise Unreadable(problem.code, **problem.values)
         if setting.unlisted:
             return None
         if not setting.source:
-            raise Unreadable(_("No source has this code. Check it, with any zeros at the start."))
+            raise Unreadable("source-unknown")
         return setting.source
 
-    def objection(self, typed: str, value: Any, setting: Setting) -> str:
+    def objection(self, typed: str, value: Any, setting: Setting) -> Problem | None:
         if not value or value.active or setting.retired_ok:
-            return ""
-        return _("%(name)s is retired. Ask the office.") % {"name": value.name}
+            return None
+        return Problem("source-retired", name=value.name)
 
 
 class Quantity(Kind):
@@ -179,11 +176,11 @@ class Time(Kind):
 
     def parse(self, typed: str, setting: Setting) -> datetime:
         if not (when := times.read(typed) if typed else setting.blank_time):
-            raise Unreadable(_("Type the date and time like 2025-03-30 14:05."))
+            raise Unreadable("time")
         return when
 
-    def objection(self, typed: str, value: datetime, setting: Setting) -> str:
-        return _("That time is in the future. Check the date.") if value > setting.now + times.AHEAD else ""
+    def objection(self, typed: str, value: datetime, setting: Setting) -> Problem | None:
+        return Problem("future") if value > setting.now + times.AHEAD else None
 
     def editable(self, value: datetime) -> str:
         return times.editable(value)

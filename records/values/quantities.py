@@ -8,9 +8,9 @@ from decimal import Decimal
 
 import babel.numbers
 from django.conf import settings
-from django.utils.translation import gettext as _
 
-from records.values.text import Unreadable
+from records.values import locales
+from records.values.problems import Unreadable
 
 LIMIT = 10**15  # A million million units.
 
@@ -76,18 +76,15 @@ def read(typed: str, decimals: int) -> int:
         elif typed_mark != mark and decimals == 0:
             number = large
         else:
-            raise Unreadable(
-                _("%(typed)s can be read two ways. Type %(large)s or %(small)s, whichever you mean.")
-                % {"typed": typed, "large": large.text(), "small": small.text(mark)}
-            )
+            raise Unreadable("two-ways", typed=typed, large=large.text(), small=small.text(mark))
     elif not (number := _one_way(text)):
-        raise Unreadable(_("Type the quantity in digits, as 0 or more."))
+        raise Unreadable("digits")
     if len(number.whole) > 12:
-        raise Unreadable(_("That is too large. The most is 12 digits."))
+        raise Unreadable("large")
     if len(number.fraction) > decimals:
         if not decimals:
-            raise Unreadable(_("Type a whole number."))
-        raise Unreadable(_("Too many decimals. The most is %(decimals)s.") % {"decimals": decimals})
+            raise Unreadable("whole")
+        raise Unreadable("decimals", decimals=decimals)
     return int(number.whole + number.fraction.ljust(3, "0"))
 
 
@@ -117,8 +114,8 @@ def editable(quantity: int) -> str:
 
 
 def shown(quantity: int) -> str:
-    """For people, in the site's locale."""
-    return babel.numbers.format_decimal(Decimal(plain(quantity)), locale=_locale(settings.SITE_LOCALE))
+    """For people, in the reader's locale."""
+    return babel.numbers.format_decimal(Decimal(plain(quantity)), locale=locales.current())
 
 
 def with_unit(quantity: int, unit: str) -> str:
@@ -126,8 +123,8 @@ def with_unit(quantity: int, unit: str) -> str:
 
 
 def decimal_mark() -> str:
+    """The site's, by which a typed number is read whoever types it."""
     return _mark(settings.SITE_LOCALE)
 
 
 _mark = functools.cache(babel.numbers.get_decimal_symbol)
-_locale = functools.cache(babel.Locale.parse)

@@ -3,14 +3,10 @@
 import re
 import unicodedata
 
-from django.utils.translation import gettext as _
+from records.values.problems import Problem
 
 # PostgreSQL stores neither NUL nor half of a surrogate pair.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-class Unreadable(ValueError):
-    """Its text tells the person what to type instead."""
 
 
 def tidy(text: str) -> str:
@@ -21,9 +17,9 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def text_problem(text: str, longest: int) -> str:
+def text_problem(text: str, longest: int) -> Problem | None:
     if len(text) > longest:
-        return _("Shorten this to %(longest)s characters.") % {"longest": longest}
+        return Problem("long", longest=longest)
     if storable(text) != text:
-        return _("This holds a character that cannot be stored. Type it again.")
-    return ""
+        return Problem("unstorable")
+    return None

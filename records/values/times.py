@@ -4,8 +4,9 @@ import functools
 from datetime import UTC, date, datetime, time, timedelta
 
 import babel.dates
-from django.conf import settings
 from django.utils import timezone
+
+from records.values import locales
 
 AHEAD = timedelta(hours=1)
 
@@ -52,7 +53,7 @@ def editable(when: datetime) -> str:
 
 def day(when: date, skeleton: str = "yMMMd") -> str:
     return _day(
-        timezone.localdate(when) if isinstance(when, datetime) else when, skeleton, settings.SITE_LOCALE
+        timezone.localdate(when) if isinstance(when, datetime) else when, skeleton, str(locales.current())
     )
 
 

@@ -14,7 +14,6 @@ from django.views.decorators.http import require_safe
 from accounts import access
 from accounts.access import Request
 from accounts.models import User
-from records.catalog import search
 from records.guard import tokens
 from records.guard.answers import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
 from records.ledger import amendments, submissions
@@ -115,10 +114,3 @@ def redirect(request: Request, arrival: tokens.Arrival, answer: First | Repeat |
 def nothing_new(request: Request, id: UUID) -> str:
     """Why the form that led to this page recorded nothing new, if it did not."""
     return next((why for why in ("late", "slip") if request.COOKIES.get(NOTHING_NEW) == f"{why}.{id}"), "")
-
-
-@require_safe
-def sources(request: Request) -> HttpResponse:
-    typed = request.GET.get("source", "")
-    context = {"sources": search.suggest(typed, collector=request.user), "typed": typed.strip()}
-    return render(request, "records/_sources.html", context)

@@ -1,21 +1,18 @@
-"""The phone's channel: it sends entries, asks after earlier ones, and fetches the catalog."""
+"""The phone's channel: it sends entries and asks after earlier ones."""
 
 import json
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from accounts import access, rate
-from accounts.access import Request
-from records.catalog import revision
 from records.db import transactions
 from records.guard.tokens import Arrival
-from records.models import Channel, Source, Type
+from records.models import Channel
 from records.phones import exchange
 from records.phones.messages import Message, TooLarge
 from records.web import pages, refill
@@ -42,17 +39,8 @@ def sync(request: HttpRequest) -> HttpResponse:
         arrival = Arrival(
             user=user, key="", now=timezone.now(), channel=Channel.PHONE, device=access.device(request)
         )
-        with translation.override(settings.LANGUAGE_CODE):  # Why an entry is held is stored, for the office.
-            return JsonResponse(exchange.answer(arrival, sent))
+        return JsonResponse(exchange.answer(arrival, sent))
     except Error as error:
         if not transactions.unsettled(error):
             raise
         return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
-
-
-@require_safe
-def types_and_sources(request: Request) -> HttpResponse:
-    version = revision.current()  # Read first, so that a change meanwhile makes the phone ask again.
-    types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
-    sources = Source.objects.filter(active=True).order_by("code").values_list("code", "name", "area")
-    return JsonResponse({"version": version, "types": list(types), "sources": list(sources)})

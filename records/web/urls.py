@@ -1,18 +1,18 @@
 from django.urls import path
 
-from records.web import collect, link, offline, questions, refill, sync, views, words
+from records.web import collect, link, offline, questions, receipts, refill, sources, sync, views, words
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("records/", views.records, name="records"),
     path("records/new/", collect.new, name="record-new"),
     path("records/new/<str:key>/", collect.blank_form, name="record-form"),
-    path("records/<uuid:id>/", views.receipt, name="receipt"),
+    path("records/<uuid:id>/", receipts.receipt, name="receipt"),
     path("records/<uuid:id>/report/", questions.report, name="report"),
     path("disputes/<uuid:id>/", questions.dispute, name="dispute"),
-    path("sources/", collect.sources, name="source-search"),
+    path("sources/", sources.suggestions, name="source-search"),
     path("phone/sync", sync.sync, name="sync"),
-    path("phone/catalog", sync.types_and_sources, name="catalog"),
+    path("phone/catalog", sources.types_and_sources, name="catalog"),
     path("phone/form", offline.form, name="offline-form"),
     path("phone/day", offline.day, name="offline-day"),
     path("phone/words/<str:release>/<str:language>.js", words.script, name="words"),

@@ -1,9 +1,7 @@
-"""What a collector reads: their day, a receipt, a dispute."""
+"""A collector's day."""
 
 from datetime import date, timedelta
-from uuid import UUID
 
-from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -12,9 +10,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from accounts.access import Request
 from records.db import keyset
 from records.models import Dispute, Record, Token
-from records.reports import recent, totals
+from records.reports import totals
 from records.values import times
-from records.web import collect, comparisons
+from records.web import collect
 from records.web.refill import keeps_typing
 
 DECISIONS_SHOWN = timedelta(days=14)
@@ -58,25 +56,3 @@ def _day(request: Request) -> HttpResponse:
         "changed": own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at"),
     }
     return render(request, "records/day.html", context)
-
-
-@require_safe
-def receipt(request: Request, id: UUID) -> HttpResponse:
-    record, eventful = recent.record_in_full(id)
-    if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
-        raise Http404
-    context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}
-    if eventful:
-        changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
-        context |= {
-            "history": comparisons.history(changes)[1:],
-            "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
-            "twins": _own_twins(record),
-        }
-    return render(request, "records/receipt.html", context)
-
-
-def _own_twins(record: Record) -> list[Record]:
-    flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
-    others = {id for pair in flags.values_list("record", "twin") for id in pair} - {record.id}
-    return list(Record.objects.live().filter(id__in=others, collector=record.collector))

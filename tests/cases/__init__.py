@@ -4,5 +4,5 @@ import json
 from pathlib import Path
 
 
-def read(name):
-    return json.loads((Path(__file__).parent / f"{name}.json").read_text(encoding="utf-8"))["cases"]
+def read(name, part="cases"):
+    return json.loads((Path(__file__).parent / f"{name}.json").read_text(encoding="utf-8"))[part]

@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { arrived, MOST } from "../../static/js/phone/batches.js";
+import { writeMoment, writeNumber } from "../../static/js/phone/formats.js";
 import { receipt } from "../../static/js/phone/keys.js";
 import { check } from "../../static/js/phone/kinds.js";
-import { isPlausible, numberFormat, readQuantity } from "../../static/js/phone/numbers.js";
+import { isPlausible, readQuantity } from "../../static/js/phone/numbers.js";
 import { fold, index, suggest } from "../../static/js/phone/search.js";
 import { tidy } from "../../static/js/phone/text.js";
 import { readTime } from "../../static/js/phone/times.js";
@@ -27,11 +28,13 @@ holds("a number is read as meant or refused", read("quantities"), (mark, decimal
   return problem ?? number;
 });
 
-// An older engine, such as Node 18's, cannot be made to group four digits in Spanish. There it reads 1250,5.
-const hasOldIntl = new Intl.NumberFormat("es").resolvedOptions().useGrouping === true;
-const amounts = read("amounts").filter(([locale]) => !(hasOldIntl && locale === "es"));
-holds("a quantity is shown in the site's locale", amounts, (locale, quantity) =>
-  numberFormat(locale).format(Number(quantity)),
+const formats = JSON.parse(readFileSync(new URL("../cases/formats.json", import.meta.url), "utf8")).locales;
+holds("a quantity is shown in the reader's locale", read("amounts"), (locale, quantity) =>
+  writeNumber(quantity, formats[locale]),
+);
+
+holds("a day is named in the reader's locale", read("days"), (locale, day) =>
+  writeMoment(Date.parse(`${day}T06:40Z`), "Africa/Nairobi", formats[locale]).replace(", 09:40", ""),
 );
 
 holds("a quantity outside its type's range is asked about", read("plausible"), (low, high, quantity) =>

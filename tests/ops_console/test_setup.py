@@ -147,12 +147,14 @@ def test_merging_moves_records_with_a_line_of_history_and_keeps_the_old_code_wor
     assert books(source__code="00418") == {"milk": (3, 40)}
 
 
-def test_each_person_has_their_language_and_the_site_its_numbers(amina, brian, ada, settings):
+def test_each_person_has_their_language_with_its_numbers_and_dates(amina, brian, ada, settings):
     settings.SITE_LOCALE = "fr"
     amina.record(quantity="1250.5", collected_at="2025-03-30T09:40")
     amina.send(amina.form(language="sw").to("/accounts/language/"))
     page = amina.get(Record.objects.get().get_absolute_url()).text
-    assert "Imekubaliwa na seva" in page and "1\u202f250,5\xa0L" in page and "30 mars 2025, 09:40" in page
+    assert "Imekubaliwa na seva" in page and "1,250.5\xa0L" in page and "30 Mac 2025, 09:40" in page
+    page = ada.get("/ops/records/", headers={"Accept-Language": "fr"}).text
+    assert "1\u202f250,5\xa0L" in page and "30 mars 2025, 09:40" in page
     assert "My list" in brian.get("/records/").text
     assert "Set-up" in ada.get("/ops/", headers={"Accept-Language": "es"}).text
 

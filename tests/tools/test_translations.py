@@ -25,7 +25,7 @@ def test_what_a_collector_can_meet_is_found_and_the_console_is_left_out():
         "counterfoil/errors.py",
         "counterfoil/middleware.py",
         "records/values/text.py",  # Only by way of other modules.
-        "records/web/words.py",
+        "records/web/words/queue.py",
         "templates/base.html",
         "templates/records/kinds/source.html",  # In a folder within a folder.
     }

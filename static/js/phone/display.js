@@ -2,21 +2,16 @@
 
 import { wire } from "./batches.js";
 import { button, el, say, show, site } from "./dom.js";
+import { writeMoment, writeNumber } from "./formats.js";
 import { receipt } from "./keys.js";
-import { numberFormat, thousandths } from "./numbers.js";
+import { thousandths } from "./numbers.js";
 import * as store from "./store.js";
-import { readTime, wallClock } from "./times.js";
+import { readTime, toTheSecond, wallClock } from "./times.js";
 
 /** @typedef {import("./store.js").Entry} Entry */
 
-const numbers = numberFormat(site.locale);
-/** @type {Intl.DateTimeFormatOptions} */
-const clock = { timeZone: site.zone, hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
-const moments = new Intl.DateTimeFormat(site.locale, { ...clock, day: "numeric", month: "short" });
-const times = new Intl.DateTimeFormat(site.locale, { ...clock, second: "2-digit" });
-
 /** @param {string | number} quantity @param {string} unit */
-export const amount = (quantity, unit) => `${numbers.format(Number(quantity))}\u00a0${unit}`;
+export const amount = (quantity, unit) => `${writeNumber(quantity, site.formats)}\u00a0${unit}`;
 
 /** @param {Entry} entry @param {number} [nextTry] @param {boolean} [advise] */
 export function item(entry, nextTry, advise = true) {
@@ -39,7 +34,7 @@ export function item(entry, nextTry, advise = true) {
       el(
         "small",
         {},
-        `${moments.format(entry.saved_at)} · ${now.type} · `,
+        `${writeMoment(entry.saved_at, site.zone, site.formats)} · ${now.type} · `,
         el("span", { class: "code" }, now.receipt ?? receipt(entry.key)),
       ),
       el("span", { class: "state", "data-state": entry.state }, say(entry.state)),
@@ -47,7 +42,7 @@ export function item(entry, nextTry, advise = true) {
       !entry.pending && entry.was && el("small", {}, say("recovered")),
       entry.late && el("small", { class: "error" }, say("late")),
       advice && el("small", {}, advice),
-      !!retry && el("small", {}, say("next-try", { time: times.format(retry) })),
+      !!retry && el("small", {}, say("next-try", { time: toTheSecond(retry, site.zone).slice(11) })),
     ),
   );
 }

@@ -1,8 +1,8 @@
 // Words and elements. Text always goes in as text.
 
 /**
- * From records/web/words.py.
- * @type {{locale: string, mark: string, zone: string, release: string, fields: import("./kinds.js").Field[],
+ * From records/web/words.
+ * @type {{formats: import("./formats.js").Formats, mark: string, zone: string, release: string, fields: import("./kinds.js").Field[],
  *   words: Record<string, string>}}
  */
 export const site = /** @type {any} */ (self).counterfoil;

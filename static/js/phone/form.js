@@ -1,15 +1,14 @@
 // The record form, saving to the queue.
 
-import { showChosen } from "../picking.js";
 import * as catalogs from "./catalog.js";
 import { amount, item } from "./display.js";
 import { ask, button, el, say, show, site } from "./dom.js";
 import { newKey } from "./keys.js";
 import { check } from "./kinds.js";
 import { isPlausible } from "./numbers.js";
-import { suggest } from "./search.js";
 import * as store from "./store.js";
-import { strip, tidy } from "./text.js";
+import { showSuggestions } from "./suggestions.js";
+import { tidy } from "./text.js";
 import { HOUR } from "./times.js";
 import { current } from "./who.js";
 
@@ -85,28 +84,7 @@ export class RecordForm {
 
   suggest() {
     if (!this.catalog) return;
-    const typed = this.form.source.value;
-    const found = suggest(this.catalog.sources, typed, this.recent);
-    if (found.length === 1 && found[0][0] === strip(typed)) return showChosen(found[0][1]);
-    const picks = found.map(([code, name, area]) =>
-      el(
-        "li",
-        {},
-        el(
-          "button",
-          { type: "button", "data-code": code },
-          el("b", {}, code),
-          " ",
-          el("span", {}, name),
-          " ",
-          el("small", {}, area),
-        ),
-      ),
-    );
-    show(
-      byId("sources"),
-      picks.length ? el("ul", { class: "picks" }, ...picks) : el("p", { class: "hint" }, say("no-match")),
-    );
+    showSuggestions(byId("sources"), this.catalog.sources, this.form.source.value, this.recent);
   }
 
   async submit() {

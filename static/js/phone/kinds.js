@@ -17,7 +17,7 @@ import { HOUR, readTime } from "./times.js";
  * @property {import("./search.js").Source[]} [sources] Left out until the phone has fetched them.
  * @property {boolean} [unlisted]
  *
- * A problem is the name of a sentence in records/web/words.py, and the values that fill it.
+ * A problem is the name of a sentence in records/values/problems.py, and the values that fill it.
  * @typedef {[string, Record<string, string | number>?]} Problem
  * @typedef {{value?: string, problem?: Problem}} Reading The value is what the entry is listed by.
  * @typedef {(typed: string, field: Field, setting: Setting) => Reading} Checker

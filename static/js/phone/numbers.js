@@ -63,7 +63,3 @@ export function isPlausible(quantity, { low, high }) {
   const amount = thousandths(quantity);
   return !amount || (amount >= (low ?? 0) && amount <= (high ?? Infinity));
 }
-
-/** Left alone, some locales would not group four digits, as the server does. @param {string} locale */
-export const numberFormat = (locale) =>
-  new Intl.NumberFormat(locale, { maximumFractionDigits: 3, numberingSystem: "latn", useGrouping: true });

@@ -9,7 +9,8 @@ const TIME_AND_OFFSET = /^([\d:.,]+) ?(?:(Z)|([+-])([\d:.,]+))?$/;
 const CLOCK = /^([01]\d|2[0-3])(?:(:?)([0-5]\d)(?:\2([0-5]\d)(?:[.,](\d+))?)?)?$/;
 
 /** Like 2025-03-30T14:05:09. @param {number} time @param {string} zone */
-const toTheSecond = (time, zone) => new Date(time).toLocaleString("sv", { timeZone: zone }).replace(" ", "T");
+export const toTheSecond = (time, zone) =>
+  new Date(time).toLocaleString("sv", { timeZone: zone }).replace(" ", "T");
 
 /** Like 2025-03-30T14:05, on the site's clock. @param {number} time @param {string} zone */
 export const wallClock = (time, zone) => toTheSecond(time, zone).slice(0, 16);

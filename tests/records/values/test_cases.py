@@ -1,16 +1,17 @@
 """The server's side of tests/cases. tests/js/cases.test.js is the phone's."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from records.catalog import search
 from records.models import Phone, Source, Type
-from records.values import keys, kinds, quantities, times
+from records.values import keys, kinds, locales, quantities, times
 from records.values.fields import FIELDS
 from records.values.folding import fold
-from records.values.text import Unreadable, tidy
+from records.values.problems import Unreadable
+from records.values.text import tidy
 from records.web.words import words
 from tests import cases
 from tests.helpers import entry
@@ -19,9 +20,26 @@ KINDS = {type(field.kind).name: type(field.kind) for field in FIELDS}
 
 
 @pytest.mark.parametrize(("locale", "quantity", "shown"), cases.read("amounts"))
-def test_a_quantity_is_shown_in_the_sites_locale(settings, locale, quantity, shown):
-    settings.SITE_LOCALE = locale.replace("-", "_")
-    assert quantities.shown(quantities.from_plain(quantity)) == shown
+def test_a_quantity_is_shown_in_the_readers_locale(settings, locale, quantity, shown):
+    with read_in(settings, locale):
+        assert quantities.shown(quantities.from_plain(quantity)) == shown
+
+
+@pytest.mark.parametrize(("locale", "day", "shown"), cases.read("days"))
+def test_a_day_is_named_in_the_readers_locale(settings, locale, day, shown):
+    with read_in(settings, locale):
+        assert times.day(date.fromisoformat(day), "MMMd") == shown
+
+
+def test_the_phones_cases_use_the_formats_that_it_is_sent(settings):
+    for locale, formats in cases.read("formats", "locales").items():
+        with read_in(settings, locale):
+            assert locales.for_phone(locales.current()) == formats
+
+
+def read_in(settings, locale):
+    settings.SITE_LOCALE, language = locale.replace("-", "_"), locale.partition("-")[0]
+    return translation.override(language if language in dict(settings.LANGUAGES) else "en")
 
 
 @pytest.mark.parametrize(("low", "high", "quantity", "plausible"), cases.read("plausible"))
@@ -61,7 +79,7 @@ def test_each_kind_says_what_is_wrong_in_the_phones_words(name, longest, typed, 
         said = kind.objection(typed, kind.parse(typed, setting), setting)
     except Unreadable as error:
         said = str(error)
-    assert said == (words()[problem[0]] % dict(*problem[1:]) if problem else "")
+    assert said == (words()[problem[0]] % dict(*problem[1:]) if problem else None)
 
 
 def test_every_kind_in_the_list_has_cases_and_so_a_checker_on_the_phone():

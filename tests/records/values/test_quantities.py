@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from records.values import keys, quantities
 from records.values.content import Content
-from records.values.text import Unreadable
+from records.values.problems import Unreadable
 from tests import cases
 
 CASES = cases.read("quantities")

@@ -1,0 +1,55 @@
+"""What can be wrong with a collection. Each problem has a code, which is what is stored, and a sentence."""
+
+from typing import Self
+
+from django.utils.translation import gettext, gettext_noop
+
+# The phone is sent these too. Stored disputes name the codes, so none may be removed.
+SENTENCES = {
+    "type": gettext_noop("Choose what was collected."),
+    "type-retired": gettext_noop("%(name)s is no longer collected."),
+    "source-empty": gettext_noop("Type the source's code."),
+    "source-unnamed": gettext_noop("Type the source's name."),
+    "source-unknown": gettext_noop("No source has this code. Check it, with any zeros at the start."),
+    "source-retired": gettext_noop("%(name)s is retired. Ask the office."),
+    "unlisted": gettext_noop("The source is not listed."),
+    "two-ways": gettext_noop(
+        "%(typed)s can be read two ways. Type %(large)s or %(small)s, whichever you mean."
+    ),
+    "digits": gettext_noop("Type the quantity in digits, as 0 or more."),
+    "large": gettext_noop("That is too large. The most is 12 digits."),
+    "whole": gettext_noop("Type a whole number."),
+    "decimals": gettext_noop("Too many decimals. The most is %(decimals)s."),
+    "time": gettext_noop("Type the date and time like 2025-03-30 14:05."),
+    "future": gettext_noop("That time is in the future. Check the date."),
+    "long": gettext_noop("Shorten this to %(longest)s characters."),
+    "unstorable": gettext_noop("This holds a character that cannot be stored. Type it again."),
+    "wrong-clock": gettext_noop("The phone's clock was wrong, so the time needs checking."),
+    "lost-decision": gettext_noop(
+        "The server lost this in a restore, after the office had changed or held it."
+    ),
+    "rescued": gettext_noop("It came from a rescue file."),
+}
+
+
+class Problem(str):
+    """Its sentence, in the reader's language."""
+
+    code: str
+    values: dict[str, object]
+
+    def __new__(cls, code: str, **values: object) -> Self:
+        problem = super().__new__(cls, gettext(SENTENCES[code]) % values)
+        problem.code, problem.values = code, values
+        return problem
+
+    def in_english(self) -> str:
+        return SENTENCES[self.code] % self.values
+
+
+class Unreadable(ValueError):
+    """Its text tells the person what to type instead."""
+
+    def __init__(self, code: str, **values: object) -> None:
+        self.problem = Problem(code, **values)
+        super().__init__(self.problem)

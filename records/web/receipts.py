@@ -1,0 +1,35 @@
+"""A record's receipt."""
+
+from uuid import UUID
+
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request
+from records.models import Dispute, Record
+from records.reports import recent
+from records.web import collect, comparisons
+
+
+@require_safe
+def receipt(request: Request, id: UUID) -> HttpResponse:
+    record, eventful = recent.record_in_full(id)
+    if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
+        raise Http404
+    context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}
+    if eventful:
+        changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
+        context |= {
+            "history": comparisons.history(changes)[1:],
+            "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
+            "twins": _own_twins(record),
+        }
+    return render(request, "records/receipt.html", context)
+
+
+def _own_twins(record: Record) -> list[Record]:
+    flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
+    others = {id for pair in flags.values_list("record", "twin") for id in pair} - {record.id}
+    return list(Record.objects.live().filter(id__in=others, collector=record.collector))
