@@ -54,6 +54,11 @@ class User(AbstractBaseUser):
         return f"{super().get_session_auth_hash()}.{self.sign_in_epoch}"
 
     @property
+    def label(self) -> str:
+        """For wherever one person must be chosen, or told from a namesake."""
+        return f"{self.name} ({self.username})" if self.name not in ("", self.username) else self.username
+
+    @property
     def is_operator(self) -> bool:
         return self.role in (Role.OPERATOR, Role.ADMIN)
 

@@ -22,6 +22,20 @@ def matching(text: str) -> models.QuerySet[Source]:
     return sources
 
 
+def by_code(text: str) -> list[Source]:
+    """The sources that a typed code names: a merged one's code names the source that it became.
+
+    Case counts only between codes that differ in nothing else, and then the exact one wins.
+    """
+    code = storable(text).strip()
+    sources = Source.objects.select_related("merged_into").order_by("code")
+    named = list(sources.filter(code=code))
+    if not named:
+        starting = sources.filter(search_text__startswith=f"{fold(code)} ")
+        named = [source for source in starting if fold(source.code) == fold(code)]
+    return list(dict.fromkeys(source.merged_into or source for source in named))
+
+
 def suggest(text: str, *, collector: User) -> list[Source]:
     """Active sources that fit: the exact code, then the collector's recent ones, then others."""
     latest = Record.objects.filter(collector=collector).order_by("-collected_at")
