@@ -44,7 +44,7 @@ def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
         log.warning("Key %r was not confirmed: %s", waiting[0].arrival.key, transactions.in_brief(error))
         doubt = InFlight() if transactions.timed_out(error) else Unconfirmed()
         answers = dict.fromkeys(claims, doubt) | answers
-    attempts.note([(claim.arrival, answers[claim]) for claim in claims])
+    attempts.note(answers)
     return [answers[claim] for claim in claims]
 
 

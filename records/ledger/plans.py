@@ -42,7 +42,8 @@ def first(submission: Submission, known: Known, holder: Record | None = None) ->
     """For an unspent key, or Invalid. `holder` is the live record that has its slip number."""
     arrival, reading = submission.arrival, _read(submission, known)
     causes = [*reading.errors.values(), *submission.doubts]
-    if (submission.saved_at and causes) or list(reading.errors) == [UNLISTED]:
+    only_unlisted = [*reading.errors, *submission.objections] == [UNLISTED]
+    if (submission.saved_at and causes) or only_unlisted:
         return _hold(submission, Dispute.Kind.INVALID, reading, causes=causes)
     reading.errors.pop(UNLISTED, None)
     if errors := reading.errors | submission.objections:

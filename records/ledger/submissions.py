@@ -9,7 +9,8 @@ from django.db import IntegrityError
 from records.catalog import lookup
 from records.catalog.lookup import Known
 from records.db import sql, transactions
-from records.guard.answers import Answer, Conflict, Refusal, TooMany
+from records.guard import attempts
+from records.guard.answers import Answer, Conflict, Invalid, Refusal, Reused, TooMany
 from records.guard.once import once_each
 from records.guard.spend import Plan, spend
 from records.guard.tokens import Arrival, Claim
@@ -33,7 +34,9 @@ def _write(turns: dict[Submission, Token | None]) -> Iterator[tuple[Claim, Answe
     planned = []
     for submission, token in turns.items():
         try:
-            if token:
+            if token and _is_reloaded(submission, known):
+                yield submission, Reused()
+            elif token:
                 made = token.record_id or (token.dispute.result_id if token.dispute else None)
                 planned.append(plans.conflict(submission, known, made))
             else:
@@ -41,6 +44,20 @@ def _write(turns: dict[Submission, Token | None]) -> Iterator[tuple[Claim, Answe
         except Refusal as refusal:
             yield submission, refusal
     yield from _store_around_slips(planned, known)
+
+
+def _is_reloaded(submission: Submission, known: Known) -> bool:
+    """Reloading a page that showed an error sends its content again, though that has since been mended.
+
+    Only where a person is asked, so not for a program or a queue.
+    """
+    if submission.sure is None:
+        return False
+    try:
+        plans.first(submission, known)
+    except Invalid:
+        return attempts.was_refused(submission)
+    return False
 
 
 def _store_around_slips(planned: list[Plan], known: Known) -> Iterator[tuple[Claim, Answer]]:

@@ -88,6 +88,7 @@ class Attempt(models.Model):
     answer = models.CharField(max_length=12, choices=Answer.choices)
     channel = models.CharField(max_length=10, choices=Channel.choices)
     device = models.CharField(max_length=200, blank=True)
+    refused = models.CharField(max_length=64, blank=True, help_text="The fingerprint of what was not valid.")
     # Above 1 on a key's last kept attempt, which counts all those after it.
     times = models.PositiveIntegerField(default=1)
 

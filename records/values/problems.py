@@ -37,10 +37,11 @@ class Problem(str):
 
     code: str
     values: dict[str, object]
+    choices: list[tuple[str, str]]  # What may have been meant: as it would be typed, and as it is shown.
 
     def __new__(cls, code: str, **values: object) -> Self:
         problem = super().__new__(cls, gettext(SENTENCES[code]) % values)
-        problem.code, problem.values = code, values
+        problem.code, problem.values, problem.choices = code, values, []
         return problem
 
     def in_english(self) -> str:

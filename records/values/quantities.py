@@ -76,7 +76,11 @@ def read(typed: str, decimals: int) -> int:
         elif typed_mark != mark and decimals == 0:
             number = large
         else:
-            raise Unreadable("two-ways", typed=typed, large=large.text(), small=small.text(mark))
+            error = Unreadable("two-ways", typed=typed, large=large.text(), small=small.text(mark))
+            error.problem.choices = [(large.text(), large.text())]
+            if len(small.fraction) <= decimals:
+                error.problem.choices.append((small.text(mark), shown(from_plain(small.text()))))
+            raise error
     elif not (number := _one_way(text)):
         raise Unreadable("digits")
     if len(number.whole) > 12:

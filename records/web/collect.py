@@ -15,7 +15,17 @@ from accounts import access
 from accounts.access import Request
 from accounts.models import User
 from records.guard import tokens
-from records.guard.answers import Conflict, Expired, First, Implausible, InFlight, Invalid, Repeat, TooMany
+from records.guard.answers import (
+    Conflict,
+    Expired,
+    First,
+    Implausible,
+    InFlight,
+    Invalid,
+    Repeat,
+    Reused,
+    TooMany,
+)
 from records.ledger import amendments, submissions
 from records.models import Channel, Dispute, Event, Token
 from records.reports import recent
@@ -44,11 +54,15 @@ def blank_form(request: Request, key: str) -> HttpResponse:
     if holders and not token:
         return render(request, "records/not_yours.html", status=403)
     if token and token.state == Token.State.SPENT:
-        conflicts = Dispute.objects.filter(
-            collector=request.user, receipt=token.receipt, key=key, kind="conflict"
-        )
-        return render(request, "records/spent.html", {"token": token, "conflicts": conflicts})
+        return spent(request, token)
     return form.show(request, starting_values(request, request.user) | {"token": key})
+
+
+def spent(request: Request, token: Token) -> HttpResponse:
+    conflicts = Dispute.objects.filter(
+        collector=token.user_id, receipt=token.receipt, key=token.key, kind=Dispute.Kind.CONFLICT
+    )
+    return render(request, "records/spent.html", {"token": token, "conflicts": conflicts})
 
 
 def starting_values(request: Request, collector: User) -> dict[str, str]:
@@ -84,6 +98,8 @@ def submit(request: Request) -> HttpResponse:
             return form.show(request, typed, status=422, question=question)
         case Invalid(errors=errors):
             return form.show(request, typed, status=422, errors=errors)
+        case Reused():
+            return pages.see_other(request, reverse("record-form", args=[key]))
         case Expired():
             warning = _("Not saved: this page is old. If this collection is not in your list, save it again.")
             return form.show(request, typed | {"confirmed": "yes"}, status=410, warning=warning)

@@ -22,7 +22,10 @@ from accounts.access import View
 from accounts.models import User
 from accounts.views import SignIn
 from records.db import transactions
+from records.values.fields import FIELDS
 from records.web import form, pages
+
+_HIDDEN = ("token", "owner", "rows", "back", "secret", "sure")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,14 @@ class Draft:
             typed.pop(name, None)
         ours = is_valid_path(path.partition("?")[0])
         return cls(path if ours else reverse("records"), typed)
+
+    def lines(self) -> list[tuple[str, str]]:
+        """What was typed, by its label. The console is in English, so there a field's name will do."""
+        labels = {field.name: field.label for field in FIELDS} | {"reason": _("Reason")}
+        if self.path.startswith("/ops/"):
+            typed = (name for name in self.typed if name not in _HIDDEN and not name.endswith("version"))
+            labels = {name: name.replace("_", " ").capitalize() for name in typed} | labels
+        return [(label, str(self.typed[name])) for name, label in labels.items() if self.typed.get(name)]
 
     def owner(self) -> User | None:
         with suppress(ValidationError):

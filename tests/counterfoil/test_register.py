@@ -82,7 +82,11 @@ def setup(cast, page, having="token", **values):
 
 
 def slip(cast):
-    return form_in(cast.olive.get(f"/ops/records/slip/{cast.amina.user.id}/")) | MILK
+    return (
+        form_in(cast.olive.get(f"/ops/records/slip/{cast.amina.user.id}/"))
+        | MILK
+        | {"collected_at": "2025-03-30"}
+    )
 
 
 NEW_PASSWORD = {

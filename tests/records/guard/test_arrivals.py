@@ -4,6 +4,7 @@ import io
 import json
 import re
 from datetime import timedelta
+from decimal import Decimal
 from urllib.parse import urlencode
 
 import pytest
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from records.guard import attempts
 from records.ledger import disputes, submissions
-from records.models import Attempt, Dispute, Event, Record, Source, Token
+from records.models import Attempt, Dispute, Event, Record, Source, Token, Type
 from records.site import retention
 from records.values import keys
 from tests.helpers import FORM, MILK, answer, books, failing, form_in
@@ -260,7 +261,7 @@ def test_a_missing_or_damaged_token_gets_a_new_one(amina, token):
 
 
 def test_a_late_repeat_of_a_held_form_or_a_paper_slip_says_so_too(amina, olive):
-    slip = form_in(olive.get(f"/ops/records/slip/{amina.user.id}/")) | MILK
+    slip = form_in(olive.get(f"/ops/records/slip/{amina.user.id}/")) | MILK | {"collected_at": "2025-03-30"}
     for person, form in [(amina, amina.form(source="Mill", unlisted="yes")), (olive, slip)]:
         person.send(form)
         age(form, minutes=3)
@@ -332,3 +333,40 @@ def test_logging_an_attempt_never_fails_a_request(amina):
     first = amina.send(form)
     with failing("records_attempt"):
         assert answer(amina.send(form)) == answer(first)
+
+
+@pytest.mark.parametrize("refused", [{"quantity": "lots"}, {"source": "gone"}, {"quantity": "500"}])
+def test_reloading_a_page_whose_error_was_mended_opens_no_conflict(amina, refused):
+    Type.objects.update(high=100_000)
+    form = amina.form()
+    asked = amina.send(form | refused)
+    receipt = amina.send(form_in(asked) | MILK)["Location"]
+    reloaded = amina.send(form | refused, follow=True).text
+    assert "already sent" in reloaded and receipt in reloaded
+    assert (books(), Dispute.objects.count()) == (ONE, 0)
+
+
+def test_confirming_a_quantity_after_another_was_saved_is_still_a_conflict(amina):
+    Type.objects.update(high=100_000)
+    asked = form_in(amina.send(amina.form(quantity="500")))
+    amina.send(asked | MILK), amina.send(asked)
+    assert (books(), Dispute.objects.get().quantity) == (ONE, 500_000)
+
+
+@pytest.mark.parametrize(
+    ("locale", "type", "typed", "offered"),
+    [
+        ("fr", "gold", "1.255", {"1255": 1255, "1,255": Decimal("1.255")}),
+        ("fr", "milk", "1.250", {"1250": 1250, "1,25": Decimal("1.25")}),
+        ("en", "milk", "1,255", {"1255": 1255}),
+    ],
+)
+def test_a_number_that_reads_two_ways_is_offered_each_way_that_the_type_allows(
+    amina, settings, locale, type, typed, offered
+):
+    settings.SITE_LOCALE = locale
+    for value, meant in offered.items():
+        asked = amina.send(amina.form(type=type, quantity=typed, note=value))
+        assert re.findall(r'<button class="quiet" name="quantity" value="(.*?)"', asked.text) == list(offered)
+        amina.send(form_in(asked) | {"quantity": [typed, value]})  # The field, then the button.
+        assert books(note=value) == {type: (1, meant)}
