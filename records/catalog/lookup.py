@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from records.catalog import search
 from records.db import sql
 from records.models import Source, Type
-from records.values.content import Content
+from records.values.content import UNLISTED, Content
 from records.values.text import storable
 
 
@@ -28,12 +29,14 @@ _NAMED = sql.Select(
 _OFFERED = sql.Select("FROM records_type t WHERE t.active ORDER BY t.name", t=Type)
 
 
-def known(contents: Sequence[Content]) -> Known:
+def known(contents: Sequence[Content], *, by_hand: bool = False) -> Known:
+    """Typed `by_hand`, text that is no source's exact code may name one in another case, or by its name."""
     pairs = _NAMED(*(sql.listed(storable(each[name]) for each in contents) for name in ("type", "source")))
-    return Known(
-        {type.code: type for type, _ in pairs if type},
-        {source.code: source.merged_into or source for _, source in pairs if source},
-    )
+    sources = {source.code: source.merged_into or source for _, source in pairs if source}
+    if by_hand:
+        unknown = {each["source"] for each in contents if not each[UNLISTED]} - {"", *sources}
+        sources |= {text: source for text in unknown if (source := search.named(text))}
+    return Known({type.code: type for type, _ in pairs if type}, sources)
 
 
 def offered_types() -> list[Type]:

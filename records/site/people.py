@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
+from accounts import folding
 from accounts.models import Role, SignInLink, User
 from records.catalog import revision, setup
 from records.catalog.setup import Typed
@@ -17,7 +18,6 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.site.people_forms import MOST_PEOPLE, NewcomerForm, PasswordForm, PeopleForm, PersonForm
-from records.values import folding
 from records.values.content import fingerprint
 from records.values.text import storable
 

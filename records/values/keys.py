@@ -29,10 +29,29 @@ def is_token(key: str) -> bool:
 
 
 def receipt(key: str) -> str:
-    """40 bits of FNV-1a, which a phone can compute on plain HTTP, where it has no SHA-256."""
+    """For a key that is new. One that is stored has its receipt beside it."""
+    return _fnv_receipt(key)
+
+
+def receipts(key: str) -> set[str]:
+    """Those that may be stored for this key: rows are never rewritten, and early ones all have FNV's."""
+    return {_fnv_receipt(key), _sha_receipt(key)}
+
+
+def _fnv_receipt(key: str) -> str:
+    """A phone can compute this on plain HTTP, where it has no SHA-256. It spreads only random keys well."""
     digest = 0xCBF29CE484222325
     for byte in key.encode():
         digest = (digest ^ byte) * 0x100000001B3 % 2**64
+    return _spelt(digest)
+
+
+def _sha_receipt(key: str) -> str:
+    return _spelt(int.from_bytes(hashlib.sha256(key.encode()).digest()[:8]))
+
+
+def _spelt(digest: int) -> str:
+    """The top 40 of its 64 bits."""
     code = "".join(_ALPHABET[digest >> shift & 31] for shift in range(59, 23, -5))
     return f"{code[:4]}-{code[4:]}"
 

@@ -10,10 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.models import User
-from records.catalog import lookup, search
+from records.catalog import lookup
 from records.guard.answers import Implausible
 from records.values.content import SENT
 from records.values.fields import FIELDS, Field
+from records.web import sources
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -43,12 +44,12 @@ def show(
 def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]) -> dict[str, Any]:
     """The context for records/_content.html."""
     values = {name: typed.get(name, "") for name in SENT}
-    types, suggestions = [], []
+    types, offer = [], None
     if user:
         with suppress(Error):  # What was typed goes back on screen even with the database away.
             types = lookup.offered_types()
             if "source" in errors and values["source"]:
-                suggestions = search.suggest(values["source"], collector=user)
+                offer = sources.offer(values["source"], user)
     return {
         "values": values,
         "controls": [_control(field, values, errors) for field in FIELDS if field.required],
@@ -57,7 +58,7 @@ def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]
         "errors": errors,
         "types": types,
         "type_is_listed": any(type.code == values["type"] for type in types),
-        "sources": suggestions,
+        "offer": offer,
     }
 
 

@@ -1,18 +1,37 @@
 """Types and sources as a collector gets them: searched on the server, or whole for the phone."""
 
+from collections import defaultdict
+from dataclasses import dataclass
+
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
+from accounts.models import User
 from records.catalog import revision, search
 from records.models import Source, Type
 
 
+@dataclass(frozen=True)
+class Offer:
+    """What records/_sources.html shows."""
+
+    typed: str
+    sources: list[Source]
+    cut: bool
+    named: Source | None  # The one that the text means as it stands.
+
+
+def offer(typed: str, user: User) -> Offer:
+    found = search.suggest(typed, collector=user, most=search.SUGGESTIONS + 1)
+    named = search.named(typed) if found and typed.strip() else None
+    return Offer(typed.strip(), found[: search.SUGGESTIONS], len(found) > search.SUGGESTIONS, named)
+
+
 @require_safe
 def suggestions(request: Request) -> HttpResponse:
-    typed = request.GET.get("source", "")
-    context = {"sources": search.suggest(typed, collector=request.user), "typed": typed.strip()}
+    context = {"offer": offer(request.GET.get("source", ""), request.user)}
     return render(request, "records/_sources.html", context)
 
 
@@ -21,4 +40,11 @@ def types_and_sources(request: Request) -> HttpResponse:
     version = revision.current()  # Read first, so that a change meanwhile makes the phone ask again.
     types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
     sources = Source.objects.filter(active=True).order_by("code").values_list("code", "name", "area")
-    return JsonResponse({"version": version, "types": list(types), "sources": list(sources)})
+    merged = defaultdict(list)
+    for kept, code in Source.objects.filter(merged_into__active=True).values_list(
+        "merged_into__code", "code"
+    ):
+        merged[kept].append(code)
+    return JsonResponse(
+        {"version": version, "types": list(types), "sources": list(sources), "merged": list(merged.items())}
+    )

@@ -1,9 +1,16 @@
 // Choosing a source from the matches, on any form that has a collection's fields.
 
-/** @param {string} name */
-export function showChosen(name) {
-  const line = Object.assign(document.createElement("p"), { className: "chosen", textContent: name });
+/** With its code, since two sources may have one name. @param {string} code @param {string} name */
+export function showChosen(code, name) {
+  const line = Object.assign(document.createElement("p"), { className: "chosen" });
+  line.append(Object.assign(document.createElement("bdi"), { textContent: name }), ` (${code})`);
   document.getElementById("sources")?.replaceChildren(line);
+}
+
+/** @param {HTMLButtonElement} pick @param {boolean} fillIn */
+function choose({ dataset: { code = "" }, form, children }, fillIn) {
+  if (form && fillIn) form.source.value = code;
+  showChosen(code, children[1].textContent ?? "");
 }
 
 const source = /** @type {HTMLInputElement | null} */ (document.querySelector("[data-searching]"));
@@ -12,10 +19,9 @@ if (source) source.placeholder = source.dataset.searching ?? "";
 document.addEventListener("click", (event) => {
   const pick = /** @type {Element} */ (event.target).closest(".picks button");
   if (!(pick instanceof HTMLButtonElement) || !pick.form) return;
-  const { source, quantity, unlisted } = pick.form;
-  source.value = pick.dataset.code;
+  const { quantity, unlisted } = pick.form;
   if (unlisted) unlisted.checked = false;
-  showChosen(pick.querySelector("span")?.textContent ?? "");
+  choose(pick, true);
   quantity.focus();
 });
 
@@ -25,9 +31,10 @@ document.addEventListener("focusin", ({ target }) => {
   const source = field.form?.source;
   if (!source || field === source || !field.matches("input:not([type=checkbox]), textarea")) return;
   stopSearching(source);
-  const picks = [...document.querySelectorAll(".picks button")];
-  const exact = picks.find((pick) => pick.getAttribute("data-code") === source.value.trim());
-  if (exact) showChosen(exact.querySelector("span")?.textContent ?? "");
+  const meant = document.querySelector(".picks [data-named]");
+  const unlisted = field.form?.unlisted;
+  // Where "not listed" can still be ticked, the name must stay as it was typed.
+  if (meant instanceof HTMLButtonElement && !unlisted?.checked) choose(meant, !unlisted);
   else document.querySelector(".picks")?.remove();
 });
 

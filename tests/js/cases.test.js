@@ -4,11 +4,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { arrived, MOST } from "../../static/js/phone/batches.js";
+import { fold } from "../../static/js/phone/folding.js";
 import { writeMoment, writeNumber } from "../../static/js/phone/formats.js";
 import { receipt } from "../../static/js/phone/keys.js";
 import { check } from "../../static/js/phone/kinds.js";
 import { isPlausible, readQuantity } from "../../static/js/phone/numbers.js";
-import { fold, index, suggest } from "../../static/js/phone/search.js";
+import { index, named, suggest } from "../../static/js/phone/search.js";
 import { tidy } from "../../static/js/phone/text.js";
 import { readTime } from "../../static/js/phone/times.js";
 
@@ -66,8 +67,17 @@ holds("text is folded for searching", read("folding"), fold);
 
 const { sources, searches } = read("suggestions");
 holds("sources are offered in order", searches, (typed, recent) =>
-  suggest(sources.map(index), typed, recent).map(([code]) => code),
+  suggest(
+    sources.map((each) => index(each)),
+    typed,
+    recent,
+  ).map(([code]) => code),
 );
+
+const naming = read("naming");
+const listed = naming.sources.map((each) => index(each, new Map(naming.merged)));
+holds("text names one source or none", naming.named, (typed) => named(listed, typed)?.[0] ?? null);
+holds("whole matches come first", naming.first, (typed, recent) => suggest(listed, typed, recent)[0][0]);
 
 const { most, runs } = read("batches");
 holds("numbers that arrived make runs", runs, (numbers) =>

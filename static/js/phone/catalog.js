@@ -6,14 +6,21 @@ import * as store from "./store.js";
 
 /**
  * @typedef {{code: string, name: string, unit: string, decimals: number, low: number | null, high: number | null}} Type
- * @typedef {{version: number, types: Type[], sources: import("./search.js").Source[], indexed_by?: string}} Catalog
+ * @typedef {object} Catalog
+ * @property {number} version
+ * @property {Type[]} types
+ * @property {import("./search.js").Source[]} sources
+ * @property {[string, string[]][]} [merged] A source's code, and those of the ones merged into it.
+ * @property {string} [indexed_by]
  */
 
 /** Another release may have folded the names in another way. @param {Catalog | undefined} catalog */
-const indexed = (catalog) =>
-  !catalog || catalog.indexed_by === site.release
-    ? catalog
-    : { ...catalog, sources: catalog.sources.map(index), indexed_by: site.release };
+function indexed(catalog) {
+  if (!catalog || catalog.indexed_by === site.release) return catalog;
+  const merged = new Map(catalog.merged);
+  const sources = catalog.sources.map((source) => index(source, merged));
+  return { ...catalog, sources, indexed_by: site.release };
+}
 
 /** @returns {Promise<Catalog | undefined>} */
 export async function load() {

@@ -2,6 +2,7 @@
 // There is one checker for each kind in records/values/kinds.py. The server sends the list of fields.
 
 import { readQuantity } from "./numbers.js";
+import { named } from "./search.js";
 import { storable } from "./text.js";
 import { HOUR, readTime } from "./times.js";
 
@@ -41,7 +42,7 @@ const CHECKERS = {
     if (!typed) return { problem: [unlisted ? "source-unnamed" : "source-empty"] };
     const asText = text(typed, field, setting);
     if (asText.problem || unlisted || !sources) return asText;
-    const source = sources.find(([code]) => code === typed);
+    const source = named(sources, typed);
     return source ? { value: source[1] } : { problem: ["source-unknown"] };
   },
 

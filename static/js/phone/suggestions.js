@@ -2,31 +2,34 @@
 
 import { showChosen } from "../picking.js";
 import { el, say, show } from "./dom.js";
-import { suggest } from "./search.js";
-import { strip } from "./text.js";
+import { named, SUGGESTIONS, suggest } from "./search.js";
 
 /**
  * @param {Element} place @param {import("./search.js").Source[]} sources
  * @param {string} typed @param {string[]} recent Codes, latest first.
  */
 export function showSuggestions(place, sources, typed, recent) {
-  const found = suggest(sources, typed, recent);
-  if (found.length === 1 && found[0][0] === strip(typed)) return showChosen(found[0][1]);
-  const picks = found.map(([code, name, area]) =>
-    el(
-      "li",
-      {},
+  const found = suggest(sources, typed, recent, SUGGESTIONS + 1);
+  const meant = named(sources, typed);
+  if (found.length === 1 && meant) return showChosen(meant[0], meant[1]);
+  const picks = found
+    .slice(0, SUGGESTIONS)
+    .map(([code, name, area]) =>
       el(
-        "button",
-        { type: "button", "data-code": code },
-        el("b", {}, code),
-        " ",
-        el("span", {}, name),
-        " ",
-        el("small", {}, area),
+        "li",
+        {},
+        el(
+          "button",
+          { type: "button", "data-code": code, "data-named": code === meant?.[0] ? "" : undefined },
+          el("b", {}, code),
+          " ",
+          el("span", { dir: "auto" }, name),
+          " ",
+          el("small", {}, area),
+        ),
       ),
-    ),
-  );
+    );
+  if (found.length > SUGGESTIONS) picks.push(el("li", { class: "hint" }, say("more-matches")));
   show(
     place,
     picks.length ? el("ul", { class: "picks" }, ...picks) : el("p", { class: "hint" }, say("no-match")),

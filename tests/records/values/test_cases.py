@@ -5,11 +5,11 @@ from datetime import date, datetime, timedelta
 import pytest
 from django.utils import timezone, translation
 
+from accounts.folding import fold
 from records.catalog import search
 from records.models import Phone, Source, Type
 from records.values import keys, kinds, locales, quantities, times
 from records.values.fields import FIELDS
-from records.values.folding import fold
 from records.values.problems import Unreadable
 from records.values.text import tidy
 from records.web.words import words
