@@ -1,5 +1,7 @@
 """The console's searches and filters. Every one is in the address, so a view can be shared."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any
 from uuid import UUID
@@ -12,10 +14,12 @@ from django.db.models.functions import Upper
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_filters.fields import ModelChoiceField
 
 from accounts.models import User
 from records.catalog import search
-from records.models import Dispute, Record, Source, Token, Type
+from records.models import Dispute, Record, Token, Type
+from records.reports import totals
 from records.values import keys, times
 
 
@@ -24,6 +28,45 @@ def day_options() -> dict[str, Any]:
         "widget": forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
         "validators": [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(9000, 1, 1))],
     }
+
+
+class FilterForm(forms.Form):
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and until < since:
+            text = _("%(until)s is before the first day, %(since)s. Change one of the two dates.")
+            self.add_error("until", text % {"since": times.day(since), "until": times.day(until)})
+
+    def chosen(self) -> Iterator[tuple[Any, Any]]:
+        """The label of each filter in force, and its value in words."""
+        for name, field in self.fields.items():
+            match self.cleaned_data.get(name):
+                case None | "":
+                    continue
+                case date() as day:
+                    yield field.label, times.day(day)
+                case User() as person:
+                    yield field.label, person.label
+                case str() as code if isinstance(field, forms.ChoiceField):
+                    yield field.label, dict(field.widget.choices)[code]
+                case value:
+                    yield field.label, value
+
+
+class FilterSet(filters.FilterSet):
+    """What every list's filters share."""
+
+    class Meta:
+        form = FilterForm
+
+
+class PersonField(ModelChoiceField):
+    def label_from_instance(self, person: User) -> str:
+        return person.label
+
+
+class Person(filters.ModelChoiceFilter):
+    field_class = PersonField
 
 
 class Since(filters.DateFilter):
@@ -54,7 +97,7 @@ def choice(field_name: str, label: Any, choices: Any, **options: Any) -> filters
 
 def person(field_name: str, label: Any = None) -> filters.Filter:
     people = User.objects.all()
-    return filters.ModelChoiceFilter(
+    return Person(
         field_name,
         label=label or _("Collector"),
         queryset=people,
@@ -85,7 +128,7 @@ def records_under(text: str) -> list[UUID]:
     return [token.record_id or keys.record_id(token.user, token.key) for token in tokens]
 
 
-class Tokens(filters.FilterSet):
+class Tokens(FilterSet):
     q = search_box(_("Key or receipt"))
     owner = person("user", _("Owner"))
     state = choice("state", _("State"), [*Token.State.choices, ("expired", _("Expired"))], method="in_state")
@@ -100,7 +143,7 @@ class Tokens(filters.FilterSet):
         return rows.filter(state=Token.State.OPEN, **{lookup: timezone.now()})
 
 
-class Records(filters.FilterSet):
+class Records(FilterSet):
     q = search_box(_("Receipt, key, slip or source"))
     collector = person("collector")
     type = of_type()
@@ -117,11 +160,20 @@ class Records(filters.FilterSet):
         )
         named = Record.objects.filter(id__in=records_under(text)).values_list("id", flat=True)
         if ids := [*named, *by_slip.values_list("id", flat=True)[:500]]:
-            return rows.filter(Q(id__in=ids) | Q(source__in=list(Source.objects.filter(code=text))))
-        return rows.filter(source__in=list(Source.objects.filter(code=text)) or search.matching(text))
+            return rows.filter(Q(id__in=ids) | Q(source__in=search.by_code(text)))
+        return rows.filter(source__in=search.by_code(text) or search.matching(text))
+
+    def tally(self) -> totals.Tally | None:
+        """The count and the sums of what it finds."""
+        if not self.is_valid():
+            return None
+        among = self.queryset
+        for name in ("q", "collector", "since", "until"):  # Those that an index serves.
+            among = self.filters[name].filter(among, self.form.cleaned_data[name])
+        return totals.tally(self.qs, among=among)
 
 
-class Disputes(filters.FilterSet):
+class Disputes(FilterSet):
     q = search_box(_("Key or receipt"))
     state = filters.ChoiceFilter(
         label=_("State"),
@@ -146,14 +198,14 @@ class Disputes(filters.FilterSet):
         return found if state == "all" else found.filter(state=state)
 
 
-class Handovers(filters.FilterSet):
+class Handovers(FilterSet):
     collector = person("collector")
     type = of_type()
     since = Since("signed_at")
     until = Until("signed_at")
 
 
-class Totals(filters.FilterSet):
+class Totals(FilterSet):
     by = filters.ChoiceFilter(
         label=_("By"),
         choices=[("collector", _("Collector")), ("day", _("Day"))],
@@ -174,12 +226,12 @@ class Totals(filters.FilterSet):
         return period | {name: chosen[name] for name in ("collector", "type") if chosen[name]}
 
 
-class Period(filters.FilterSet):
+class Period(FilterSet):
     since = Since("collected_at")
     until = Until("collected_at")
 
 
-class Activity(filters.FilterSet):
+class Activity(FilterSet):
     person = person("actor", _("Person"))
     about = choice(
         "type",
@@ -197,7 +249,10 @@ class Activity(filters.FilterSet):
 
 
 def this_month_unless_given(query: QueryDict) -> QueryDict:
-    today, query = timezone.localdate(), query.copy()
-    query["since"] = query.get("since") or today.replace(day=1).isoformat()
-    query["until"] = query.get("until") or today.isoformat()
+    """With only a last day, the period is that day's month so far."""
+    last, query = timezone.localdate(), query.copy()
+    with suppress(ValueError):  # The form will say what is wrong with it.
+        last = date.fromisoformat(query.get("until") or "")
+    query["since"] = query.get("since") or last.replace(day=1).isoformat()
+    query["until"] = query.get("until") or last.isoformat()
     return query

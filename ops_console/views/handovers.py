@@ -17,7 +17,7 @@ from records.guard.answers import Answer
 from records.ledger import handovers
 from records.models import Handover, Type
 from records.phones import contact
-from records.reports import exports, outstanding
+from records.reports import exports, outstanding, versions
 from records.web import actions
 from records.web.actions import Attempted
 
@@ -29,7 +29,7 @@ LINES_SHOWN = 200
 def index(request: Request) -> HttpResponseBase:
     filter = filters.Handovers(request.GET, Handover.objects.select_related("collector", "type", "signed_by"))
     if "export" in request.GET:
-        return downloads.download(request, exports.handovers(filtered(filter)))
+        return downloads.download(request, exports.handovers(filtered(filter)), filter.form)
     context = listing(request, filter, ["-signed_at", "-id"]) | {
         "due": outstanding.due(),
         "phones": contact.in_doubt(now=timezone.now()),
@@ -41,8 +41,9 @@ def index(request: Request) -> HttpResponseBase:
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
     signed = get_object_or_404(Handover.objects.select_related("collector", "type", "signed_by"), id=id)
-    lines = keyset.page(signed.lines.select_related("record__source"), ["id"], request.GET, LINES_SHOWN)
-    return render(request, "ops/handover.html", {"handover": signed, "page": lines})
+    page = keyset.page(signed.lines.select_related("record"), ["id"], request.GET, LINES_SHOWN)
+    context = {"handover": signed, "page": page, "lines": versions.as_signed(page.rows)}
+    return render(request, "ops/handover.html", context)
 
 
 @actions.form_view
@@ -63,7 +64,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
             "collector": collector,
             "type": type,
             "sheet": sheet,
-            "lines": sheet.lines[:LINES_SHOWN],
+            "lines": [(line, line.record) for line in sheet.lines[:LINES_SHOWN]],
             "last": earlier.first(),
             "phones": contact.in_doubt(now=timezone.now(), collector=collector),
         }

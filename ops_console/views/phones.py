@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.access import Request, operators_only
+from accounts.models import User
 from records.guard.answers import Invalid
 from records.history.events import Act
 from records.models import Channel, Phone, Restoration, Token
@@ -21,9 +22,7 @@ def index(request: Request) -> HttpResponse:
     listed = (
         Phone.objects.filter(retired=False).select_related("user").order_by("user__username", "-last_contact")
     )
-    return render(
-        request, "ops/phones.html", {"listed": listed, "silent_before": timezone.now() - contact.SILENT_AFTER}
-    )
+    return render(request, "ops/phones.html", {"listed": listed})
 
 
 @require_POST
@@ -46,7 +45,7 @@ def rescue(request: Request) -> HttpResponse:
     except Invalid as error:
         return render(request, "ops/rescue.html", {"errors": error.errors}, status=422)
     said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")
-    messages.success(request, said % {"owner": owner, "known": counts["known"], "held": counts["held"]})
+    messages.success(request, said % {"owner": owner.label, "known": counts["known"], "held": counts["held"]})
     if counts["failed"]:
         said = _("Not imported: %(failed)s. Decide some of these disputes, then import the file again.")
         messages.warning(request, said % counts)
@@ -59,12 +58,10 @@ def restores(request: Request) -> HttpResponse:
     sent_again = Token.objects.filter(channel=Channel.RECOVERED)
     rows, until = [], timezone.now()
     for lost in Restoration.objects.order_by("-lost_until"):
-        counts = sent_again.filter(spent_at__range=(lost.lost_until, until)).values(
-            "user__username", "user__name"
-        )
-        rows.append(
-            (lost, counts.annotate(records=Count("record"), held=Count("dispute")).order_by("user__username"))
-        )
+        theirs = sent_again.filter(spent_at__range=(lost.lost_until, until)).values("user")
+        counts = theirs.annotate(records=Count("record"), held=Count("dispute")).order_by("user__username")
+        people = User.objects.in_bulk([each["user"] for each in counts])
+        rows.append((lost, [{**each, "user": people[each["user"]]} for each in counts]))
         until = lost.lost_until
     # One that has not been heard from since may still have something to send again.
     silent = (

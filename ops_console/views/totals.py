@@ -29,7 +29,11 @@ def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, tota
         found = totals.by_type(records, by)
         named = (Source if by == "source" else User).objects.in_bulk({total.group for total in found})
         rows = [(named[total.group], total) for total in found]
-    return filter, by, sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0])))
+    return (
+        filter,
+        by,
+        sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0]), row[1].group)),
+    )
 
 
 @require_safe
@@ -37,7 +41,7 @@ def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, tota
 def index(request: Request) -> HttpResponseBase:
     filter, by, rows = grouped(request.GET)
     if "export" in request.GET:
-        return downloads.download(request, exports.totals(by, rows))
+        return downloads.download(request, exports.totals(by, rows), filter.form)
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
@@ -58,15 +62,19 @@ def statement(request: Request, id: int) -> HttpResponseBase:
     source = get_object_or_404(Source, id=id)
     period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
     context = {"source": source, "filter": period}
-    if period.is_valid():
-        found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
+    if not period.is_valid():
         if "export" in request.GET:
-            return downloads.download(
-                request, exports.statement(source, found, uncounted="uncounted" in request.GET)
-            )
-        rows = [(record, comparisons.history(found.history[record.id])[1:]) for record in found.records]
-        context |= {"statement": found, "rows": rows, "totals": found.totals}
-        context["phones"] = _phones_in_doubt(period.cleaned_data)
+            return downloads.refusal(period)
+        return render(request, "ops/statement.html", context)
+    found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
+    if "export" in request.GET:
+        return downloads.download(request, exports.statement(found, uncounted="uncounted" in request.GET))
+    context |= {
+        "statement": found,
+        "rows": [(line, comparisons.history(line.history)[1:]) for line in found.lines],
+        "totals": found.totals,
+        "phones": _phones_in_doubt(period.cleaned_data),
+    }
     return render(request, "ops/statement.html", context)
 
 

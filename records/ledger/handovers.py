@@ -28,8 +28,34 @@ class Sheet:
     """What signing now would cover."""
 
     lines: list[HandoverLine]
-    held: list[Dispute]
-    flagged: list[Dispute]
+    disputes: list[Dispute]  # The open ones of this collector and type.
+
+    @property
+    def held(self) -> list[Dispute]:
+        """Those that could change what is due. Signing over them takes a reason."""
+        return [each for each in self.disputes if each.kind != Dispute.Kind.LOOKALIKE]
+
+    @property
+    def uncounted(self) -> list[Dispute]:
+        """Those that hold a collection, which is in no total."""
+        return [each for each in self.held if each.kind != Dispute.Kind.REPORTED]
+
+    @property
+    def questioned(self) -> list[Dispute]:
+        """Look-alikes and requests about a record that is in this total, as it stands."""
+        here = {line.record_id for line in self.lines if line.record.live}
+        return [each for each in self._about_records if here & {each.record_id, each.twin_id}]
+
+    @property
+    def elsewhere(self) -> list[Dispute]:
+        """Look-alikes and requests about other records, such as those signed for before."""
+        questioned = set(self.questioned)
+        return [each for each in self._about_records if each not in questioned]
+
+    @property
+    def _about_records(self) -> list[Dispute]:
+        kinds = (Dispute.Kind.LOOKALIKE, Dispute.Kind.REPORTED)
+        return [each for each in self.disputes if each.kind in kinds]
 
     @property
     def recorded(self) -> int:
@@ -73,8 +99,7 @@ def sheet(collector: User, type: Type, *, lock: bool = False) -> Sheet:
     relevant = list(
         pending.bearing_on(collector=collector, type=type) | pending.filter(collector=collector, type=None)
     )
-    flagged = [each for each in relevant if each.kind == Dispute.Kind.LOOKALIKE]
-    return Sheet(lines, [each for each in relevant if each.kind != Dispute.Kind.LOOKALIKE], flagged)
+    return Sheet(lines, relevant)
 
 
 def adjustments(changed: QuerySet[Record]) -> Iterable[tuple[Record, dict[int, int]]]:
@@ -115,7 +140,7 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             signed_by=arrival.actor,
             signed_at=arrival.now,
             expected=now.expected,
-            counted=_read(counted, type),
+            counted=_read(counted, type, may_be_negative=now.expected < 0),
             held=len(now.held),
             reason=reason,
         )
@@ -126,8 +151,12 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             raise Invalid(
                 {"reason": text % {"difference": f"{quantities.shown(handover.difference)} {type.unit}"}}
             )
-        elif handover.held:
+        elif now.uncounted:
             raise Invalid({"reason": _("Something is still held. Say why you are signing without it.")})
+        elif now.held:
+            raise Invalid(
+                {"reason": _("A request for a change is undecided. Say why you are signing first.")}
+            )
         _freeze(handover, now.lines, Act(arrival.actor, arrival.now, reason))
         return Outcome()
 
@@ -135,8 +164,11 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
     return once(arrival, fingerprint("handover", f"{collector.uuid} {type.code}", sent), effect)
 
 
-def _read(counted: str, type: Type) -> int:
+def _read(counted: str, type: Type, *, may_be_negative: bool) -> int:
+    """Where adjustments outweigh what is new, the office gives back, and the count is below zero."""
     try:
+        if may_be_negative and counted.startswith(("-", "\N{MINUS SIGN}")):
+            return -quantities.read(counted[1:].strip(), type.decimals)
         return quantities.read(counted, type.decimals)
     except Unreadable as error:
         raise Invalid({"counted": str(error)}) from None

@@ -1,6 +1,11 @@
+from datetime import timedelta
+
 from django.db import models
+from django.utils import timezone
 
 from accounts.models import User
+
+SILENT_AFTER = timedelta(minutes=15)  # An open app reports every five.
 
 
 class Phone(models.Model):
@@ -19,6 +24,10 @@ class Phone(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "name"], name="phone_once_per_user")]
+
+    @property
+    def silent(self) -> bool:
+        return self.last_contact < timezone.now() - SILENT_AFTER
 
     @property
     def gaps(self) -> list[tuple[int, int]]:

@@ -10,8 +10,8 @@ from records.db import transactions
 from records.history import events
 from records.history.events import Act
 from records.models import Phone
+from records.models.phones import SILENT_AFTER
 
-SILENT_AFTER = timedelta(minutes=15)  # An open app reports every five.
 MOST_RUNS = 1000
 
 Run = tuple[int, int]  # The first and the last of some entries' numbers.
@@ -43,11 +43,16 @@ def heard(
         phone.save()
 
 
-def rescued(user: User, name: str, arrived: Iterable[Run]) -> None:
+def rescued(user: User, name: str, numbers: set[int], *, failed: int) -> None:
     """These entries came by file. That is no word from the phone, which may hold more by now."""
     with transactions.bounded():
         for phone in Phone.objects.select_for_update().filter(user=user, name=name):
-            phone.arrived = _merged(phone.arrived, arrived)
+            # Only those not seen before are taken off, so that a file imported twice counts once.
+            new = [n for n in numbers if not any(first <= n <= last for first, last in phone.arrived)]
+            phone.unsent = max(phone.unsent - len(new), min(phone.unsent, failed))
+            if not phone.unsent:
+                phone.oldest_unsent = None
+            phone.arrived = _merged(phone.arrived, [(number, number) for number in new])
             phone.save()
 
 

@@ -35,7 +35,7 @@ def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter
 
     arrival = Arrival(user=owner, key="", now=now, channel=Channel.RESCUE, on_behalf_by=operator)
     counts: Counter[str] = Counter()
-    arrived = []
+    arrived = set()
     for start in range(0, len(found), entries.MOST_IN_A_BATCH):
         batch = found[start : start + entries.MOST_IN_A_BATCH]
         for entry, answer in zip(batch, entries.receive(arrival, batch, clock=None), strict=True):
@@ -43,6 +43,6 @@ def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter
                 counts["failed"] += 1
             else:
                 counts["known" if isinstance(answer, Repeat) else "held"] += 1
-                arrived.append((entry.number, entry.number))
-    contact.rescued(owner, storable(str(file.get("phone"))), arrived)
+                arrived.add(entry.number)
+    contact.rescued(owner, storable(str(file.get("phone"))), arrived, failed=counts["failed"])
     return owner, counts

@@ -7,12 +7,14 @@ from typing import Any
 from django.db.models import Case, F, QuerySet, Value, When
 
 from records.db import keyset, transactions
+from records.ledger import standings
 from records.models import Dispute, Handover, Record, Source
 from records.reports.statements import Statement
 from records.reports.totals import Total
 from records.sheets.writer import Export
 from records.values import quantities
-from records.values.fields import FIELDS, NAMES
+from records.values.fields import DETAILS, FIELDS, NAMES
+from records.values.text import storable
 
 
 def _amount(quantity: int | None) -> Decimal | None:
@@ -54,9 +56,55 @@ def records(rows: QuerySet[Record]) -> Export:
 
 
 def disputes(rows: QuerySet[Dispute]) -> Export:
-    columns = """id kind state collector=collector__username key record submitted opened_at
-        twin cause decision reason decided_by=decided_by__username decided_at result"""
-    return _of("disputes", columns, rows, ["opened_at", "id"])
+    """For programs, which rely on the order of the first columns."""
+    columns = """id kind state collector key record submitted opened_at twin cause decision reason decided_by
+        decided_at result receipt record_receipt type source source_name quantity unit typed_quantity
+        collected_at reference note standing"""
+    return _disputes(rows, columns.split(), cause=lambda dispute: dispute.cause)
+
+
+def disputes_for_people(rows: QuerySet[Dispute]) -> Export:
+    columns = """receipt kind state standing opened_at collector type source source_name quantity unit
+        typed_quantity collected_at reference note cause record_receipt decision reason decided_by decided_at
+        id key record twin result"""
+    return _disputes(rows, columns.split(), cause=lambda dispute: "\n".join(dispute.causes) or dispute.cause)
+
+
+def _disputes(rows: QuerySet[Dispute], columns: list[str], cause: Callable[[Dispute], str]) -> Export:
+    related = "collector type source record result decided_by".split()
+
+    def lines() -> Iterator[list[Any]]:
+        with transactions.snapshot():
+            for dispute in keyset.stream(rows.select_related(*related), ["opened_at", "id"]):
+                cells = _dispute_cells(dispute) | {"cause": cause(dispute)}
+                yield [cells[name] for name in columns]
+
+    return Export("disputes", columns, lines())
+
+
+def _dispute_cells(dispute: Dispute) -> dict[str, Any]:
+    """What is held: as it was read, or else as typed. One that holds nothing has its record's."""
+    typed = {name: storable(text) for name, text in dispute.content.items()}
+    own = "id kind state key receipt submitted opened_at collected_at decision reason decided_at".split()
+    cells = {name: getattr(dispute, name) for name in own}
+    for field in DETAILS:
+        held = dispute.submitted or not dispute.record
+        cells[field.name] = typed[field.name] if held else getattr(dispute.record, field.name)
+    return cells | {
+        "collector": dispute.collector.username,
+        "decided_by": dispute.decided_by and dispute.decided_by.username,
+        "record": dispute.record_id,
+        "twin": dispute.twin_id,
+        "result": dispute.result_id,
+        "record_receipt": dispute.record and dispute.record.receipt,
+        "type": dispute.type.code if dispute.type else typed["type"],
+        "unit": dispute.type and dispute.type.unit,
+        "source": dispute.source and dispute.source.code,
+        "source_name": dispute.source.name if dispute.source else typed["source"],
+        "quantity": _amount(dispute.quantity),
+        "typed_quantity": typed["quantity"],
+        "standing": standings.of(dispute).state.value,
+    }
 
 
 def handovers(rows: QuerySet[Handover]) -> Export:
@@ -77,7 +125,8 @@ def totals(by: str, rows: list[tuple[Any, Total]]) -> Export:
     def named(group: Any) -> list[Any]:
         return [group] if by == "day" else [group.code if by == "source" else group.username, group.name]
 
-    columns = [by, *["name"] * (by != "day"), "type", "records", "quantity", "unit"]
+    naming = [by] if by == "day" else [by, "name"]
+    columns = [*naming, "type", "records", "quantity", "unit"]
     cells = (
         [*named(group), each.type.code, each.count, _amount(each.quantity), each.type.unit]
         for group, each in rows
@@ -85,33 +134,24 @@ def totals(by: str, rows: list[tuple[Any, Total]]) -> Export:
     return Export("totals", columns, cells)
 
 
-def statement(source: Source, found: Statement, *, uncounted: bool) -> Export:
+def statement(found: Statement, *, uncounted: bool) -> Export:
     """What does not count has a column of its own, so that `quantity` always sums to the total."""
     rows = []
-    for record in found.records:
-        counts = record.live and record.source == source
-        if counts or uncounted:
-            status = record.status if record.source == source else "moved"
-            rows.append(_statement_row(source, record, status, record.reason, counts))
-    held = [each for each in found.held if each.submitted and uncounted]
-    rows += [_statement_row(source, each, "held", each.cause, False) for each in held]
-    columns = "source receipt collected_at collector type quantity not_counted unit status reason"
+    for line in found.lines:
+        if line.counts or uncounted:
+            record = line.record
+            status = "moved" if line.moved_to else record.status
+            cells = _statement_cells(found.source, record, line.counts)
+            rows.append([*cells, status, record.reason, record.reference])
+    for held in found.held:
+        if held.submitted and uncounted:
+            cells = _statement_cells(found.source, held, False)
+            rows.append([*cells, "held", held.cause, storable(held.content["reference"])])
+    columns = "source receipt collected_at collector type quantity not_counted unit status reason reference"
     return Export("statement", columns.split(), rows)
 
 
-def _statement_row(
-    source: Source, row: Record | Dispute, status: str, reason: str, counts: bool
-) -> list[Any]:
+def _statement_cells(source: Source, row: Record | Dispute, counts: bool) -> list[Any]:
     amounts = [_amount(row.quantity), None] if counts else [None, _amount(row.quantity)]
     code, unit = (row.type.code, row.type.unit) if row.type else ("", "")
-    return [
-        source.code,
-        row.receipt,
-        row.collected_at,
-        row.collector.username,
-        code,
-        *amounts,
-        unit,
-        status,
-        reason,
-    ]
+    return [source.code, row.receipt, row.collected_at, row.collector.username, code, *amounts, unit]

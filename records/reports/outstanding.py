@@ -31,4 +31,4 @@ def due() -> list[Due]:
     found = [
         Due(people[who], types[what], count, amounts[who, what]) for (who, what), count in counts.items()
     ]
-    return sorted(found, key=lambda each: (str(each.collector), each.type.name))
+    return sorted(found, key=lambda each: (each.collector.label, each.type.name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +12,7 @@ from records.models import Record, Type
 from records.models.records import LIVE
 
 _SPLIT = 10**7
+MOST_TALLIED = 20_000  # A busy month, and some hundredths of a second.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,30 @@ class Total:
     count: int
     quantity: int
     group: Any = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    count: int  # Void ones too.
+    totals: list[Total]
+    after: datetime | None  # If there were too many, only those collected after this are in it.
+
+    @property
+    def void(self) -> int:
+        return self.count - sum(total.count for total in self.totals)
+
+
+def tally(records: QuerySet[Record], *, among: QuerySet[Record]) -> Tally:
+    """At a cost that does not grow with the table.
+
+    `among` is the part of their filter that an index serves. Its newest rows are all that is read, however
+    few of them the rest of the filter keeps.
+    """
+    newest_first = among.order_by("-collected_at").values_list("collected_at", flat=True)
+    after = next(iter(newest_first[MOST_TALLIED : MOST_TALLIED + 1]), None)
+    if after:
+        records = records.filter(collected_at__gt=after)
+    return Tally(records.count(), by_type(records), after)
 
 
 def by_type(records: QuerySet[Record], group: str | None = None) -> list[Total]:

@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 from django.core.management import CommandError
 from django.db import IntegrityError
+from django.utils.html import strip_tags
 
 from records.models import Handover, HandoverLine, Record
 from records.reports import outstanding
@@ -129,8 +130,8 @@ def test_totals_keep_types_apart_and_use_the_sites_days(amina, brian, olive, by,
     amina.record(quantity="8", collected_at="2025-04-01T00:00")
     olive.send(olive.selection("void", amina.record(collected_at="2025-03-15T12:00")))
     page = olive.get(f"/ops/totals/?since=2025-03-01&until=2025-03-31&by={by}").text
-    row = r"<tr>\s*<td>\s*(?:<a .*?>)?(.*?)(?:</a>)?\s*</td>.*?(\d+\xa0\w+)</td>"
-    found = re.findall(row, page, re.DOTALL)
+    row = r"<tr>\s*<td[^>]*>(.*?)</td>.*?(\d+\xa0\w+)</td>"
+    found = [(strip_tags(name).strip(), amount) for name, amount in re.findall(row, page, re.DOTALL)]
     assert found == rows
     assert page.index("1 open dispute could change") < page.index("7\xa0L")
 

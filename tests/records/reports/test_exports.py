@@ -69,7 +69,7 @@ def test_each_export_has_the_filters_on_screen_and_only_what_counts(month, olive
         "/ops/records/?type=milk": ("quantity", [0.25, 12.5]),
         "/ops/records/?type=milk&uncounted=1": ("quantity", [0.25, 3, 12.5]),
         "/ops/records/?status=void": ("quantity", [3]),
-        "/ops/records/?type=wool": ("quantity", []),
+        "/ops/records/?type=gold": ("quantity", []),
         f"/ops/totals/?{march}&by=day": ("quantity", [12.75, 1000]),
         f"/ops/totals/?{march}&by=collector&type=milk": ("quantity", [0.25, 12.5]),
         f"{statement}?{march}": ("quantity", [12.5]),
