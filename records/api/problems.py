@@ -11,6 +11,7 @@ PROBLEMS = {
     "missing-key": (400, "Idempotency-Key must be 1 to 255 printable ASCII characters", False),
     "unauthorized": (401, "Send a valid API key as a Bearer token", False),
     "forbidden": (403, "This key's user may not do that", False),
+    "own-record": (403, "Nobody changes their own record; use another operator's key", False),
     "not-found": (404, "There is nothing at this address", False),
     "nothing-yet": (404, "Nothing has come of this key yet; it is safe to send it again", True),
     "method-not-allowed": (405, "This address does not take that method", False),

@@ -23,6 +23,7 @@ from records.guard.answers import (
 )
 from records.ledger import amendments, submissions
 from records.ledger.amendments import Action
+from records.ledger.two_people import OwnRecord
 from records.models import Record
 from records.values import keys
 from records.values.content import Content
@@ -80,6 +81,8 @@ def _outcome(answer: Answer) -> Outcome:
             )
         case Reused():
             raise Problem("key-reused")
+        case OwnRecord():
+            raise Problem("own-record")
         case Invalid(errors=errors):
             raise Problem("invalid", errors=errors)
         case Stale():

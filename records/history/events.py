@@ -18,6 +18,7 @@ class Act:
     now: datetime
     reason: str = ""
     dispute: Dispute | None = None  # The one being decided, if any.
+    only_operator: bool = False  # They judged their own record, because the site has nobody else.
 
 
 def record_data(record: Record) -> dict[str, Any]:
@@ -103,4 +104,6 @@ def body(event: Event) -> str:
 
 
 def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
+    if act.only_operator:
+        data = data | {"only_operator": True}
     return Event(type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more)

@@ -14,7 +14,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import lookalikes, readings, slips
+from records.ledger import lookalikes, readings, slips, two_people
 from records.models import Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
@@ -49,10 +49,10 @@ def act_on(
             raise Invalid(objections)
         if reason or action is not Action.APPROVE:
             readings.require_reason(reason)
-        act = Act(arrival.actor, arrival.now, reason)
         records = [record for record in lock(seen) if action.applies_to(record)]
         versions = [record.version for record in records]
         for record in records:
+            act = two_people.allow(Act(arrival.actor, arrival.now, reason), record.collector_id)
             if action is Action.CORRECT:
                 content = content_of(record).but(**edits)
                 correct(record, read_correction(record, content, now=act.now).values(), act)

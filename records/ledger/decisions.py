@@ -16,7 +16,7 @@ from records.guard.spend import Plan, spend
 from records.guard.tokens import Arrival, Claim
 from records.history import events
 from records.history.events import Act
-from records.ledger import amendments, plans, readings, slips
+from records.ledger import amendments, plans, readings, slips, two_people
 from records.models import Channel, Dispute, Record, Token
 from records.values import fields, keys
 from records.values.content import Content, fingerprint
@@ -72,15 +72,11 @@ def decide(
         dispute.record, dispute.twin = (
             locked.get(id) if id else None for id in (dispute.record_id, dispute.twin_id)
         )
+        act = two_people.allow(Act(arrival.actor, arrival.now, reason, dispute), *two_people.parties(dispute))
         if decision not in possible(dispute):
             raise Invalid({"decision": _("Choose a decision.")})
         readings.require_reason(reason)
-        _settle(
-            dispute,
-            Decision(decision),
-            mended or as_proposed(dispute, now=arrival.now).content,
-            Act(arrival.actor, arrival.now, reason, dispute),
-        )
+        _settle(dispute, Decision(decision), mended or as_proposed(dispute, now=arrival.now).content, act)
         return Outcome(dispute_id=id)
 
     sent = {
@@ -127,12 +123,12 @@ def reopen(arrival: Arrival, id: UUID, *, version: int, reason: str) -> Answer:
 
     def effect() -> Outcome:
         dispute = _take(id, version, Dispute.State.DECIDED)
+        act = two_people.allow(Act(arrival.actor, arrival.now, reason, dispute), *two_people.parties(dispute))
         readings.require_reason(reason)
         if dispute.kind == Kind.REPORTED and Dispute.objects.open().filter(
             kind=Kind.REPORTED, record=dispute.record
         ):
             raise Invalid({"": _("A newer request about this record is open. Decide that one first.")})
-        act = Act(arrival.actor, arrival.now, reason, dispute)
         if dispute.result and dispute.result_version:
             [record] = amendments.lock({dispute.result.id: dispute.result.version})
             _undo(record, dispute.result_version, act)
