@@ -19,7 +19,6 @@ def text() -> str:
         if field.required:
             content["required"].append(field.name)
         record["properties"][field.name] = {"type": "string", "description": field.kind.stored_as}
-        record["required"].append(field.name)
     return json.dumps(document, indent=2)
 
 

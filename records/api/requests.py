@@ -21,6 +21,7 @@ from records.db import transactions
 from records.guard.tokens import Arrival
 from records.models import Channel
 from records.values import keys
+from records.values.fields import CORE
 from records.values.kinds import Kind
 from records.values.text import tidy
 
@@ -97,7 +98,7 @@ def texts(request: Request, kinds: Mapping[str, Kind]) -> tuple[dict[str, str], 
             continue
         text = tidy(value if isinstance(value, str) else "" if value is None else json.dumps(value))
         typed[name], problem = kinds[name].from_json(text, is_string=value is None or type(value) is str)
-        if problem:
+        if problem and (text or name in CORE):  # A null leaves an optional field blank.
             objections[name] = problem
     return typed, objections
 

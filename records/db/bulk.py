@@ -44,10 +44,9 @@ def insert_behind(gates: Sequence[Model], clause: str, rows: Sequence[tuple[Name
 @functools.cache
 def _as_one(gate: type[Model], clause: str, *models: type[Model]) -> str:
     """Each table's rows come as one JSON array, so a batch of any size runs the same prepared statement."""
-    inserts = "".join(
-        f", rows{n} AS ({_from_json(model)} WHERE (cells->>-2, (cells->>-1)::bigint) IN (TABLE opened))"
-        for n, model in enumerate(models)
-    )
+    # IS TRUE keeps this from becoming a join, which could reorder the rows or start before the gates are in.
+    behind = "((cells->>-2, (cells->>-1)::bigint) IN (TABLE opened)) IS TRUE"
+    inserts = "".join(f", rows{n} AS ({_from_json(model)} WHERE {behind})" for n, model in enumerate(models))
     return f"WITH opened AS ({_from_json(gate)} {clause}){inserts} TABLE opened"
 
 

@@ -1,6 +1,5 @@
 """What an arrival can be answered. Channels `match` on these."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 from uuid import UUID
@@ -27,7 +26,7 @@ class Outcome:
 @dataclass(frozen=True)
 class First:
     outcome: Outcome
-    rows: Sequence[Model] = ()  # What its plan inserted.
+    made: Model | None = None  # The first row that its plan inserted, so that it need not be read back.
 
 
 @dataclass(frozen=True)

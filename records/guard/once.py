@@ -1,4 +1,4 @@
-"""The guard. Every write, by every channel, comes through `once_each`."""
+"""The guard. Every write that has a key, by every channel, is answered by `once_each`."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +21,7 @@ LATE = timedelta(minutes=2)  # Retries come sooner; this may be a new collection
 
 C = TypeVar("C", bound=Claim)
 # It is given claims that are no repeats, each with its token if that was spent on something else.
-# It plans and spends, and gives each answer once it has committed. One that it leaves out lost a race.
+# It plans and spends, and gives each answer once it has committed. One that it leaves out goes round again.
 Write = Callable[[dict[C, Token | None]], Iterable[tuple[Any, Answer]]]
 
 
@@ -36,8 +36,9 @@ def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
             known = tokens.with_keys(claim.arrival.key for claim in waiting) if read else {}
             turns, read = _sift(waiting, known, answers), True
             for claim, answer in write(turns) if turns else ():
-                if not isinstance(answer, Refusal) or turns[claim] or _is_unspent(claim):
-                    answers[claim] = answer
+                if isinstance(answer, Refusal) and not turns[claim] and _has_a_rival(claim):
+                    continue
+                answers[claim] = answer
     except Error as error:
         if not transactions.unsettled(error):
             raise
@@ -72,12 +73,15 @@ def _sift(
     return turns
 
 
-def _is_unspent(claim: Claim) -> bool:
-    """A refusal is only for a key that is still free. A spend, undone, waits for any rival to finish."""
+def _has_a_rival(claim: Claim) -> bool:
+    """A refusal says that the key is still free, so it must wait for any arrival that is spending it now.
+
+    Only a spend waits like that, so this tries one and undoes it.
+    """
     with transactions.bounded():
-        free = bool(spend([Plan(claim, Outcome("/"))]))
+        won = spend([Plan(claim, Outcome("/"))])
         transaction.set_rollback(True)
-    return free
+    return not won
 
 
 def once(arrival: Arrival, fingerprint: str, effect: Callable[[], Outcome]) -> Answer:

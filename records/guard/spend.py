@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.db.models import Model
 
@@ -11,6 +12,8 @@ from records.guard.answers import First, Outcome
 from records.guard.tokens import Claim
 from records.models import Token
 
+M = TypeVar("M", bound=Model)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -19,6 +22,9 @@ class Plan:
     claim: Claim
     outcome: Outcome
     rows: Sequence[Model] = ()
+
+    def makes(self, model: type[M]) -> M | None:
+        return next((row for row in self.rows if isinstance(row, model)), None)
 
 
 _SPENT = (
@@ -51,7 +57,9 @@ def spend(plans: Sequence[Plan]) -> dict[Claim, First]:
     rows = [(plan.claim.arrival.identity, row) for plan in plans for row in plan.rows]
     won = bulk.insert_behind(spent, _IF_OPEN, rows)
     return {
-        plan.claim: First(plan.outcome, plan.rows) for plan in plans if plan.claim.arrival.identity in won
+        plan.claim: First(plan.outcome, plan.makes(Model))
+        for plan in plans
+        if plan.claim.arrival.identity in won
     }
 
 

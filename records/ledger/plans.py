@@ -21,7 +21,7 @@ from records.ledger.readings import Reading
 from records.models import Dispute, Event, Record
 from records.values import keys, quantities
 from records.values.content import UNLISTED, Content
-from records.values.fields import Values
+from records.values.fields import NAMES, Values
 from records.values.problems import Problem
 
 
@@ -112,7 +112,9 @@ def _ask_if_implausible(values: Values, sure: str) -> None:
 
 def _same_slip(record: Record, values: Values) -> bool:
     same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
-    return same_day and (record.source, record.quantity) == (values["source"], values["quantity"])
+    # Its number matched already, in any case, and a new note joins the history.
+    compared = set(NAMES) - {"collected_at", "reference", "note"}
+    return same_day and all(getattr(record, name) == values[name] for name in compared)
 
 
 def _retyped(submission: Submission, record: Record, note: str) -> Plan:

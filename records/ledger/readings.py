@@ -45,7 +45,9 @@ def read(
     # Held content is listed by its time, so it has one even if none can be read.
     reading = Reading(content, {"collected_at": setting.blank_time}, {})
     for field in FIELDS:
-        typed = content[field.name]
+        if not (typed := content[field.name]) and field.may_be_blank:
+            reading.found[field.name] = field.kind.blank
+            continue
         try:
             value = reading.found[field.name] = field.kind.parse(typed, setting)
             problem = field.kind.objection(typed, value, setting)

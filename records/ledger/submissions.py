@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from django.db import IntegrityError
 
@@ -43,7 +43,7 @@ def _write(turns: dict[Submission, Token | None]) -> Iterator[tuple[Claim, Answe
                 planned.append(plans.first(submission, known))
         except Refusal as refusal:
             yield submission, refusal
-    yield from _store_around_slips(planned, known)
+    yield from _store_around_slips(planned, known).items()
 
 
 def _is_reloaded(submission: Submission, known: Known) -> bool:
@@ -60,40 +60,56 @@ def _is_reloaded(submission: Submission, known: Known) -> bool:
     return False
 
 
-def _store_around_slips(planned: list[Plan], known: Known) -> Iterator[tuple[Claim, Answer]]:
-    """A slip number in use undoes the whole spend. Halving finds the plan, which is then made again."""
+def _store_around_slips(planned: list[Plan], known: Known) -> dict[Claim, Answer]:
+    """A slip number in use undoes the whole spend. The plans that met one are then made again."""
+    planned = _one_for_each_slip(planned)
     try:
-        answers = _store(planned)
+        return _store(planned)
     except IntegrityError:
-        if half := len(planned) // 2:
-            yield from _store_around_slips(planned[:half], known)
-            yield from _store_around_slips(planned[half:], known)
-            return
-        submission, record = planned[0].claim, planned[0].rows[0]
-        if not (isinstance(submission, Submission) and isinstance(record, Record)):
-            raise
-        answers = _store([plans.first(submission, known, slips.holder(record))])
-    yield from answers.items()
+        holders = slips.holders([record for plan in planned if (record := plan.makes(Record))])
+        again = [
+            plans.first(cast(Submission, plan.claim), known, holders[record_id])
+            if (record_id := plan.outcome.record_id) in holders
+            else plan
+            for plan in planned
+        ]
+        # With no holder, either it was voided just now or this is a fault, which a second try raises.
+        return _store_around_slips(again, known) if holders else _store(planned)
+
+
+def _one_for_each_slip(planned: list[Plan]) -> list[Plan]:
+    """A later one with the same number waits for the guard's next round, when the first has it.
+
+    They go in the order of their numbers, so that two batches that share some cannot deadlock.
+    """
+    without: list[Plan] = []
+    by_slip: dict[tuple, Plan] = {}
+    for plan in planned:
+        if (record := plan.makes(Record)) and record.reference:
+            by_slip.setdefault(slips.name(record), plan)
+        else:
+            without.append(plan)
+    return without + [by_slip[name] for name in sorted(by_slip)]
 
 
 def _store(planned: list[Plan]) -> dict[Claim, Answer]:
-    held = [row for plan in planned for row in plan.rows if isinstance(row, Dispute)]
+    held = [dispute for plan in planned if (dispute := plan.makes(Dispute))]
     if not held:
         return dict(spend(planned))
     answers: dict[Claim, Answer] = {}
     with transactions.bounded():
         room, firsts = disputes.Room(held), []
         for plan in planned:
-            dispute = plan.rows[0] if plan.rows and isinstance(plan.rows[0], Dispute) else None
+            dispute = plan.makes(Dispute)
             try:
-                is_new = not dispute or room.admit(dispute)
+                rows = plan.rows if not dispute or room.admit(dispute) else ()
             except TooMany as refusal:
                 answers[plan.claim] = refusal
                 continue
             if dispute and dispute.kind == Dispute.Kind.CONFLICT:  # Its key is spent already.
                 answers[plan.claim] = Conflict(plan.outcome)
-                for row in plan.rows if is_new else ():
+                for row in rows:
                     sql.add(row)
             else:
-                firsts.append(plan if is_new else replace(plan, rows=()))
+                firsts.append(replace(plan, rows=rows))
         return answers | spend(firsts)

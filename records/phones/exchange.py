@@ -63,9 +63,9 @@ def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
 def _just_made(answers: Iterable[Answer]) -> dict[Outcome, Standing]:
     """These need not be read back."""
     return {
-        answer.outcome: standings.of(answer.rows[0])
+        answer.outcome: standings.of(answer.made)
         for answer in answers
-        if isinstance(answer, First) and answer.rows and isinstance(answer.rows[0], Record | Dispute)
+        if isinstance(answer, First) and isinstance(answer.made, Record | Dispute)
     }
 
 

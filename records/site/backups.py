@@ -21,7 +21,7 @@ from records.db import keyset
 from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
-from records.models import Event, Milestone, Restoration
+from records.models import Event, Milestone, Preference, Restoration
 from records.site import preferences, schema
 from records.values import times
 
@@ -66,6 +66,7 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
 
     A SQLite backup can go into PostgreSQL, which is how a site moves.
     """
+    chosen = _present_preferences()
     with path.open("rb") as file:
         start = file.read(16)
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
@@ -83,6 +84,10 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
             )
     connection.close()
     call_command("migrate", verbosity=0, skip_checks=True)
+    # A backup from before they were chosen must not send the site back to the machine's zone.
+    Preference.objects.bulk_create(
+        [Preference(name, value) for name, value in chosen.items()], ignore_conflicts=True
+    )
     preferences.load()
     latest = Event.objects.order_by("-id").values_list("at", flat=True).first() or now
     with transaction.atomic():
@@ -93,6 +98,13 @@ def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoratio
             "restore", f"Restored a backup made at {times.iso(lost.lost_from)}", Act(None, now)
         ).save()
     return lost, kept
+
+
+def _present_preferences() -> dict[str, str]:
+    try:
+        return preferences.chosen()
+    except Error:  # What is being replaced may be damaged, or from an earlier release.
+        return {}
 
 
 def _make_way(now: datetime, *, keep: bool) -> Path | None:

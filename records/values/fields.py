@@ -24,6 +24,11 @@ class Field:
     required: bool = False  # The rest are folded away on the form.
     example: str = ""
 
+    @property
+    def may_be_blank(self) -> bool:
+        """Whether a record can lack it. `collected_at` need not be typed, but then it is now."""
+        return not self.required and self.name not in CORE
+
 
 FIELDS = [
     Field("type", kinds.TypeCode(), _("Type"), "A type's code.", required=True, example="milk"),
@@ -57,7 +62,10 @@ def of(record: Any) -> Values:
 
 
 def editable(values: Values) -> dict[str, str]:
-    return {field.name: field.kind.editable(values[field.name]) for field in FIELDS}
+    filled = (field for field in FIELDS if values[field.name] is not None)
+    return dict.fromkeys(NAMES, "") | {
+        field.name: field.kind.editable(values[field.name]) for field in filled
+    }
 
 
 def show(values: Values, unit: str) -> dict[str, str]:
@@ -67,9 +75,13 @@ def show(values: Values, unit: str) -> dict[str, str]:
 
 
 def store(values: Values) -> dict[str, str]:
-    return {field.name: field.kind.store(values[field.name]) for field in FIELDS}
+    filled = (field for field in FIELDS if values[field.name] is not None)
+    return dict.fromkeys(NAMES, "") | {field.name: field.kind.store(values[field.name]) for field in filled}
 
 
 def load(stored: Mapping[str, Any]) -> Values:
     """From an event, of any age. The type and the source come as their codes."""
-    return {field.name: field.kind.load(stored.get(field.name, field.kind.default)) for field in FIELDS}
+    return {
+        field.name: field.kind.load(text) if (text := stored.get(field.name)) else field.kind.blank
+        for field in FIELDS
+    }

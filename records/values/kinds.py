@@ -29,8 +29,8 @@ class Kind:
     longest: int | None = None
     # The path from a record's column to what an export holds.
     lookup: ClassVar = ""
-    # As stored, for an event that was written before the field existed.
-    default: ClassVar = ""
+    # The value of a field that was left empty, or that did not exist when its event was written.
+    blank: ClassVar[str | None] = ""
     # For the API's document: what it takes, and what it gives.
     schema: ClassVar[dict[str, Any]] = {"type": ["string", "null"]}
     stored_as: ClassVar = "As it was typed."
@@ -131,7 +131,7 @@ class Quantity(Kind):
     """In thousandths of the type's unit."""
 
     name = "quantity"
-    default = "0"
+    blank = None
     schema = {
         "type": ["string", "number"],
         "pattern": r"^\s*[0-9]+(\.[0-9]+)?\s*$",
@@ -163,12 +163,13 @@ class Quantity(Kind):
     def load(self, stored: str) -> int:
         return quantities.from_plain(stored)
 
-    def cell(self, value: int) -> Any:
-        return quantities.exact(value)
+    def cell(self, value: int | None) -> Any:
+        return None if value is None else quantities.exact(value)
 
 
 class Time(Kind):
     name = "time"
+    blank = None
     stored_as = "ISO 8601, with the site's offset."
 
     def normal_form(self, typed: str) -> str:

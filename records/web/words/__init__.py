@@ -29,7 +29,10 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
             "mark": quantities.decimal_mark(),
             "zone": settings.TIME_ZONE,
             "release": release,
-            "fields": [{"name": f.name, "kind": f.kind.name, "longest": f.kind.longest} for f in FIELDS],
+            "fields": [
+                {"name": f.name, "kind": f.kind.name, "longest": f.kind.longest, "optional": f.may_be_blank}
+                for f in FIELDS
+            ],
             "words": words(),
         }
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Language": language}

@@ -7,7 +7,7 @@ import { storable } from "./text.js";
 import { HOUR, readTime } from "./times.js";
 
 /**
- * @typedef {{name: string, kind: string, longest: number | null}} Field
+ * @typedef {{name: string, kind: string, longest: number | null, optional?: boolean}} Field
  *
  * What reading a field depends on, besides its text.
  * @typedef {object} Setting
@@ -66,6 +66,7 @@ export function check(fields, content, setting) {
   /** @type {Record<string, Problem>} */
   const problems = {};
   for (const field of fields) {
+    if (field.optional && !content[field.name]) continue;
     const { value = "", problem } = CHECKERS[field.kind](content[field.name], field, setting);
     if (problem) problems[field.name] = problem;
     else values[field.name] = value;

@@ -11,6 +11,7 @@ from records.catalog import lookup
 from records.guard.answers import Conflict, First, Invalid, Repeat
 from records.ledger import plans
 from records.models import Dispute, Record, Token
+from records.values import keys
 from records.values.content import Content
 from tests.helpers import MILK, books, entry, form_in, on_own_connection, paused, statements
 from tools.site import eventually
@@ -68,7 +69,11 @@ def test_a_plan_asks_the_database_nothing(amina):
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="its writers take turns")
-def test_batches_that_share_keys_in_opposite_order_do_not_deadlock(amina):
+@pytest.mark.parametrize("shared", ["keys", "slips"])
+def test_batches_that_share_keys_or_slips_in_opposite_order_do_not_deadlock(amina, shared):
+    def sent(name):
+        return (name, {}) if shared == "keys" else (keys.new(), {"reference": name})
+
     def waiting():
         with connection.cursor() as cursor:
             cursor.execute(
@@ -77,14 +82,15 @@ def test_batches_that_share_keys_in_opposite_order_do_not_deadlock(amina):
             )
             return cursor.fetchone()[0]
 
-    # Both are stopped at the middle key. Taken as sent, each would hold by then the other's last.
+    # Both are stopped at the middle one. Taken as sent, each would hold by then the other's last.
     with ThreadPoolExecutor() as pool:
-        with paused(partial(amina.submit, "m")):
-            batches = [partial(amina.submit_all, *((key, {}) for key in order)) for order in ("amz", "zma")]
+        with paused(partial(amina.submit_all, sent("m"))):
+            batches = [partial(amina.submit_all, *map(sent, order)) for order in ("amz", "zma")]
             running = [pool.submit(on_own_connection, batch) for batch in batches]
             eventually(lambda: waiting() == 2, 4)
         answers = [type(answer) for each in running for answer in each.result()]
-    assert (answers.count(First), answers.count(Repeat), books()) == (2, 4, {"milk": (3, 37.5)})
+    assert (answers.count(First), answers.count(Repeat)) == ((2, 4) if shared == "keys" else (6, 0))
+    assert books() == {"milk": (3, 37.5)}
 
 
 def test_what_is_not_valid_waits_for_a_rival_before_it_is_told_that_the_key_is_free(amina):
@@ -108,3 +114,14 @@ def test_a_fault_in_a_statement_is_a_crash_with_its_traceback_and_the_form_comes
     assert sum("no_such_table" in str(line.exc_info) for line in caplog.records) == 3
     amina.send(form_in(page))
     assert books(note="kept") == {"milk": (1, 12.5)}
+
+
+def test_a_batch_whose_slips_are_all_in_use_takes_as_many_statements_at_any_size(amina):
+    def slips(count):
+        return [(keys.new(), {"reference": f"s{n}"}) for n in range(count)]
+
+    amina.submit_all(*slips(30))
+    assert statements(partial(amina.submit_all, *slips(2))) == statements(
+        partial(amina.submit_all, *slips(30))
+    )
+    assert (books(), Token.objects.exclude(record=None).count()) == ({"milk": (30, 375)}, 62)

@@ -113,6 +113,14 @@ def test_a_restored_backup_keeps_its_own_preferences_beside_a_stale_file(new_sit
     assert site.query("SELECT name, value FROM records_preference") == [("time_zone", "Asia/Tokyo")]
 
 
+@pytest.mark.process
+def test_a_backup_from_before_the_zone_was_chosen_leaves_it_chosen(new_site):
+    site = new_site(**UNSET)
+    site.run("backup", "early")
+    site.query("INSERT INTO records_preference (name, value) VALUES ('time_zone', 'Asia/Tokyo')")
+    assert "+09:00" in site.run("restore", "early", "--no-input")
+
+
 def test_a_zone_that_the_system_lacks_is_not_offered_accepted_or_started_in(
     ada, settings, monkeypatch, tmp_path
 ):
