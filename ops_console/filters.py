@@ -119,7 +119,7 @@ def read_elsewhere(rows: QuerySet, name: str, value: str) -> QuerySet:
 
 def key_or_receipt(text: str) -> Q:
     # A receipt derives from its key, so one index finds both.
-    return Q(receipt=keys.receipt_as_heard(text)) | Q(receipt=keys.receipt(text), key=text)
+    return Q(receipt=keys.receipt_as_heard(text)) | Q(receipt__in=keys.receipts(text), key=text)
 
 
 def records_under(text: str) -> list[UUID]:
