@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django.db.models.functions import TruncDate
 from django.http import HttpResponseBase, QueryDict
@@ -47,6 +48,7 @@ def index(request: Request) -> HttpResponseBase:
     context = {
         "filter": filter.form,
         "by": by,
+        "period": urlencode({name: filter.data[name] for name in ("since", "until")}),
         "rows": rows,
         "totals": totals.combined(total for _, total in rows),
         "disputes": disputes.order_by("opened_at")[:5],
