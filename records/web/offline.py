@@ -31,12 +31,15 @@ def day(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def service_worker(request: HttpRequest) -> HttpResponse:
-    """It keeps every script, stylesheet and drawing but the console's, which a collector never opens."""
+    """It keeps every script, stylesheet and drawing but the console's, which a collector never opens.
+
+    It is a module that also sends in the background or, with `?classic`, a script that imports nothing.
+    """
     root = settings.ASSETS / "static"
     ours = [
         path.relative_to(root).as_posix()
         for path in root.rglob("*")
-        if path.suffix in (".js", ".css", ".svg") and path.stem != "console"
+        if path.suffix in (".js", ".css", ".svg") and path.stem not in ("console", "worker")
     ]
     app = {
         "release": settings.RELEASE,
@@ -45,8 +48,9 @@ def service_worker(request: HttpRequest) -> HttpResponse:
         "form": reverse("offline-form"),
         "day": reverse("offline-day"),
     }
-    script = f'import {{ start }} from "{static("js/phone/worker.js")}";\nstart({json.dumps(app)});\n'
-    return HttpResponse(script, "text/javascript")
+    sending = "" if "classic" in request.GET else f'import "{static("js/phone/background.js")}";\n'
+    keeping = (root / "js/phone/worker.js").read_text(encoding="utf-8")
+    return HttpResponse(f"{sending}{keeping}start({json.dumps(app)});\n", "text/javascript")
 
 
 @login_not_required

@@ -42,16 +42,35 @@ export function show(parent, ...children) {
 
 /** @param {string} question @param {string[]} answers Names of words. @returns {Promise<string>} The one chosen, or none. */
 export function ask(question, ...answers) {
-  const dialog = /** @type {HTMLDialogElement} */ (
-    el("dialog", { "aria-label": question }, el("p", {}, question))
-  );
-  dialog.append(...answers.map((answer) => button(say(answer), "quiet", () => dialog.close(answer))));
-  document.body.append(dialog);
-  dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue);
-    });
+    const before = /** @type {HTMLElement | null} */ (document.activeElement);
+    const behind = [...document.body.children];
+    const buttons = answers.map((answer) => button(say(answer), "quiet", () => close(answer)));
+    // Safari before 15.4 knows no <dialog>, so nothing here counts on what the element does by itself.
+    const modal = { open: "", role: "dialog", "aria-modal": "true", "aria-label": question };
+    const veil = el("div", { class: "veil" }, el("dialog", modal, el("p", {}, question), ...buttons));
+
+    /** @param {KeyboardEvent} event */
+    function onKey(event) {
+      if (event.key === "Escape") close("");
+      if (event.key !== "Tab") return;
+      event.preventDefault();
+      const at = buttons.indexOf(/** @type {HTMLElement} */ (document.activeElement));
+      buttons[(at + (event.shiftKey ? buttons.length - 1 : 1)) % buttons.length].focus();
+    }
+
+    /** @param {string} answer */
+    function close(answer) {
+      removeEventListener("keydown", onKey);
+      veil.remove();
+      for (const part of behind) part.removeAttribute("inert");
+      before?.focus();
+      resolve(answer);
+    }
+
+    addEventListener("keydown", onKey);
+    for (const part of behind) part.setAttribute("inert", "");
+    document.body.append(veil);
+    buttons[0].focus();
   });
 }

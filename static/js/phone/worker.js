@@ -1,14 +1,13 @@
 // The service worker. It keeps the app's files and two pages that belong to nobody, and never an answer
-// to a signed-in request. It does not touch the queue except to send it.
-
-import { fullRound } from "./queue.js";
-import * as store from "./store.js";
+// to a signed-in request. It imports nothing, since not every browser takes a worker that is a module.
+// records/web/offline.py serves it with a call of `start` added.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const PATIENCE = 2000;
 
 /** @param {{release: string, files: string[], form: string, day: string}} app */
-export function start(app) {
+// biome-ignore lint/correctness/noUnusedVariables: the server adds the call.
+function start(app) {
   async function keepPages() {
     const cache = await caches.open(app.release);
     for (const path of [app.form, app.day]) {
@@ -47,24 +46,10 @@ export function start(app) {
     return ours ? page : ((await kept(isForm ? app.form : app.day)) ?? network);
   }
 
-  async function sendInBackground() {
-    const user = await store.fact("user");
-    if (!user || !(await store.countPending(user.id))) return;
-    const pages = await worker.clients.matchAll();
-    if (pages.some((page) => /** @type {WindowClient} */ (page).visibilityState === "visible"))
-      throw new Error("a page is sending");
-    const tabs = new BroadcastChannel("counterfoil");
-    const { why } = await fullRound(user.id, { doubtful: true, onChange: () => tabs.postMessage("") });
-    if (why && why !== "signin") throw new Error(why); // So that the browser tries again.
-  }
-
   worker.addEventListener("install", (event) => event.waitUntil(install()));
   worker.addEventListener("activate", (event) => event.waitUntil(activate()));
   // A page sends this when the kept pages are in another language than it is.
   worker.addEventListener("message", (event) => event.data === app.release && event.waitUntil(keepPages()));
-  worker.addEventListener("sync", (event) =>
-    /** @type {ExtendableEvent} */ (event).waitUntil(sendInBackground()),
-  );
   worker.addEventListener("fetch", (event) => {
     const { request } = event;
     const url = new URL(request.url);
