@@ -14,7 +14,7 @@ from ops_console import downloads, filters
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard.answers import Answer
-from records.ledger import handovers
+from records.ledger import handovers, two_people
 from records.models import Handover, Type
 from records.phones import contact
 from records.reports import exports, outstanding, versions
@@ -65,6 +65,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
             "type": type,
             "sheet": sheet,
             "lines": [(line, line.record) for line in sheet.lines[:LINES_SHOWN]],
+            "refusal": two_people.refusal(request.user, collector.id),
             "last": earlier.first(),
             "phones": contact.in_doubt(now=timezone.now(), collector=collector),
         }

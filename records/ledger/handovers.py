@@ -3,7 +3,7 @@
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import amendments, readings
+from records.ledger import amendments, readings, two_people
 from records.models import Dispute, Event, Handover, HandoverLine, Record, Type
 from records.models.records import UNSIGNED
 from records.values import quantities
@@ -125,8 +125,7 @@ def id_for(arrival: Arrival) -> uuid.UUID:
 
 def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted: str, reason: str) -> Answer:
     def effect() -> Outcome:
-        if arrival.actor == collector:
-            raise Invalid({"": _("Nobody signs their own handover. Ask another operator.")})
+        act = two_people.allow(Act(arrival.actor, arrival.now, reason), collector.id)
         User.objects.select_for_update(no_key=True).get(pk=collector.pk)  # One signer at a time.
         now = sheet(collector, type, lock=True)
         if now.version != version:
@@ -138,6 +137,7 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             collector=collector,
             type=type,
             signed_by=arrival.actor,
+            only_operator=act.only_operator,
             signed_at=arrival.now,
             expected=now.expected,
             counted=_read(counted, type, may_be_negative=now.expected < 0),
@@ -157,7 +157,7 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             raise Invalid(
                 {"reason": _("A request for a change is undecided. Say why you are signing first.")}
             )
-        _freeze(handover, now.lines, Act(arrival.actor, arrival.now, reason))
+        _freeze(handover, now.lines, act)
         return Outcome()
 
     sent = {"version": version, "counted": quantities.normal_form(counted), "reason": reason}
@@ -176,7 +176,7 @@ def _read(counted: str, type: Type, *, may_be_negative: bool) -> int:
 
 def _freeze(handover: Handover, lines: list[HandoverLine], act: Act) -> None:
     handover.save(force_insert=True)
-    approving = Act(act.actor, act.now, _("Handover"))
+    approving = replace(act, reason="Handover")  # Pages translate it for their reader.
     for start in range(0, len(lines), keyset.BATCH):
         part = lines[start : start + keyset.BATCH]
         records = [line.record for line in part]

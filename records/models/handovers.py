@@ -13,6 +13,7 @@ class Handover(models.Model):
     collector = models.ForeignKey(User, models.PROTECT, related_name="+")
     type = models.ForeignKey(Type, models.PROTECT, related_name="+")
     signed_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    only_operator = models.BooleanField(default=False, help_text="Nobody else could have signed.")
     signed_at = models.DateTimeField()
     expected = models.BigIntegerField()
     counted = models.BigIntegerField()
@@ -21,7 +22,11 @@ class Handover(models.Model):
 
     class Meta:
         constraints = [
-            models.CheckConstraint(condition=~Q(signed_by=F("collector")), name="handover_signed_by_another"),
+            # Nobody signs for their own records, unless they are the site's only operator.
+            models.CheckConstraint(
+                condition=~Q(signed_by=F("collector")) | Q(only_operator=True),
+                name="handover_signed_by_another",
+            ),
             models.CheckConstraint(
                 condition=Q(expected=F("counted"), held=0) | ~Q(reason=""), name="handover_explained"
             ),
