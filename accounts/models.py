@@ -1,14 +1,21 @@
 from __future__ import annotations
 
+import hashlib
 import uuid
-from typing import ClassVar
+from datetime import datetime, timedelta
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 from django.utils.translation import gettext_lazy as _
+
+from accounts.folding import fold
+
+RETRY_WITHIN = timedelta(minutes=2)
 
 
 class Role(models.TextChoices):
@@ -19,17 +26,30 @@ class Role(models.TextChoices):
 
 class Users(BaseUserManager["User"]):
     def named(self, username: str) -> models.QuerySet[User]:
-        """Phones capitalise the first letter unasked, so case does not count."""
-        return self.alias(folded=Lower("username")).filter(folded=Lower(models.Value(username)))
+        """However it is written. An early site may have several, and then the nearest comes first."""
+        nearness = models.Case(
+            models.When(username=username, then=0),
+            models.When(lowered=Lower(models.Value(username)), then=1),
+            default=2,
+        )
+        alike = self.filter(models.Q(folded_username=fold(username)) | models.Q(username=username))
+        return alike.alias(lowered=Lower("username")).order_by(nearness, "id")
 
     def get_by_natural_key(self, username: str | None) -> User:
-        return self.named(username or "").get()
+        return self.named(username or "")[:1].get()
+
+    def working_admins(self) -> models.QuerySet[User]:
+        """Those who can sign in. An admin gets no QR code, so that takes a password."""
+        admins = self.filter(role=Role.ADMIN, is_active=True)
+        return admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 class User(AbstractBaseUser):
     # Records' ids derive from this, so it outlives renames and moves between databases.
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    # Not unique, since an early site may have twins. Adding and renaming look here, under the set-up lock.
+    folded_username = models.TextField(default="", editable=False)
     name = models.CharField(max_length=150, blank=True)
     role = models.CharField(max_length=10, choices=Role.choices, default=Role.COLLECTOR)
     is_active = models.BooleanField(default=True)
@@ -42,6 +62,7 @@ class User(AbstractBaseUser):
 
     class Meta:
         ordering = ["username"]
+        indexes = [models.Index(fields=["folded_username"], name="user_by_folded_name")]
         constraints = [
             models.UniqueConstraint(Lower("username"), name="user_name_unique_in_any_case"),
             models.CheckConstraint(condition=models.Q(role__in=Role.values), name="user_role_known"),
@@ -49,6 +70,10 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.folded_username = fold(self.username)
+        super().save(*args, **kwargs)
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}.{self.sign_in_epoch}"
@@ -82,6 +107,17 @@ class ApiKey(models.Model):
         constraints = [models.UniqueConstraint(fields=["digest"], name="api_key_once_per_secret")]
 
 
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+class SignInLinks(models.QuerySet["SignInLink"]):
+    def usable(self, *, browser: str, now: datetime) -> SignInLinks:
+        # If the answer is lost, the browser that spent it may ask again, briefly.
+        again = models.Q(used_by=digest_of(browser), used_at__gt=now - RETRY_WITHIN)
+        return self.filter(models.Q(used_at=None) | again, expires_at__gt=now)
+
+
 class SignInLink(models.Model):
     """It works once. With no user, it makes the site's first admin."""
 
@@ -90,6 +126,14 @@ class SignInLink(models.Model):
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
     used_by = models.CharField(max_length=64, blank=True)
+    code_digest = models.CharField(max_length=64, blank=True)
+
+    objects = SignInLinks.as_manager()
+
+    def spend(self, *, browser: str, now: datetime) -> bool:
+        """The database says who is first."""
+        usable = SignInLink.objects.usable(browser=browser, now=now).filter(digest=self.digest)
+        return bool(usable.update(used_at=Coalesce("used_at", now), used_by=digest_of(browser)))
 
 
 class SignIn(AbstractBaseSession):

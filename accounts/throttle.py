@@ -4,13 +4,28 @@ import ipaddress
 from contextlib import suppress
 from typing import Any
 
+from axes.utils import reset
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+
+from accounts.folding import fold
+
+ANY_CODE = "(a code)"  # A code names nobody, so an address's wrong ones count together, as this user's.
 
 
 def username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     typed = (credentials or {}).get("username") or request.POST.get("username", "")
-    return typed.strip().lower()
+    return _counted_as(typed)
+
+
+def forgive(username: str) -> None:
+    """End this person's lockout, at every address."""
+    if name := _counted_as(username):  # With no name, it would end everyone's.
+        reset(username=name)
+
+
+def _counted_as(username: str) -> str:
+    return fold(username)[:255]
 
 
 def address(request: HttpRequest) -> str:

@@ -37,20 +37,20 @@ REGISTER = {
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),
-    "setup-site": Write("Sets the time zone and locale", "A later choice overwritten", Guard.TOKEN),
+    "setup-site": Write("Sets the time zone and locale", "A later choice overwritten", Guard.VERSION),
     "setup-backup": Write("Downloads a backup", "A second file", Guard.REPEATABLE),
     "setup-types": Write("Adds a type", "Totals split between two types", Guard.TOKEN),
-    "setup-type": Write("Changes or retires a type", "A later change overwritten", Guard.TOKEN),
+    "setup-type": Write("Changes or retires a type", "A later change overwritten", Guard.VERSION),
     "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.TOKEN),
     "setup-source": Write(
-        "Changes, retires or merges a source", "A second merge, or a later change overwritten", Guard.TOKEN
+        "Changes, retires or merges a source", "A second merge, or a later change overwritten", Guard.VERSION
     ),
     "setup-upload": Write(
         "Keeps a file for its preview", "None: it is stored by its digest", Guard.REPEATABLE
     ),
     "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.TOKEN),
     "setup-people": Write("Adds people", "An error after a success", Guard.TOKEN),
-    "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.TOKEN),
+    "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.VERSION),
     "setup-codes": Write("Makes QR sign-ins", "A live code that nobody knows of", Guard.CONSTRAINT),
     "link": Write("Spends a one-time link", "A second admin, or a second phone signed in", Guard.CONSTRAINT),
     "language": Write("Sets one's own language", "None", Guard.REPEATABLE),
@@ -59,7 +59,7 @@ REGISTER = {
     "setup-webhook": Write(
         "Tests, switches, resends to or removes an endpoint",
         "An event sent again, or a later switch undone",
-        Guard.TOKEN,
+        Guard.VERSION,
     ),
     "login": Write("Signs in", "None", Guard.REPEATABLE),
     "resume": Write("Signs in and shows what was typed", "None", Guard.REPEATABLE),

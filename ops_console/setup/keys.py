@@ -1,5 +1,6 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from accounts import api_keys
 from accounts.access import Request
@@ -22,13 +23,15 @@ def keys(request: Request) -> HttpResponse:
 
     def show(attempted: Attempted, made: str = "") -> HttpResponse:
         form = credentials.KeyForm(None if made else pages.typed(request, "secret"))
+        live = ApiKey.objects.filter(revoked_at=None)
         context = {
             "keys": ApiKey.objects.select_related("user").order_by("-id"),
             "secret": api_keys.new_secret(),
             "made": made,
+            "revoking": live.filter(id=actions.number(request.GET.get("revoke"))).first(),
         }
         return pages.render(request, attempted, "setup/keys.html", form, context)
 
     if "revoke" in request.POST:
-        return actions.handle(request, revoke, show)
+        return actions.handle(request, revoke, show, done=_("Revoked."))
     return pages.make_secret(request, add, show)

@@ -1,11 +1,14 @@
 """What the set-up pages share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-from django.http import HttpResponse, QueryDict
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 
 from accounts.access import Request, View, admins_only
+from records.catalog import versions
 from records.catalog.setup import SetupForm
 from records.guard.answers import Answer, Refusal
 from records.web import actions
@@ -13,7 +16,14 @@ from records.web.actions import Attempted
 
 
 def view(function: View) -> View:
-    return actions.form_view(admins_only(function))
+    @wraps(function)
+    def afresh(request: Request, **kwargs: Any) -> HttpResponseBase:
+        if request.method == "POST":
+            # Reading drops them. A "Saved" that is still waiting is about a try whose answer was lost.
+            list(messages.get_messages(request))
+        return function(request, **kwargs)
+
+    return actions.form_view(admins_only(afresh))
 
 
 def typed(request: Request, having: str = "token") -> QueryDict | None:
@@ -24,9 +34,22 @@ def typed(request: Request, having: str = "token") -> QueryDict | None:
 def render(
     request: Request, attempted: Attempted, template: str, form: SetupForm, context: dict[str, Any]
 ) -> HttpResponse:
-    return attempted.render(
-        request, template, context | {"form": form, "errors": form.show(attempted.errors)}
-    )
+    shown: dict[str, Any] = {"form": form, "errors": form.show(attempted.errors)}
+    if request.method == "POST":
+        shown["messages"] = []
+    return attempted.render(request, template, context | shown)
+
+
+def render_edit(
+    request: Request, attempted: Attempted, template: str, form: SetupForm, context: dict[str, Any]
+) -> HttpResponse:
+    """For a form that changes something. Shown again, it is of the new version, and says what that changed."""
+    changes = versions.changes(form, request.POST)
+    outdated = bool(changes) or (attempted.stale and not attempted.errors)
+    if outdated and form.is_bound:
+        versions.catch_up(form, request.POST)
+    context = context | {"version": versions.of(form), "outdated": outdated, "changes": changes}
+    return render(request, attempted, template, form, context)
 
 
 def make_secret(

@@ -1,3 +1,6 @@
+from datetime import datetime
+from typing import Any
+
 import segno
 from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
@@ -13,20 +16,30 @@ from accounts.models import User
 from ops_console.setup import pages
 from records.guard.answers import Answer, First
 from records.history.events import Act
-from records.site import links, people
+from records.site import links, pasted_people, people
 from records.site.people_forms import PeopleForm, PersonForm
-from records.values import keys
+from records.values import keys, locales, times
 from records.web import actions
 from records.web.actions import Attempted
 
 
 @pages.view
 def index(request: Request) -> HttpResponse:
+    preview: dict[str, Any] = {}
+
     def act() -> Answer:
-        return people.add_list(actions.arrival(request), request.POST)
+        answer = people.add_list(actions.arrival(request), request.POST)
+        if isinstance(answer, people.Unchecked):
+            preview["lines"] = answer.lines
+            preview["reading"] = "" if answer.errors else pasted_people.version(answer.lines)
+        return answer
 
     def show(attempted: Attempted) -> HttpResponse:
-        context = {"people": User.objects.order_by("-is_active", "username"), "seed": keys.new()}
+        context: dict[str, Any] = {
+            "people": User.objects.order_by("-is_active", "username"),
+            "seed": keys.new(),
+        }
+        context |= preview | {"card_language": _card_language("")}
         return pages.render(
             request, attempted, "setup/people.html", PeopleForm(pages.typed(request)), context
         )
@@ -46,8 +59,9 @@ def detail(request: Request, id: int) -> HttpResponse:
         return answer
 
     def show(attempted: Attempted) -> HttpResponse:
+        person.refresh_from_db()
         form = PersonForm(pages.typed(request, "role"), person)
-        return pages.render(
+        return pages.render_edit(
             request, attempted, "setup/person.html", form, {"person": person, "seed": keys.new()}
         )
 
@@ -63,7 +77,24 @@ def codes(request: Request) -> HttpResponse:
     )
     site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
     cards = []
-    for person, secret, expires in links.for_phones(chosen, seed=seed, act=Act(request.user, timezone.now())):
-        address = site + reverse("link", args=[secret])
-        cards.append((person, address, segno.make(address, error="m").svg_data_uri(light="#fff"), expires))
+    for card in links.for_phones(chosen, seed=seed, act=Act(request.user, timezone.now())):
+        address = site + reverse("link", args=[card.secret])
+        image = segno.make(address, error="m").svg_data_uri(light="#fff")
+        language = card.person.language or _card_language(request.POST.get("language", ""))
+        cards.append((card, address, image, language, _moment_in(language, card.expires_at)))
     return render(request, "setup/codes.html", {"cards": cards, "reachable": settings.SITE_URL})
+
+
+def _card_language(chosen: str) -> str:
+    """For a collector who has no language of their own yet: the one chosen, or else the site's."""
+    wanted = [chosen, settings.SITE_LOCALE.partition("_")[0]]
+    return next((code for code in wanted if code in dict(settings.LANGUAGES)), settings.LANGUAGE_CODE)
+
+
+def _moment_in(language: str, when: datetime) -> str:
+    """The card's reader is not the page's."""
+    before = locales.own_language.set(language)
+    try:
+        return times.moment(when)
+    finally:
+        locales.own_language.reset(before)

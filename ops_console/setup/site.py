@@ -26,7 +26,7 @@ def site(request: Request) -> HttpResponse:
     def show(attempted: Attempted) -> HttpResponse:
         form = preferences.SiteForm(pages.typed(request), initial=preferences.current())
         context = {"now": timezone.now(), "address": settings.SITE_URL, "last_backup": backups.last_made()}
-        return pages.render(request, attempted, "setup/site.html", form, context)
+        return pages.render_edit(request, attempted, "setup/site.html", form, context)
 
     return actions.handle(request, act, show, done=_("Saved. It takes effect in a few seconds."))
 

@@ -34,7 +34,10 @@ def index(request: Request) -> HttpResponseBase:
         return downloads.download(request, exports.sources(found))
 
     def show(attempted: Attempted) -> HttpResponse:
-        form, page = SourceForm(pages.typed(request), Source()), keyset.page(found, ["code"], request.GET)
+        form, page = (
+            SourceForm(pages.typed(request), Source()),
+            keyset.page(found.select_related("merged_into"), ["code"], request.GET),
+        )
         return pages.render(request, attempted, "setup/sources.html", form, {"page": page})
 
     return actions.handle(request, lambda: _save(request, None), show, done=_saved(request))
@@ -44,18 +47,20 @@ def index(request: Request) -> HttpResponseBase:
 def detail(request: Request, id: int) -> HttpResponse:
     source = get_object_or_404(Source, id=id)
     code = actions.text(request, "into") or request.GET.get("into", "").strip()
-    into = Source.objects.filter(code=storable(code)).exclude(id=id).first() if code else None
+    others = [each for each in search.by_code(code) if each != source] if code else []
+    into = others[0] if len(others) == 1 and not source.merged_into_id else None
 
     def merge() -> Answer:
         target = reverse("setup-source", args=[(into or source).id])
-        return merges.merge(actions.arrival(request, target=target), source, into_code=code)
+        return merges.merge(actions.arrival(request, target=target), source, request.POST, into_code=code)
 
     def show(attempted: Attempted) -> HttpResponse:
-        merging = MergeForm({"into": storable(code)})
+        source.refresh_from_db()
+        merging = MergeForm({"into": into.code if into else storable(code)})
         merging.show({"into": _("No other source has this code.")} if code else {})
         context = {"source": source, "records": source.records.count(), "into": into, "merging": merging}
         form = SourceForm(pages.typed(request, "name"), source)
-        return pages.render(request, attempted, "setup/source.html", form, context)
+        return pages.render_edit(request, attempted, "setup/source.html", form, context)
 
     if "into" in request.POST:
         return actions.handle(request, merge, show, done=_("Merged."))

@@ -23,7 +23,7 @@ def types(request: Request, id: int | None = None) -> HttpResponse:
 
     def show(attempted: Attempted) -> HttpResponse:
         context = {"types": Type.objects.all(), "editing": type if id else None}
-        return pages.render(
+        return pages.render_edit(
             request, attempted, "setup/types.html", TypeForm(pages.typed(request), type), context
         )
 

@@ -35,7 +35,9 @@ def detail(request: Request, id: int) -> HttpResponse:
         button = actions.text(request, "do")
         here = f"{request.path}?undone=1" if request.GET.get("undone") else request.path
         target = reverse("setup-webhooks") if button == "remove" else here
-        return endpoints.press(actions.arrival(request, target=target), id, button)
+        return endpoints.press(
+            actions.arrival(request, target=target), id, button, seen=actions.text(request, "version")
+        )
 
     def show(attempted: Attempted) -> HttpResponse:
         endpoint = get_object_or_404(Endpoint, id=id)
@@ -44,6 +46,7 @@ def detail(request: Request, id: int) -> HttpResponse:
             rows = rows.exclude(state=Delivery.State.DONE)
         waiting, oldest, failed = deliveries.backlog(endpoint)
         context = {"endpoint": endpoint, "waiting": waiting, "oldest": oldest, "failed": failed}
+        context |= {"version": endpoints.version(endpoint)}
         context["page"] = keyset.page(rows, ["-id"], request.GET)
         return attempted.render(request, "setup/webhook.html", context)
 

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from records.catalog import revision, search, setup
+from records.catalog import revision, search, setup, versions
 from records.catalog.forms import SourceForm, TypeForm
 from records.catalog.setup import Typed
 from records.guard.answers import Answer
@@ -26,6 +26,8 @@ def submit_source(arrival: Arrival, id: int | None, typed: Typed) -> Answer:
 def save_type(id: int | None, typed: Typed, *, act: Act) -> Type:
     revision.lock()
     type = Type.objects.select_for_update().get(id=id) if id else Type()
+    if id:
+        versions.check(TypeForm(None, type), typed)
     changes = setup.assign(type, TypeForm(typed, type).validated())
     _save(type, changes, act)
     return type
@@ -35,6 +37,8 @@ def save_type(id: int | None, typed: Typed, *, act: Act) -> Type:
 def save_source(id: int | None, typed: Typed, *, act: Act) -> Source:
     revision.lock()
     source = Source.objects.get(id=id) if id else Source()
+    if id:
+        versions.check(SourceForm(None, source), typed)
     changes = setup.assign(source, SourceForm(typed, source).validated())
     _save(search.index(source), changes, act)
     return source

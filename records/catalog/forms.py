@@ -7,12 +7,15 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from accounts.folding import fold
+from records.catalog import search
 from records.catalog.setup import SetupForm, Typed
 from records.models import Dispute, Handover, Record, Source, Type
 from records.values import quantities
 from records.values.problems import Unreadable
 
 FROZEN = _("The unit and decimals are fixed, because it has records.")
+_NUMBER_ERRORS = ["required", "invalid", "min_value", "max_value"]
 
 
 class CatalogForm(SetupForm, forms.ModelForm):
@@ -32,11 +35,15 @@ class CatalogForm(SetupForm, forms.ModelForm):
 
     def clean_code(self) -> str:
         code: str = self.cleaned_data["code"]
-        model = type(self.row)
-        if not self.row.pk and model.objects.filter(code=code).exists():
+        if not self.row.pk and (twin := self.coded_like(code)):
             text = _("There is already a %(what)s with the code %(code)s.")
-            raise ValidationError(text, params={"what": model.__name__.lower(), "code": code})
+            raise ValidationError(text, params={"what": type(twin).__name__.lower(), "code": twin.code})
         return code
+
+    def coded_like(self, code: str) -> Type | Source | None:
+        if isinstance(self.row, Source):
+            return Source.objects.filter(code=code).first() or search.coded_like(code).first()
+        return next((each for each in Type.objects.all() if fold(each.code) == fold(code)), None)
 
     def clean(self) -> dict[str, Any]:
         self.cleaned_data["active"] = not self.cleaned_data.pop("retired", False)
@@ -49,6 +56,7 @@ class TypeForm(CatalogForm):
         help_text=_("0 to 3"),
         min_value=0,
         max_value=3,
+        error_messages=dict.fromkeys(_NUMBER_ERRORS, _("Type 0, 1, 2 or 3.")),
         widget=forms.TextInput({"inputmode": "numeric"}),
     )
     low = forms.CharField(label=_("Ask if below"), help_text=_("Optional"), required=False)
@@ -62,7 +70,12 @@ class TypeForm(CatalogForm):
         labels = {"lookalike_minutes": _("Look-alike window")}
         help_texts = {"code": _("Like milk. Permanent"), "lookalike_minutes": _("Minutes. 0 turns it off")}
         widgets = {"lookalike_minutes": forms.TextInput({"inputmode": "numeric"})}
-        error_messages = {"code": {"required": _("This field cannot be blank.")}}
+        error_messages = {
+            "code": {"required": _("This field cannot be blank.")},
+            "lookalike_minutes": dict.fromkeys(
+                _NUMBER_ERRORS, _("Type a whole number of minutes, from 0 to 1440.")
+            ),
+        }
 
     def __init__(self, typed: Typed | None, row: Type) -> None:
         super().__init__(typed, row)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from accounts.folding import fold
 from records.catalog import search
 from records.imports.files import refusal
 from records.models import Source
@@ -160,6 +161,7 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
     first: dict[str, int] = {}
     listed = {row.source.code for row in rows}
     padded = {code.lstrip("0"): code for code in known.keys() - listed if code.isdecimal()}
+    spelt = {fold(code): code for code in known}
     for row in rows:
         code = row.source.code
         if (earlier := first.setdefault(code, row.number)) != row.number:
@@ -167,6 +169,11 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
                 "code": code,
                 "row": earlier,
             }
+        elif not row.before and (twin := spelt.setdefault(fold(code), code)) != code:
+            text = _(
+                "%(code)s is the code %(other)s, written another way. Write it the same, or use another."
+            )
+            row.problem = row.problem or text % {"code": code, "other": twin}
         elif row.kind in ("new", "renamed") and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
             text = _("%(code)s looks like the source %(other)s, but for its zeros. Make the column text.")
             row.problem = row.problem or text % {"code": code, "other": other}
@@ -186,10 +193,11 @@ def _make_codes(rows: list[Row], table: Table, columns: dict[str, int], known: d
                 setattr(row.source, name, getattr(typed, name))
             row.source.active &= not before.merged_into_id
             search.index(row.source)
-    unmatched = {source.name: source for source in made.values() if source.active}
-    free = (code for n in itertools.count(1) if (code := f"S{n:03}") not in known)
+    unmatched = {fold(source.name): source for source in made.values() if source.active}
+    taken = set(map(fold, known))
+    free = (code for n in itertools.count(1) if fold(code := f"S{n:03}") not in taken)
     for row in rows:
-        if not row.before and (other := unmatched.get(row.source.name)):
+        if not row.before and (other := unmatched.get(fold(row.source.name))):
             text = _(
                 "This may be %(code)s with other details, or a new source. "
                 "Export the sources, and use their codes."

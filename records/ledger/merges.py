@@ -6,7 +6,9 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.catalog import revision
+from records.catalog import revision, versions
+from records.catalog.forms import SourceForm
+from records.catalog.setup import Typed
 from records.db import keyset, transactions
 from records.guard.answers import Answer, Invalid, Outcome
 from records.guard.once import once
@@ -18,11 +20,17 @@ from records.values.content import fingerprint
 from records.values.text import storable
 
 
-def merge(arrival: Arrival, source: Source, *, into_code: str) -> Answer:
+def merge(arrival: Arrival, source: Source, typed: Typed, *, into_code: str) -> Answer:
     """Move its records. Its code goes on working, for the phones and programs that still send it."""
 
     def effect() -> Outcome:
         revision.lock()
+        source.refresh_from_db()
+        if source.merged_into:
+            raise Invalid(
+                {"": _("This was already merged into %(source)s.") % {"source": source.merged_into}}
+            )
+        versions.check(SourceForm(None, source), typed)
         into = Source.objects.filter(code=storable(into_code), merged_into=None).exclude(id=source.id).first()
         if not into:
             raise Invalid(

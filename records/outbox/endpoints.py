@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from records.catalog import setup
 from records.catalog.setup import SetupForm, Typed
-from records.guard.answers import Answer, Invalid
+from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
@@ -50,12 +50,19 @@ def add(typed: Typed, *, secret: str, act: Act) -> Endpoint:
     return endpoint
 
 
-def press(arrival: Arrival, id: int, button: str) -> Answer:
+def version(endpoint: Endpoint) -> str:
+    """Nothing else about it can change."""
+    return "on" if endpoint.active else "off"
+
+
+def press(arrival: Arrival, id: int, button: str, *, seen: str) -> Answer:
     """Do what a button on its page says. Only the effect needs it to exist, so a removal can be repeated."""
 
     def do(act: Act) -> None:
         if not (endpoint := Endpoint.objects.filter(id=id).first()):
             raise Invalid({"": str(_("This webhook has been removed."))})
+        if button in ("on", "off", "remove") and seen != version(endpoint):
+            raise Stale
         match button.split():
             case ["test"]:
                 _send_test(endpoint, act)

@@ -17,7 +17,7 @@ from records.values.content import fingerprint
 
 class PersonField(forms.ModelChoiceField):
     def label_from_instance(self, obj: User) -> str:
-        return f"{obj} ({obj.get_role_display()})"
+        return f"{obj.label}, {obj.get_role_display().lower()}"
 
 
 class KeyForm(SetupForm):

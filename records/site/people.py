@@ -1,23 +1,22 @@
 """Adding and changing people."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from accounts import folding
-from accounts.models import Role, SignInLink, User
-from records.catalog import revision, setup
+from accounts import throttle
+from accounts.models import SignInLink, User
+from records.catalog import revision, setup, versions
 from records.catalog.setup import Typed
 from records.guard.answers import Answer, Invalid, Repeat, Reused
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.site.people_forms import MOST_PEOPLE, NewcomerForm, PasswordForm, PeopleForm, PersonForm
+from records.site import pasted_people
+from records.site.people_forms import NewcomerForm, PasswordForm, PeopleForm, PersonForm
 from records.values.content import fingerprint
 from records.values.text import storable
 
@@ -30,6 +29,15 @@ class Newcomer:
     hashed: str = field(repr=False)
 
 
+class Unchecked(Invalid):
+    """A list that a person must see, as it was read, before anyone is added."""
+
+    def __init__(self, lines: list[pasted_people.Line]) -> None:
+        wrong = [line for line in lines if line.problem]
+        super().__init__({"people": _("Line %(number)s: %(problem)s") % vars(wrong[0])} if wrong else {})
+        self.lines = lines
+
+
 def newcomer(username: str, name: str = "", *, role: str, password: str) -> Newcomer:
     return Newcomer({"username": username, "name": name, "role": role, "password": password}, _hash(password))
 
@@ -37,16 +45,6 @@ def newcomer(username: str, name: str = "", *, role: str, password: str) -> Newc
 def _hash(password: str) -> str:
     """Slow on purpose, so it is done before any transaction, and so before the password is validated."""
     return make_password(storable(password) or None)
-
-
-def from_list(text: str) -> Iterator[tuple[str, str]]:
-    """A username and a name from each line: `amina, Amina Wanjiru`, or a name to make a username from."""
-    for line in filter(str.strip, text.splitlines()):
-        first, *rest = (" ".join(part.split()) for part in re.split("[,;\t]", line.strip(), maxsplit=1))
-        if any(rest) or " " not in first:
-            yield first, "".join(rest)
-        else:
-            yield re.sub(r"[^\w.-]", "", folding.fold(first).replace(" ", ".")), first
 
 
 @transaction.atomic
@@ -69,20 +67,28 @@ def _add(newcomer: Newcomer, act: Act) -> User:
 
 
 def add_list(arrival: Arrival, typed: Typed) -> Answer:
+    """A list that reads one way is added at once. Any other needs the `reading` that its preview showed."""
     sent, password = PeopleForm.sent(typed), typed.get("password", "")
     text, role = sent.get("people", ""), sent.get("role", "")
-    names = list(from_list(text))[:MOST_PEOPLE]
-    # The form refuses a longer list, and one password for several. Neither is worth the hashing.
-    newcomers = [newcomer(*each, role=role, password=password if len(names) == 1 else "") for each in names]
+    hashed = _hash(password)  # The form refuses a password for several.
 
     def add_all(act: Act) -> None:
         PeopleForm(typed).validated()
-        add(newcomers, act)
+        lines = pasted_people.read(text)
+        checked = typed.get("reading") == pasted_people.version(lines)
+        if "preview" in typed or any(line.problem or (line.notes and not checked) for line in lines):
+            raise Unchecked(lines)
+        for line in lines:
+            details = {"username": line.username, "name": line.name, "role": role, "password": password}
+            _add(Newcomer(details, hashed if password else _hash("")), act)
 
     answer = setup.guarded(arrival, fingerprint("add people", role, {"people": text}), add_all)
-    return _unless_other_password(
-        answer, User.objects.named(storable(names[0][0]) if names else ""), password
-    )
+    if not (password and isinstance(answer, Repeat)):
+        return answer
+    # Read again, a name would be given the next free username, so it is found by the name.
+    first = pasted_people.read(text)[0]
+    added = Q(name=first.name) if first.name else Q(id__in=User.objects.named(first.username))
+    return _unless_other_password(answer, User.objects.filter(added), password)
 
 
 def change(arrival: Arrival, person: User, typed: Typed) -> Answer:
@@ -93,13 +99,19 @@ def change(arrival: Arrival, person: User, typed: Typed) -> Answer:
         form, sent = PersonForm, PersonForm.sent(typed)
         details = {name: sent.get(name, "") for name in PersonForm.Meta.fields}
         details["is_active"] = not sent.get("disabled")
+        if sent.get("username") != versions.seen(typed).get("username"):
+            details["username"] = sent.get("username", "")
     hashed = _hash(password)
 
     def assign(act: Act) -> None:
         user = User.objects.get(id=person.id)  # Under the lock, or two admins could remove each other.
-        form(typed, user).validated()
-        said = setup.assign(user, details)
+        was_admin = user.is_admin and user.is_active
+        if details:
+            versions.check(PersonForm(None, user), typed)
+        values = form(typed, user).validated()
+        said = setup.assign(user, details | ({"username": values["username"]} if details else {}))
         if password:
+            throttle.forgive(user.username)
             user.password = hashed
             said.append("a new password")
         if sign_out:
@@ -108,8 +120,9 @@ def change(arrival: Arrival, person: User, typed: Typed) -> Answer:
             user.sign_in_epoch = F("sign_in_epoch") + 1
             SignInLink.objects.filter(user=user).update(expires_at=act.now)
         user.save()
-        if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
-            raise Invalid({"role": _("This is the last admin. Make another first.")})
+        if was_admin and not User.objects.working_admins().exists():
+            text = _("This is the last admin who can sign in. First make another, with a password.")
+            raise Invalid({"role": text})
         if said:
             events.of_setup("person", f"{user.username}: {', '.join(said)}", act).save()
 

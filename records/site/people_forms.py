@@ -5,11 +5,11 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth import password_validation
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from accounts.forms import check_strength
 from accounts.models import Role, User
 from records.catalog.setup import PasswordField, SetupForm, Typed
 
@@ -38,12 +38,24 @@ class PasswordForm(SetupForm, forms.ModelForm):
 
 
 def _strong(password: str, username: str) -> str:
-    try:
-        if password:
-            password_validation.validate_password(password, User(username=username))
-    except ValidationError as error:
-        raise ValidationError(" ".join(error.messages)) from None
+    if password:
+        check_strength(password, username)
     return password
+
+
+class UsernameField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        rule = UnicodeUsernameValidator(message=_("A username has only letters, digits and . - _ @ +"))
+        super().__init__(max_length=150, validators=[rule], **options)
+
+    def to_python(self, value: Any) -> str:
+        return str(User.normalize_username(super().to_python(value) or ""))
+
+
+def _free(username: str, owner: User | None = None) -> str:
+    if User.objects.named(username).exclude(id=owner.id if owner else None).exists():
+        raise ValidationError(_("There is already a user named %(name)s."), params={"name": username})
+    return username
 
 
 class NewcomerForm(SetupForm):
@@ -52,32 +64,38 @@ class NewcomerForm(SetupForm):
     A model form would ask the database about each constraint, for up to 500 people, under the lock.
     """
 
-    username = forms.CharField(max_length=150, validators=[UnicodeUsernameValidator()])
+    username = UsernameField()
     name = forms.CharField(max_length=150, required=False)
     role = forms.ChoiceField(choices=Role.choices)
     password = PasswordField(required=False)
 
     def clean_username(self) -> str:
-        username = str(User.normalize_username(self.cleaned_data["username"]))
-        self.fields["username"].run_validators(username)  # Its normal form may be longer, or hold a space.
-        if User.objects.named(username).exists():
-            raise ValidationError(_("There is already a user named %(name)s."), params={"name": username})
-        return username
+        return _free(self.cleaned_data["username"])
 
     def clean_password(self) -> str:
         return _strong(self.cleaned_data["password"], self.cleaned_data.get("username", ""))
 
 
 class PersonForm(PasswordForm):
+    username = UsernameField(label=_("Username"), help_text=_("Their records and sign-ins stay theirs"))
     language = forms.ChoiceField(
         label=_("Language"), choices=[("", _("As their phone is set")), *settings.LANGUAGES], required=False
     )
     disabled = forms.BooleanField(
-        label=_("Disabled: cannot sign in, and their API keys stop"), required=False
+        label=_("Disabled"), help_text=_("They cannot sign in, and their API keys stop"), required=False
     )
 
     class Meta(PasswordForm.Meta):
         fields = ["name", "role", "language"]
+
+    def __init__(self, typed: Typed | None, person: User) -> None:
+        super().__init__(typed, person)
+        self.initial["username"] = person.username
+
+    def clean_username(self) -> str:
+        username: str = self.cleaned_data["username"]
+        # One of an early site's twins may keep theirs.
+        return username if username == self.instance.username else _free(username, self.instance)
 
 
 class PeopleForm(SetupForm):

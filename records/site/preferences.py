@@ -17,7 +17,7 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from records.catalog import setup
+from records.catalog import setup, versions
 from records.catalog.setup import SetupForm, Typed
 from records.guard.answers import Answer
 from records.guard.tokens import Arrival
@@ -79,6 +79,7 @@ def submit(arrival: Arrival, typed: Typed) -> Answer:
 
 
 def _save(typed: Typed, act: Act) -> None:
+    versions.check(SiteForm(initial=current()), typed)
     values = SiteForm(typed).validated()
     values = {name: value for name, value in values.items() if name not in settings.FIXED_PREFERENCES}
     if values != chosen():

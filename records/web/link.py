@@ -9,6 +9,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from accounts import codes
 from accounts.models import Role
 from records.guard.answers import Invalid
 from records.site import links, people
@@ -23,6 +24,8 @@ def follow(request: HttpRequest, secret: str) -> HttpResponse:
     link, errors = links.find(secret, browser=browser, now=now), {}
     if link and not link.user:  # The first admin's page is in the console's language.
         translation.activate(settings.LANGUAGE_CODE)
+    elif language := links.language(secret):
+        translation.activate(language)
     if link and request.method == "POST":
         try:
             admin = None if link.user else _first_admin(request)
@@ -40,7 +43,7 @@ def follow(request: HttpRequest, secret: str) -> HttpResponse:
             _("It works once, and not for long. Ask for a new one."),
         )
     if link.user:
-        return render(request, "accounts/link.html", {"link": link})
+        return render(request, "accounts/link.html", {"link": link, "code": codes.for_link(secret)})
     form = FirstAdminForm(request.POST if request.method == "POST" else None)
     context = {"form": form, "errors": form.show(errors)}
     return render(request, "setup/first.html", context, status=422 if errors else 200)
