@@ -43,7 +43,7 @@ def render(
 def render_edit(
     request: Request, attempted: Attempted, template: str, form: SetupForm, context: dict[str, Any]
 ) -> HttpResponse:
-    """For a form that changes something. Shown again, it is of the new version, and says what that changed."""
+    """For a form that changes something. Shown again, it has the new version and says what is new."""
     changes = versions.changes(form, request.POST)
     outdated = bool(changes) or (attempted.stale and not attempted.errors)
     if outdated and form.is_bound:

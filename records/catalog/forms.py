@@ -71,7 +71,6 @@ class TypeForm(CatalogForm):
         help_texts = {"code": _("Like milk. Permanent"), "lookalike_minutes": _("Minutes. 0 turns it off")}
         widgets = {"lookalike_minutes": forms.TextInput({"inputmode": "numeric"})}
         error_messages = {
-            "code": {"required": _("This field cannot be blank.")},
             "lookalike_minutes": dict.fromkeys(
                 _NUMBER_ERRORS, _("Type a whole number of minutes, from 0 to 1440.")
             ),

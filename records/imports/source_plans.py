@@ -170,9 +170,7 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
                 "row": earlier,
             }
         elif not row.before and (twin := spelt.setdefault(fold(code), code)) != code:
-            text = _(
-                "%(code)s is the code %(other)s, written another way. Write it the same, or use another."
-            )
+            text = _("%(code)s is the code %(other)s, written another way. Use that one, or a new code.")
             row.problem = row.problem or text % {"code": code, "other": twin}
         elif row.kind in ("new", "renamed") and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
             text = _("%(code)s looks like the source %(other)s, but for its zeros. Make the column text.")

@@ -45,7 +45,7 @@ def _strong(password: str, username: str) -> str:
 
 class UsernameField(forms.CharField):
     def __init__(self, **options: Any) -> None:
-        rule = UnicodeUsernameValidator(message=_("A username has only letters, digits and . - _ @ +"))
+        rule = UnicodeUsernameValidator(message=_("A valid username has only letters, digits and . - _ @ +"))
         super().__init__(max_length=150, validators=[rule], **options)
 
     def to_python(self, value: Any) -> str:
@@ -53,7 +53,7 @@ class UsernameField(forms.CharField):
 
 
 def _free(username: str, owner: User | None = None) -> str:
-    if User.objects.named(username).exclude(id=owner.id if owner else None).exists():
+    if any(user != owner for user in User.objects.named(username)):
         raise ValidationError(_("There is already a user named %(name)s."), params={"name": username})
     return username
 

@@ -18,7 +18,7 @@ function combines(mark) {
   return between.normalize("NFD") !== between;
 }
 
-/** @param {string} text */
+/** A lone digit of any script is read as a quantity would be. @param {string} text */
 export function fold(text) {
   const plain = text
     .replace(/\u00b4/g, "'")
