@@ -27,6 +27,8 @@ class CatalogForm(SetupForm, forms.ModelForm):
         # A copy, since a model form assigns to its instance as it validates.
         super().__init__(typed, instance=copy(row), initial={"retired": not row.active})
         self.row = row
+        for name in self.fields.keys() & {"code", "name", "unit"}:
+            self.fields[name].error_messages["required"] = _("This field cannot be blank.")
         if row.pk:
             self.fields["code"].disabled = True  # Phones and history hold it.
             self.fields["code"].widget.attrs["readonly"] = True

@@ -31,7 +31,9 @@ document.addEventListener("focusin", ({ target }) => {
   const source = field.form?.source;
   if (!source || field === source || !field.matches("input:not([type=checkbox]), textarea")) return;
   stopSearching(source);
-  const meant = document.querySelector(".picks [data-named]");
+  const pick = document.querySelector(".picks [data-named]");
+  // The list may still be the one for earlier text.
+  const meant = pick?.getAttribute("data-named") === source.value.trim() && pick;
   const unlisted = field.form?.unlisted;
   // Where "not listed" can still be ticked, the name must stay as it was typed.
   if (meant instanceof HTMLButtonElement && !unlisted?.checked) choose(meant, !unlisted);

@@ -12,7 +12,7 @@ def paste(admin, text, **more):
     return admin.send(form_in(admin.get("/ops/setup/people/"), "people") | {"people": text} | more)
 
 
-def change(admin, username, **values):
+def change(admin, username, /, **values):
     page = admin.get(f"/ops/setup/people/{User.objects.get(username=username).id}/")
     return admin.send(form_in(page, "role") | values)
 

@@ -20,7 +20,7 @@ export function showSuggestions(place, sources, typed, recent) {
         {},
         el(
           "button",
-          { type: "button", "data-code": code, "data-named": code === meant?.[0] ? "" : undefined },
+          { type: "button", "data-code": code, "data-named": code === meant?.[0] ? typed.trim() : undefined },
           el("b", {}, code),
           " ",
           el("span", { dir: "auto" }, name),
