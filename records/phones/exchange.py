@@ -100,8 +100,10 @@ def _line(key: Any, number: int, fingerprint: str, standing: Standing) -> dict[s
         line["record"] = {
             "receipt": record.receipt,
             "type": record.type.name,
+            "type_code": record.type.code,
             "unit": record.type.unit,
             "source": record.source.name,
+            "source_code": record.source.code,
             "quantity": quantities.plain(record.quantity),
             "collected_at": _milliseconds(record.collected_at),
         }

@@ -41,18 +41,24 @@ def _day(request: Request) -> HttpResponse:
     latest = Token.objects.filter(user=request.user).order_by("-id").values("record")[:200]
     # Shown so that nobody misses a backdated entry and types it again.
     backdated = own.filter(id__in=latest, received_at__gte=times.start_of(today)).exclude(**on_day)
+    backdated = backdated.order_by("-received_at") if day == today else own.none()
     disputes = Dispute.objects.holding().filter(collector=request.user).in_full()
     recently = timezone.now() - DECISIONS_SHOWN
+    changed = own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at")
+    decided = disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at")
+    page = keyset.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200)
+    # Each collection is listed once: a record stands for the dispute that made or changed it.
+    listed = {*page.rows, *backdated, *changed}
     context = {
         "day": day,
         "is_today": day == today,
         "before": before,
         "after": after if day < today else None,
-        "page": keyset.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200),
+        "page": page,
         "totals": totals.by_type(own.filter(**on_day)),
-        "backdated": backdated.order_by("-received_at") if day == today else [],
+        "backdated": backdated,
         "held": disputes.open().order_by("-opened_at"),
-        "decided": disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at"),
-        "changed": own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at"),
+        "decided": [dispute for dispute in decided if dispute.result not in listed],
+        "changed": [record for record in changed if record not in backdated],
     }
     return render(request, "records/day.html", context)

@@ -2,9 +2,12 @@
 
 from django.utils.translation import gettext as _
 
+from records.values.fields import FIELDS
+
 
 def words() -> dict[str, str]:
-    return {
+    labels = {f"label-{field.name}": str(field.label) for field in FIELDS}
+    return labels | {
         # An entry's states.
         "saved": _("Saved on this device"),
         "waiting": _("Waiting to sync"),
@@ -17,6 +20,13 @@ def words() -> dict[str, str]:
         "discarded": _("Discarded"),
         "recovered": _("Recovered: the server had lost it, so it was sent again."),
         "late": _("Nothing new was recorded: this form was already sent. If it was another, type it again."),
+        "same-slip": _("This slip was already recorded. It counts once."),
+        # One that is opened.
+        "if-wrong": _(
+            "It cannot be changed here. If it is wrong, do not type it again: once it is accepted, open it "
+            "and ask for a change. Or tell the office its receipt code."
+        ),
+        "see-why": _("See why it is under review"),
         # Why one is stuck.
         "why-no-answer": _("The server cannot be reached. Find a signal."),
         "why-portal": _("The network showed its own page. Check your data bundle or Wi-Fi sign-in."),
@@ -29,6 +39,9 @@ def words() -> dict[str, str]:
         # The line on every page.
         "pending": _("Not yet confirmed: %(count)s"),
         "all-confirmed": _("Nothing is waiting on this phone"),
+        "yours-confirmed": _("Nothing of yours is waiting"),
+        "others": _("Waiting for someone else to sign in on this phone: %(count)s"),
+        "anyones": _("Not yet confirmed on this phone: %(count)s. Whoever saved them must sign in here."),
         "send-now": _("Send now"),
         "sign-in": _("Sign in"),
         "signed-out": _("You are signed out."),
@@ -36,7 +49,12 @@ def words() -> dict[str, str]:
         "plus-pending": _("and %(amount)s not yet confirmed"),
         # Saving.
         "not-saved": _("Not saved"),
-        "storage": _("This phone could not store it. Free some space and save again."),
+        "storage": _(
+            "This phone could not store it. Save again. If that fails, close other tabs or free some space."
+        ),
+        "half-time": _("Give both the date and the time, or clear both."),
+        "draft": _("You typed this earlier. It is not saved yet."),
+        "clear": _("Clear the form"),
         "send-directly": _("Send it straight to the server"),
         "other-user": _("Sign in again as the person who opened this form."),
         "plausible": _("Is %(amount)s right?"),
@@ -53,5 +71,6 @@ def words() -> dict[str, str]:
         ),
         "sign-out": _("Sign out"),
         "need-signal": _("You will need a signal to sign in again."),
+        "need-code": _("You have no password. To sign in again you will need a new code from the office."),
         "stay": _("Stay signed in"),
     }

@@ -1,9 +1,10 @@
 // Joins the queue to whichever page is open, for whoever has the phone now.
 
+import * as day from "./day.js";
 import * as display from "./display.js";
 import { ask, el, say, show } from "./dom.js";
 import { RecordForm } from "./form.js";
-import { prepare } from "./offline.js";
+import { canQueue, prepare, whileWaiting } from "./offline.js";
 import { Sender } from "./sender.js";
 import * as store from "./store.js";
 import * as who from "./who.js";
@@ -18,10 +19,11 @@ const tabs = "BroadcastChannel" in window ? new BroadcastChannel("counterfoil") 
 
 /** @param {User} user @param {RecordForm} [form] */
 function run(user, form) {
-  const rescue = el("p", { class: "links" }, display.rescueButton(user));
+  const rescue = whileWaiting(display.rescueButton(user));
   let drawing = Promise.resolve();
   let queued = false;
-  let most = 0; // Pending since the server's list was fetched.
+  let others = 0;
+  let most = 0; // That were pending at once.
   /** @type {import("./store.js").Entry[]} */
   let pending = [];
 
@@ -38,29 +40,32 @@ function run(user, form) {
     sender.stopped = false;
     delete page.nobody;
     const before = pending;
-    const read = await store.list(user.id, 1);
+    const [read, theirs] = await Promise.all([store.list(user.id, 1), store.countOthers(user.id)]);
+    const section = document.querySelector("[data-entries]");
+    const kind = section?.getAttribute("data-entries");
+    most = Math.max(most, read.length);
+    const wanted = kind === "latest" ? 5 : Math.max(500, most);
+    const latest = section ? (await store.latest(user.id, wanted)).map(explained) : [];
     if (pending !== before) return; // Something was saved meanwhile, and another drawing follows.
-    pending = read.map(explained);
-    line.hidden = !pending.length && !inField;
-    display.count(line, pending, () => sender.send());
+    const older = read.filter(({ number }) => !latest.some((entry) => entry.number === number));
+    const all = [...latest, ...older.map(explained).reverse()];
+    pending = all.filter((entry) => entry.pending && !(kind === "pending" && day.isListed(entry, all)));
+    others = theirs;
+    line.hidden = !pending.length && !others && !inField;
+    display.count(line, pending, others, () => sender.send());
     if (pending.some(({ why }) => why)) document.querySelector("main")?.append(rescue);
     else rescue.remove();
 
-    const section = document.querySelector("[data-entries]");
-    const kind = section?.getAttribute("data-entries");
     if (section && kind === "pending") {
-      display.list(section, [...pending].reverse(), sender.nextTry);
-      if (pending.length < most && !sender.running) refreshList().then(redraw, redraw);
-      most = sender.running ? Math.max(most, pending.length) : pending.length;
+      const missing = all.filter(
+        (entry) => (entry.pending || day.isNews(entry)) && !day.isListed(entry, all),
+      );
+      display.list(section, missing, sender.nextTry);
+      if (!sender.running) day.fetchAgain(all.filter(day.isNews), line, redraw);
     } else if (section) {
-      const latest = (await store.latest(user.id, kind === "all" ? 500 : 5)).map(explained);
       const last = latest.find(({ number }) => number === form?.last?.number);
       if (last) form?.showLast(last, sender.nextTry);
-      const older =
-        kind === "all"
-          ? pending.filter(({ number }) => number < (latest[latest.length - 1]?.number ?? Infinity)).reverse()
-          : [];
-      const entries = [...latest, ...older].filter((entry) => entry !== last);
+      const entries = (kind === "all" ? all : latest).filter((entry) => entry !== last);
       display.list(section, entries, sender.nextTry, last);
       const today = document.getElementById("today");
       if (today) display.totals(today, entries);
@@ -91,35 +96,30 @@ function run(user, form) {
   });
   return (/** @type {import("./store.js").Entry} */ entry) => {
     pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
-    display.count(line, pending, () => sender.send());
+    display.count(line, pending, others, () => sender.send());
     changed();
     sender.send({ justSaved: true });
   };
 }
 
-/** @returns {Promise<void>} */
-const refreshList = () =>
-  /** @type {any} */ (window).htmx.ajax("GET", location.href, {
-    source: line,
-    target: "main",
-    select: "main",
-    swap: "outerHTML",
-  });
-
 /** The page belongs to someone who no longer has the phone. It is hidden and not emptied, in case they return. */
-function hideEverything() {
-  line.hidden = !personal;
-  if (line.hidden) return;
-  page.nobody = "";
+async function hideEverything() {
+  const signedOut = personal ? [el("span", {}, say("signed-out")), display.signInLink()] : [];
+  if (personal) page.nobody = "";
   line.className = "warn";
-  show(line, el("span", {}, say("signed-out")), display.signInLink());
+  line.hidden = !personal;
+  show(line, ...signedOut);
+  const count = await store.countOthers().catch(() => 0);
+  if (count) line.hidden = false;
+  show(line, ...signedOut, count > 0 && el("small", {}, say("anyones", { count })));
 }
 
 /** @param {User | undefined} user */
 async function signOut(user) {
   const count = user ? await store.countPending(user.id).catch(() => 0) : 0;
-  if (count || "shell" in page || !navigator.onLine) {
-    const warning = `${count ? say("unsent", { count }) : ""} ${say("need-signal")}`;
+  if (count || user?.noPassword || "shell" in page || !navigator.onLine) {
+    const toReturn = say(user?.noPassword ? "need-code" : "need-signal");
+    const warning = count ? `${say("unsent", { count })} ${toReturn}` : toReturn;
     if ((await ask(warning, "stay", "sign-out")) !== "sign-out") return;
   }
   await who.signOut();
@@ -128,15 +128,21 @@ async function signOut(user) {
   location.replace("/accounts/login/");
 }
 
-// With no IndexedDB at all, the form stays a plain form.
-if (window.indexedDB) {
+// A browser cannot point at a field that is folded away, and would refuse the form without a word.
+document.addEventListener(
+  "invalid",
+  ({ target }) => /** @type {Element} */ (target).closest("details")?.setAttribute("open", ""),
+  true,
+);
+
+// In a browser that is too old, the form stays a plain form.
+if (canQueue) {
   const user = who.whose(page);
   tabs?.postMessage("");
   const element = /** @type {HTMLFormElement | null} */ (document.getElementById("record"));
   /** @type {ReturnType<typeof run>} */
   let saved = () => {};
-  const owner = user.then((known) => element?.owner.value || known?.id);
-  const form = element ? new RecordForm(element, owner, (entry) => saved(entry)) : undefined;
+  const form = element ? new RecordForm(element, (entry) => saved(entry)) : undefined;
   user.then((known) => {
     if (known) saved = run(known, form);
     else hideEverything();

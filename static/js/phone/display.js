@@ -13,99 +13,132 @@ import { readTime, toTheSecond, wallClock } from "./times.js";
 /** @param {string | number} quantity @param {string} unit */
 export const amount = (quantity, unit) => `${writeNumber(quantity, site.formats)}\u00a0${unit}`;
 
+/** @param {Entry} entry */
+const collectedAt = ({ record, content, saved_at }) =>
+  record?.collected_at ?? readTime(content.collected_at, site.zone) ?? saved_at;
+
+/** The numbers of the entries that are unfolded, so that they stay so when redrawn. @type {Set<number>} */
+const unfolded = new Set();
+
 /** @param {Entry} entry @param {number} [nextTry] @param {boolean} [advise] */
 export function item(entry, nextTry, advise = true) {
-  const now = entry.record ?? entry.summary;
-  const stuck = entry.pending === 1 && advise && entry.why;
-  const advice = stuck && [say(`why-${entry.why}`), say("safe")].join(" ");
-  const retry = entry.pending === 1 && entry.state !== "signin" && nextTry;
-  return el(
-    "li",
-    { "data-key": entry.key },
+  const { record, content, pending, state } = entry;
+  const now = record ?? entry.summary;
+  const code = record ? record.source_code : !content.unlisted && content.source;
+  const advice = pending === 1 && advise && entry.why && `${say(`why-${entry.why}`)} ${say("safe")}`;
+  const retry = pending === 1 && state !== "signin" && nextTry;
+  const sameSlip = entry.about?.length === 1 && record?.receipt && record.receipt !== receipt(entry.key);
+  const row = [
     el(
-      entry.url ? "a" : "div",
-      { href: entry.url },
-      el("span", { class: "what" }, now.source),
-      el(
-        "strong",
-        { class: ["void", "discarded"].includes(entry.state) ? "struck" : undefined },
-        amount(now.quantity, now.unit),
-      ),
-      el(
-        "small",
-        {},
-        `${writeMoment(entry.saved_at, site.zone, site.formats)} · ${now.type} · `,
-        el("span", { class: "code" }, now.receipt ?? receipt(entry.key)),
-      ),
-      el("span", { class: "state", "data-state": entry.state }, say(entry.state)),
-      !entry.pending && entry.reason && el("small", {}, el("q", {}, entry.reason)),
-      !entry.pending && entry.was && el("small", {}, say("recovered")),
-      entry.late && el("small", { class: "error" }, say("late")),
-      advice && el("small", {}, advice),
-      !!retry && el("small", {}, say("next-try", { time: toTheSecond(retry, site.zone).slice(11) })),
+      "span",
+      { class: "what" },
+      el("bdi", {}, now.source),
+      code && code !== now.source && el("span", { class: "muted" }, " (", el("bdi", {}, code), ")"),
     ),
-  );
+    el(
+      "strong",
+      { class: ["void", "discarded"].includes(state) ? "struck" : undefined },
+      amount(now.quantity, now.unit),
+    ),
+    el(
+      "small",
+      {},
+      `${writeMoment(collectedAt(entry), site.zone, site.formats)} · `,
+      el("bdi", {}, now.type),
+      " · ",
+      el("span", { class: "code" }, now.receipt ?? receipt(entry.key)),
+    ),
+    el("span", { class: "state", "data-state": state }, say(state)),
+    !pending && entry.reason && el("small", {}, el("q", {}, entry.reason)),
+    !pending && entry.was && el("small", {}, say("recovered")),
+    sameSlip && el("small", { class: "error" }, say("same-slip")),
+    entry.late && el("small", { class: "error" }, say("late")),
+    advice && el("small", {}, advice),
+    !!retry && el("small", {}, say("next-try", { time: toTheSecond(retry, site.zone).slice(11) })),
+  ];
+  const onlyHere = pending || state === "held";
+  const body = onlyHere ? foldable(entry, el("summary", {}, ...row)) : el("a", { href: entry.url }, ...row);
+  return el("li", { "data-key": entry.key }, body);
 }
 
-/** @param {Element} section @param {Entry[]} entries @param {number} [nextTry] @param {Entry} [advised] */
-export function list(section, entries, nextTry, advised) {
-  section.toggleAttribute("hidden", !entries.length);
+/** It opens with no signal, to all that was saved. @param {Entry} entry @param {Element} summary */
+function foldable({ number, content, summary: shown, url }, summary) {
+  const details = el("details", { open: unfolded.has(number) ? "" : undefined }, summary);
+  const fill = () => {
+    unfolded[details.hasAttribute("open") ? "add" : "delete"](number);
+    while (summary.nextSibling) summary.nextSibling.remove();
+    if (!unfolded.has(number)) return;
+    const facts = site.fields.map(({ name, kind }) => {
+      const typed = kind === "time" ? content[name]?.replace("T", " ") : content[name];
+      const text =
+        kind === "type" ? shown.type : kind === "quantity" ? amount(shown.quantity, shown.unit) : typed;
+      return text && el("div", {}, el("dt", {}, say(`label-${name}`)), el("dd", {}, el("bdi", {}, text)));
+    });
+    details.append(
+      el("dl", { class: "facts" }, ...facts),
+      el("p", { class: "hint" }, url ? el("a", { href: url }, say("see-why")) : say("if-wrong")),
+    );
+  };
+  details.addEventListener("toggle", fill);
+  fill();
+  return details;
+}
+
+/** Entries that became one record are one row. @param {Entry[]} entries @param {Entry} [shown] Elsewhere. */
+function onceEach(entries, shown) {
+  const seen = new Set([shown?.url]);
+  return entries.filter(({ url }) => !url || (!seen.has(url) && seen.add(url)));
+}
+
+/** @param {Element} section @param {Entry[]} entries @param {number} [nextTry] @param {Entry} [ticket] */
+export function list(section, entries, nextTry, ticket) {
   // The same advice is given once.
-  const given = new Set([advised?.why]);
-  const items = entries.map((entry) => item(entry, nextTry, !given.has(entry.why) && !!given.add(entry.why)));
+  const given = new Set([ticket?.why]);
+  const items = onceEach(entries, ticket).map((entry) =>
+    item(entry, nextTry, !given.has(entry.why) && !!given.add(entry.why)),
+  );
+  section.toggleAttribute("hidden", !items.length);
   show(/** @type {Element} */ (section.querySelector("ul")), ...items);
 }
 
 /** What the server has confirmed is kept apart from what it has not. @param {Element} section @param {Entry[]} entries */
 export function totals(section, entries) {
   const today = wallClock(Date.now(), site.zone).slice(0, 10);
-  /** @type {Map<string, {unit: string, sums: [number, number]}>} */
+  /** @type {Map<string, {type: string, unit: string, sums: [number, number]}>} */
   const types = new Map();
-  const counted = new Set();
-  for (const entry of entries) {
-    const { type, unit, quantity, collected_at } = entry.record ?? entry.summary;
-    const when = collected_at ?? readTime(entry.content.collected_at, site.zone) ?? entry.saved_at;
-    const day = wallClock(when, site.zone);
-    const live = entry.record && entry.state !== "void" && !counted.has(entry.url);
-    if (!day.startsWith(today) || !(entry.pending || live)) continue;
-    counted.add(entry.url);
-    const total = types.get(type) ?? { unit, sums: [0, 0] };
+  for (const entry of onceEach(entries)) {
+    const { type, type_code = entry.content.type, unit, quantity } = entry.record ?? entry.summary;
+    const live = entry.record && entry.state !== "void";
+    if (!wallClock(collectedAt(entry), site.zone).startsWith(today) || !(entry.pending || live)) continue;
+    const total = types.get(`${type_code} ${unit}`) ?? { type, unit, sums: [0, 0] };
     total.sums[entry.pending] += thousandths(quantity);
-    types.set(type, total);
+    types.set(`${type_code} ${unit}`, total);
   }
   section.toggleAttribute("hidden", !types.size);
-  const figures = [...types].map(
-    ([
-      type,
-      {
-        unit,
-        sums: [confirmed, pending],
-      },
-    ]) =>
-      el(
-        "li",
-        {},
-        el("span", {}, type),
-        el("strong", {}, amount(confirmed / 1000, unit)),
-        pending > 0 && el("small", {}, say("plus-pending", { amount: amount(pending / 1000, unit) })),
-      ),
+  const figures = [...types.values()].map(({ type, unit, sums: [confirmed, pending] }) =>
+    el(
+      "li",
+      {},
+      el("span", {}, type),
+      el("strong", {}, amount(confirmed / 1000, unit)),
+      pending > 0 && el("small", {}, say("plus-pending", { amount: amount(pending / 1000, unit) })),
+    ),
   );
   show(/** @type {Element} */ (section.querySelector("ul")), ...figures);
 }
 
-/** @param {Element} line @param {Entry[]} pending @param {() => void} send */
-export function count(line, pending, send) {
-  line.classList.toggle("warn", pending.length > 0);
-  line.setAttribute("data-pending", String(pending.length));
+/** @param {Element} line @param {Entry[]} pending @param {number} others @param {() => void} send */
+export function count(line, pending, others, send) {
+  const count = pending.length;
+  line.classList.toggle("warn", count + others > 0);
+  line.setAttribute("data-pending", String(count));
   const signIn = pending.some(({ state }) => state === "signin");
+  const words = count ? say("pending", { count }) : say(others ? "yours-confirmed" : "all-confirmed");
   show(
     line,
-    el(
-      "span",
-      { role: "status" },
-      pending.length ? say("pending", { count: pending.length }) : say("all-confirmed"),
-    ),
-    signIn ? signInLink() : pending.length > 0 && button(say("send-now"), "link", send),
+    el("span", { role: "status" }, words),
+    signIn ? signInLink() : count > 0 && button(say("send-now"), "link", send),
+    others > 0 && el("small", {}, say("others", { count: others })),
   );
 }
 

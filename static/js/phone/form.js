@@ -1,19 +1,22 @@
 // The record form, saving to the queue.
 
+import { showChosen } from "../picking.js";
 import * as catalogs from "./catalog.js";
+import * as controls from "./controls.js";
 import { amount, item } from "./display.js";
 import { ask, button, el, say, show, site } from "./dom.js";
+import * as drafts from "./drafts.js";
 import { newKey } from "./keys.js";
 import { check } from "./kinds.js";
 import { isPlausible } from "./numbers.js";
+import { named } from "./search.js";
 import * as store from "./store.js";
 import { showSuggestions } from "./suggestions.js";
-import { tidy } from "./text.js";
 import { HOUR } from "./times.js";
 import { current } from "./who.js";
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const { byId } = controls;
+const SAME_TAP = 3000;
 
 export class RecordForm {
   /** @type {import("./catalog.js").Catalog | undefined} */
@@ -24,72 +27,128 @@ export class RecordForm {
   last;
   serverTime = 0;
   busy = false;
-  untouched = false;
-  direct = false;
+  emptiedAt = -Infinity;
 
-  /** @param {HTMLFormElement} form @param {Promise<string | undefined>} owner
-   * @param {(entry: import("./store.js").Entry) => void} onSaved */
-  constructor(form, owner, onSaved) {
+  /** @param {HTMLFormElement} form @param {(entry: import("./store.js").Entry) => void} onSaved */
+  constructor(form, onSaved) {
     this.form = form;
-    this.owner = owner;
     this.onSaved = onSaved;
-    // A form from the cache has no token. But after Back its address may, and the browser restores the values.
+    /** @type {string} */
+    this.owner = form.owner.value || current() || "";
+    // A form from the cache has no token, but after Back its address may.
     this.key = form.token.value || location.pathname.match(/[0-9a-f]{32}/)?.[0] || newKey();
+    // A browser would restore some fields and not others. The draft restores all or none.
+    form.autocomplete = "off";
+    form.noValidate = true;
+    controls.dropReadings();
     form.addEventListener("submit", (event) => {
-      if (this.direct) return;
       event.preventDefault();
       this.submit();
     });
     form.addEventListener("input", () => {
-      this.untouched = false;
+      controls.dropReadings();
+      this.keep();
     });
-    for (const name of ["input", "focus"]) form.source.addEventListener(name, () => this.suggest());
-    form.source.addEventListener(
-      "htmx:confirm",
-      (/** @type {Event} */ event) => this.catalog && event.preventDefault(),
-    );
-    this.loaded = this.load().catch(() => {}); // Save will say if storage is failing.
+    // Picking a source fills it in with no input event.
+    document.addEventListener("click", ({ target }) => {
+      if (/** @type {Element} */ (target).closest("[data-code]")) this.keep();
+    });
+    for (const name of ["input", "focus"]) byId("source").addEventListener(name, () => this.suggest());
+    byId("source").addEventListener("htmx:confirm", (event) => this.catalog && event.preventDefault());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.resume());
+    addEventListener("storage", ({ key }) => key?.endsWith(this.key) && this.clearIfSaved());
+    this.loaded = this.load()
+      .catch(() => {}) // Save will say if storage is failing.
+      .then(() => this.resume());
   }
 
   async load() {
-    const owner = await this.owner;
-    const latest = owner ? await store.latest(owner, 200) : [];
+    const latest = await store.latest(this.owner, 200);
     this.recent = latest.map(({ content }) => content.source);
     this.serverTime = (await store.fact("server time")) ?? 0;
     this.catalog = await catalogs.load();
-    if (document.activeElement === this.form.source) this.suggest();
+    if (document.activeElement === byId("source")) this.suggest();
+    else if (document.querySelector(".chosen")) this.nameSource();
     if (!this.catalog || !("shell" in document.body.dataset)) return;
     const { types } = this.catalog;
-    const chosen = this.form.type.value || latest[0]?.content.type;
-    this.form.type.replaceChildren(
-      ...(types.length === 1 || types.some(({ code }) => code === chosen)
-        ? []
-        : [el("option", { value: "" }, say("choose"))]),
-      ...types.map(({ code, name, unit, decimals, low, high }) =>
-        el(
-          "option",
-          {
-            value: code,
-            "data-unit": unit,
-            "data-decimals": String(decimals),
-            "data-low": String(low ?? ""),
-            "data-high": String(high ?? ""),
-            selected: code === chosen ? "" : undefined,
-          },
-          `${name} (${unit})`,
-        ),
-      ),
-    );
+    const content = controls.read();
+    // A type is never chosen for something that is typed already.
+    const usual = types.length === 1 ? types[0].code : content.type || latest[0]?.content.type;
+    controls.offerTypes(types, drafts.isBlank(content) ? usual : content.type);
   }
 
   suggest() {
-    if (!this.catalog) return;
-    showSuggestions(byId("sources"), this.catalog.sources, this.form.source.value, this.recent);
+    if (this.catalog)
+      showSuggestions(byId("sources"), this.catalog.sources, byId("source").value, this.recent);
+  }
+
+  /** Show which source the text means, and return its code. */
+  nameSource({ source, unlisted } = controls.read()) {
+    const meant = source && !unlisted ? named(this.catalog?.sources ?? [], source) : undefined;
+    if (meant) showChosen(meant[0], meant[1]);
+    else document.querySelector(".chosen")?.remove();
+    return meant?.[0];
+  }
+
+  /** @param {boolean} [sent] Past the queue, so only Back brings it again. */
+  keep(sent) {
+    const content = controls.read();
+    drafts.keep(this.owner, this.key, drafts.isBlank(content) ? undefined : { content, sent });
+  }
+
+  /** @param {string} key @param {Record<string, string>} content */
+  async savedAs(key, content) {
+    const entries = await store.withKey(this.owner, key).catch(() => []);
+    return entries.find((entry) => drafts.isPartOf(content, entry.content));
+  }
+
+  /** Another page may have saved what this one shows. */
+  async clearIfSaved() {
+    const { key } = this;
+    const content = controls.read();
+    const entry = !drafts.isBlank(content) && (await this.savedAs(key, content));
+    if (entry && !this.busy && key === this.key) this.startNext(entry);
+  }
+
+  /** Put back this key's draft or, in an empty form, the owner's latest with its own key. */
+  async resume() {
+    await this.clearIfSaved();
+    for (const { key, content } of drafts.of(this.owner)) {
+      if (await this.savedAs(key, content)) drafts.keep(this.owner, key);
+    }
+    const all = drafts.of(this.owner);
+    const blank = drafts.isBlank(controls.read());
+    const draft = all.find(({ key }) => key === this.key) ?? all.find(({ sent }) => blank && !sent);
+    if (!draft || this.owner !== current()) return;
+    if (JSON.stringify(draft.content) === JSON.stringify(controls.read())) return;
+    this.take(draft.key, draft.content);
+    const clear = button(say("clear"), "link", () => {
+      this.empty();
+      show(byId("outcome"));
+    });
+    this.last = undefined;
+    show(byId("outcome"), el("div", { class: "banner info draft" }, say("draft"), " ", clear));
+  }
+
+  /** @param {string} key @param {Record<string, string>} content */
+  take(key, content) {
+    this.key = this.form.token.value = key;
+    history.replaceState(null, "", `/records/new/${key}/`);
+    controls.fill(content);
+    show(byId("sources"));
+    this.nameSource();
+  }
+
+  /** The type stays: the next collection is mostly of the same. */
+  empty() {
+    drafts.keep(this.owner, this.key);
+    this.take(newKey(), { type: byId("type").value });
   }
 
   async submit() {
     // Taps that come during a save, or just after it on the emptied form, are the same tap.
-    if (this.busy || this.untouched) return;
+    const justEmptied = performance.now() - this.emptiedAt < SAME_TAP && drafts.isBlank(controls.read());
+    if (this.busy || justEmptied) return;
     this.busy = true;
     try {
       await this.save();
@@ -103,31 +162,31 @@ export class RecordForm {
     }
   }
 
-  /** Every field's text, and the tick beside the source. */
-  content() {
-    const typed = new FormData(this.form);
-    const names = [...site.fields.map(({ name }) => name), "unlisted"];
-    return Object.fromEntries(names.map((name) => [name, tidy(String(typed.get(name) ?? ""))]));
-  }
-
-  /** From its option, since the catalog may not have come yet. */
-  chosenType() {
-    const option = this.form.type.selectedOptions[0];
-    const { unit = "", decimals, low, high } = option?.dataset ?? {};
-    if (!decimals) return;
-    return {
-      name: option.textContent.trim().replace(` (${unit})`, ""),
-      unit,
-      decimals: Number(decimals),
-      low: low ? Number(low) : null,
-      high: high ? Number(high) : null,
+  /** If storage is slow, show it, and let nothing be typed over what is being saved.
+   * @template T @param {Promise<T>} work */
+  waitFor(work) {
+    /** @param {boolean} slow */
+    const mark = (slow) => {
+      this.form.inert = slow;
+      this.form.lastElementChild?.classList.toggle("busy", slow);
     };
+    const timer = setTimeout(mark, 300, true);
+    return work.finally(() => {
+      clearTimeout(timer);
+      mark(false);
+    });
   }
 
   async save() {
-    await this.loaded;
-    const content = this.content();
-    const type = this.chosenType();
+    // As they were at the tap, whatever loads meanwhile.
+    const content = controls.read();
+    const type = controls.chosenType();
+    await this.waitFor(this.loaded);
+    if (!drafts.isBlank(content)) {
+      // A name could mean another source by the time that it arrives.
+      content.source = byId("source").value = this.nameSource(content) ?? content.source;
+      this.keep();
+    }
     const { values, problems } = check(site.fields, content, {
       mark: site.mark,
       zone: site.zone,
@@ -136,20 +195,26 @@ export class RecordForm {
       sources: this.catalog?.sources,
       unlisted: Boolean(content.unlisted),
     });
-    if (this.showProblems(problems) || !type) return;
+    // A date with no time reads as empty, which would mean now.
+    for (const { name } of site.fields) if (byId(name).validity.badInput) problems[name] = ["half-time"];
+    const wrong = this.showProblems(problems);
+    const [problem, readings = {}] = problems.quantity ?? [];
+    if (type && problem === "two-ways") controls.offerReadings(readings, type, () => this.submit());
+    if (wrong || !type) return;
     const summary = { type: type.name, unit: type.unit, source: values.source, quantity: values.quantity };
     if (!isPlausible(summary.quantity, type)) {
       const question = say("plausible", { amount: amount(summary.quantity, type.unit) });
       if ((await ask(question, "no", "yes")) !== "yes") return;
     }
-    const owner = await this.owner;
-    if (!owner || owner !== current()) return this.notSaved(say("other-user"));
+    const { owner } = this;
+    if (owner !== current()) return this.notSaved(say("other-user"));
 
     /** @param {string} key @param {boolean} again */
-    const add = (key, again) => store.add({ owner, key, content, summary, saved_at: Date.now() }, again);
+    const add = (key, again) =>
+      this.waitFor(store.add({ owner, key, content, summary, saved_at: Date.now() }, again));
     let { entry, added } = await add(this.key, false);
     if (!added) {
-      const answer = await ask(say("used"), "another", "same", "cancel");
+      const answer = await ask(say("used"), "same", "another", "cancel");
       if (answer !== "another" && answer !== "same") return;
       // The same collection with other content goes under the same key, for the office to judge.
       ({ entry } = await add(answer === "same" ? this.key : newKey(), true));
@@ -160,15 +225,9 @@ export class RecordForm {
 
   /** @param {import("./store.js").Entry} entry */
   startNext(entry) {
-    // The type stays: the next collection is mostly of the same.
-    for (const { name, kind } of site.fields) if (kind !== "type") this.form[name].value = "";
-    this.form.unlisted.checked = false;
-    this.form.querySelector("details")?.removeAttribute("open");
-    show(byId("sources"));
-    this.untouched = true;
+    this.empty();
+    this.emptiedAt = performance.now();
     this.recent.unshift(entry.content.source);
-    this.key = this.form.token.value = newKey();
-    history.replaceState(null, "", `/records/new/${this.key}/`);
     this.last = entry;
     this.showLast(entry);
     byId("outcome").focus({ preventScroll: true });
@@ -183,12 +242,7 @@ export class RecordForm {
   /** @param {Record<string, import("./kinds.js").Problem>} problems */
   showProblems(problems) {
     for (const banner of document.querySelectorAll("main > .banner, #record > .banner")) banner.remove();
-    for (const { name } of site.fields) {
-      const line = byId(`${name}-error`);
-      line.textContent = problems[name] ? say(...problems[name]) : "";
-      line.parentElement?.classList.toggle("wrong", name in problems);
-      if (problems[name]) line.closest("details")?.setAttribute("open", "");
-    }
+    controls.showProblems(problems);
     const links = Object.entries(problems).map(([name, problem]) =>
       el("li", {}, el("a", { href: `#${name}` }, say(...problem))),
     );
@@ -207,11 +261,12 @@ export class RecordForm {
   }
 
   /** As a plain form, under the same key, in case the failed save did reach the disk. */
-  async sendDirectly() {
+  sendDirectly() {
+    if (!this.form.reportValidity()) return;
+    this.keep(true);
     this.form.token.value = this.key;
-    this.form.owner.value ||= await this.owner;
-    this.form.append(el("input", { type: "hidden", name: "confirmed", value: "yes" }));
-    this.direct = true;
-    this.form.requestSubmit();
+    this.form.owner.value = this.owner;
+    this.form.prepend(el("input", { type: "hidden", name: "confirmed", value: "yes" }));
+    this.form.submit();
   }
 }

@@ -153,6 +153,7 @@ async function absorb({ now, entries }, asked) {
     const status = transition(entry, {
       what: "answered",
       now,
+      clock: Date.now(),
       said: said.get(`${entry.key} ${entry.number}`),
       firstTry: neverLeft.has(entry.number),
     });

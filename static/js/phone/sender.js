@@ -56,9 +56,11 @@ export class Sender {
 
   async round() {
     clearTimeout(this.timer);
-    const doubtful = this.failures > 0 || !navigator.onLine;
+    const pending = await store.list(this.owner, 1);
+    // A new page has met no failure yet, and one in another tab is known only by the entries that it stopped.
+    const untested = pending.some(({ left, why }) => !left && (why || this.reported < 0));
+    const doubtful = this.failures > 0 || !navigator.onLine || untested;
     if (!this.fullIsDue && !doubtful && this.untilReport() > 0) {
-      const pending = await store.list(this.owner, 1);
       if (pending.length === 0) return {}; // The round before took it.
       // One that another tab has tried may be in a report as unsent, which only a full round takes back.
       if (pending.length === 1 && pending[0].state === "saved") return leanRound(pending[0], this.onChange);

@@ -16,7 +16,8 @@ import { HOUR } from "./times.js";
  * @property {boolean} clock_went_back
  * @property {Summary} summary
  *
- * @typedef {{type: string, unit: string, source: string, quantity: string, collected_at?: number, receipt?: string}} Summary
+ * @typedef {{type: string, unit: string, source: string, quantity: string, collected_at?: number, receipt?: string,
+ *   type_code?: string, source_code?: string}} Summary
  *
  * Where it has got to.
  * @typedef {object} Status
@@ -28,6 +29,7 @@ import { HOUR } from "./times.js";
  * @property {string} [was] Its state before the server forgot it.
  * @property {number} [confirmed] This and the next are by the server's clock.
  * @property {number} [checked]
+ * @property {number} [heard] When its outcome last changed, by the phone's clock.
  * @property {string} [fingerprint]
  * @property {string} [reason]
  * @property {string} [url]
@@ -80,6 +82,21 @@ export const list = (owner, pending) =>
 /** @param {string} owner */
 export const countPending = (owner) =>
   transact("readonly", (entries) => result(entries.index("pending").count([owner, 1])));
+
+/** What everyone else who has used this phone has pending. @param {string} [owner] */
+export const countOthers = (owner) =>
+  transact("readonly", async (entries, facts) => {
+    let count = 0;
+    for (const name of await result(facts.getAllKeys())) {
+      const other = String(name).match(/^last number of (.+)/)?.[1];
+      if (other && other !== owner) count += await result(entries.index("pending").count([other, 1]));
+    }
+    return count;
+  });
+
+/** @param {string} owner @param {string} key @returns {Promise<Entry[]>} */
+export const withKey = (owner, key) =>
+  transact("readonly", (entries) => result(entries.index("key").getAll([owner, key])));
 
 /** Newest first. @param {string} owner @param {number} count @returns {Promise<Entry[]>} */
 export const latest = (owner, count) =>

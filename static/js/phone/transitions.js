@@ -10,9 +10,9 @@ import { DAY } from "./times.js";
  * @typedef {Pick<Partial<Status>, "state" | "fingerprint" | "reason" | "url" | "about" | "record" | "late">
  *   & {retry?: string}} Said
  * `firstTry` if the entry had never left the phone before this request.
- * @typedef {{what: "answered", now: number, said?: Said, firstTry?: boolean}} Answered
+ * @typedef {{what: "answered", now: number, said?: Said, firstTry?: boolean, clock?: number}} Answered
  *
- * Each `now` is by the server's clock.
+ * Each `now` is by the server's clock, and `clock` is the phone's.
  * @typedef {{what: "leaving"} | {what: "failed", why: string} | Answered | {what: "doubted"}
  *   | {what: "aged", now: number}} Happening
  */
@@ -54,7 +54,7 @@ function failed(entry, why) {
  * An entry stops being sent only if the answer names it with an outcome.
  * @param {Entry} entry @param {Answered} answer @returns {Partial<Status> | undefined}
  */
-function answered(entry, { now, said = {}, firstTry }) {
+function answered(entry, { now, said = {}, firstTry, clock }) {
   const { state, retry = "server", fingerprint, reason, url, about, record, late } = said;
   if (!entry.pending && Number(entry.checked) > now) return; // Another tab has heard since.
   if (!state) return entry.pending ? { why: retry } : undefined;
@@ -62,6 +62,7 @@ function answered(entry, { now, said = {}, firstTry }) {
     if (entry.pending) return;
     return { pending: 1, state: "waiting", left: false, was: entry.state, record: undefined, url: undefined };
   }
+  const news = state !== entry.state || JSON.stringify(record) !== JSON.stringify(entry.record);
   return {
     pending: 0,
     // Long since recorded, though this entry had never been sent: it may be a second collection.
@@ -69,6 +70,7 @@ function answered(entry, { now, said = {}, firstTry }) {
     why: undefined,
     confirmed: entry.pending || state !== entry.state ? now : entry.confirmed,
     checked: now,
+    heard: news ? clock : entry.heard,
     state,
     fingerprint,
     reason,

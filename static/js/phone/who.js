@@ -2,7 +2,7 @@
 
 import * as store from "./store.js";
 
-/** @typedef {{id: string, name: string}} User */
+/** @typedef {{id: string, name: string, noPassword?: boolean}} User */
 
 /** @returns {string | undefined} */
 export const current = () =>
@@ -14,8 +14,10 @@ export async function whose(page) {
   const id = page.user ?? current();
   if (!id) return;
   const last = await store.fact("user").catch(() => undefined);
-  const user = { id, name: page.name ?? (last?.id === id ? last.name : "") };
-  if (id === current() && (last?.id !== id || last.name !== user.name))
+  const noPassword = Boolean(document.querySelector("[data-no-password]"));
+  const known = last?.id === id ? last : { id, name: "" };
+  const user = page.name === undefined ? known : { id, name: page.name, noPassword };
+  if (id === current() && JSON.stringify(last) !== JSON.stringify(user))
     await store.changeFact("user", () => user).catch(() => {});
   return user;
 }
