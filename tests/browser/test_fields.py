@@ -89,5 +89,5 @@ def test_a_catalog_that_another_release_folded_is_folded_again(page, network):
     no_signal(network)
     page.evaluate(PUT, [[], {"catalog": catalog}])
     page.reload()
-    page.locator("#source").press_sequentially("محمد")
+    page.locator("#source").press_sequentially("محم")
     expect(page.locator(".picks button")).to_contain_text(name)
