@@ -125,6 +125,8 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+# A mistyped sign-in code is nearly the real one.
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "code", "draft"]
 AXES_USERNAME_CALLABLE = "accounts.throttle.username"
 AXES_CLIENT_IP_CALLABLE = "accounts.throttle.address"
 AXES_LOCKOUT_CALLABLE = "accounts.throttle.locked_out"

@@ -33,6 +33,7 @@ class First:
 class Repeat:
     outcome: Outcome
     late: bool
+    receipt: str  # As stored with the token.
     logged: ClassVar = Attempt.Answer.REPEAT
 
 

@@ -62,7 +62,8 @@ def _sift(
         arrival = claim.arrival
         token = known.get(arrival.identity)
         if token and token.spent_at and token.fingerprint == claim.fingerprint:
-            answers[claim] = Repeat(Outcome.of(token), late=arrival.now - token.spent_at > LATE)
+            late = arrival.now - token.spent_at > LATE
+            answers[claim] = Repeat(Outcome.of(token), late, token.receipt)
         elif token and token.spent_at:
             turns[claim] = token
         elif arrival.needs_minted and not (token and token.expires_at > arrival.now):

@@ -16,7 +16,7 @@ from records.guard.spend import Plan, spend
 from records.guard.tokens import Arrival, Claim
 from records.ledger import disputes, plans, slips
 from records.ledger.plans import Submission
-from records.models import Dispute, Record, Token
+from records.models import Channel, Dispute, Record, Token
 from records.values.content import Content
 
 
@@ -30,7 +30,8 @@ def submit_all(submissions: Sequence[Submission]) -> list[Answer]:
 
 
 def _write(turns: dict[Submission, Token | None]) -> Iterator[tuple[Claim, Answer]]:
-    known = lookup.known([submission.content for submission in turns])
+    by_hand = all(submission.arrival.channel != Channel.API for submission in turns)
+    known = lookup.known([submission.content for submission in turns], by_hand=by_hand)
     planned = []
     for submission, token in turns.items():
         try:

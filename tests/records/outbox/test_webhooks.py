@@ -92,7 +92,7 @@ def test_410_turns_the_endpoint_off_and_its_events_wait(amina, ada, receiver):
     form = form_in(ada.get(f"/ops/setup/webhooks/{Endpoint.objects.get().id}/"))
     ada.send(form | {"do": "on"})
     assert (deliver(days=1), len(receiver.events)) == (2, 2)
-    ada.send(form | {"do": "remove"})
+    ada.send(form_in(ada.get(form.action)) | {"do": "remove"})
     assert not Delivery.objects.exists()
 
 
