@@ -5,22 +5,21 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import downloads, filters, options
+from ops_console import downloads, filters, mending, options
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard import attempts
 from records.guard.answers import Answer
-from records.ledger import decisions
+from records.ledger import decisions, notes, proposals, two_people
 from records.models import Dispute, Record, Token
 from records.reports import exports
-from records.values import times
 from records.values.content import Content
-from records.values.text import storable
-from records.web import actions, comparisons, form, pages, refill
+from records.web import actions, asking, comparisons, form, pages, refill
 from records.web.actions import Attempted
 
 ORDER = ["opened_at", "id"]
@@ -31,7 +30,7 @@ ORDER = ["opened_at", "id"]
 def index(request: Request) -> HttpResponseBase:
     filter = filters.Disputes(request.GET, Dispute.objects.in_full())
     if "export" in request.GET:
-        return downloads.download(request, exports.disputes(filtered(filter)))
+        return downloads.download(request, exports.disputes_for_people(filtered(filter)), filter.form)
     return render(request, "ops/disputes.html", listing(request, filter, ORDER))
 
 
@@ -49,23 +48,28 @@ def next_one(request: Request, id: UUID) -> HttpResponse:
 @actions.form_view
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
-    dispute = decisions.as_proposed(get_object_or_404(Dispute, id=id), now=timezone.now())
+    dispute = proposals.of(get_object_or_404(Dispute, id=id), now=timezone.now())
+    if "preview" in request.POST:
+        return _show(request, id, Attempted())
 
     def act() -> Answer:
-        sides = {"record_version": dispute.record_id, "twin_version": dispute.twin_id}
+        parts = decisions.involved(dispute).items()
         return decisions.decide(
             actions.arrival(request, target=reverse("ops-next", args=[id])),
             id,
             version=actions.number(request.POST.get("version")),
-            seen={record: actions.number(request.POST.get(name)) for name, record in sides.items() if record},
+            seen={record.id: actions.number(request.POST.get(f"{part}_version")) for part, record in parts},
             decision=actions.text(request, "decision"),
             reason=actions.text(request, "reason"),
-            mended=_mended(request, dispute),
+            mended=mending.content(dispute, Content.of(request.POST)) if "quantity" in request.POST else None,
+            sure=actions.text(request, "sure"),
         )
 
+    link = reverse("ops-dispute", args=[id]), dispute.get_kind_display(), dispute.known_as
+    done = format_html('{} <a href="{}">{} <span class="code">{}</span></a>', _("Decided."), *link)
     query = request.GET.urlencode()
-    return actions.handle(
-        request, act, lambda attempted: _show(request, id, attempted), done=_("Decided."), query=query
+    return asking.handle(
+        request, act, lambda attempted: _show(request, id, attempted), done=done, query=query
     )
 
 
@@ -80,43 +84,36 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
         arrival = actions.arrival(request, target=reverse("ops-dispute", args=[id]))
         return decisions.reopen(arrival, id, version=version, reason=reason)
 
-    done = _("The decision is reversed, and the dispute is open again.")
+    done = _("The decision is reversed.")
     return actions.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
 
 
-def _editable(dispute: Dispute) -> Content:
-    content = Content.of({name: storable(text) for name, text in dispute.content.items()})
-    if times.parse(content["collected_at"]):
-        return content.but(collected_at=times.editable(dispute.collected_at))
-    return content
-
-
-def _mended(request: Request, dispute: Dispute) -> Content | None:
-    if "quantity" not in request.POST:
-        return None
-    typed = Content.of(request.POST)
-    untouched = (
-        typed["collected_at"] == _editable(dispute)["collected_at"]
-    )  # So it keeps its seconds and offset.
-    return typed.but(collected_at=dispute.content["collected_at"]) if untouched else typed
-
-
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
-    dispute = decisions.as_proposed(Dispute.objects.in_full().get(id=id), now=timezone.now())
+    stored, now = Dispute.objects.in_full().get(id=id), timezone.now()
+    unmended, edits = proposals.of(stored, now=now), mending.edits(request.POST)
+    typed = mending.editable(unmended).but(**edits)
+    dispute = proposals.of(stored, now=now, mended=mending.content(unmended, typed)) if edits else unmended
+    involved = decisions.involved(stored)
     source = dispute.source or (dispute.record and dispute.record.source)
     week = (dispute.collected_at - timedelta(days=7), dispute.collected_at + timedelta(days=1))
     nearby = Record.objects.in_full().filter(source=source, collected_at__range=week) if source else None
     keyed = [dispute.twin, dispute.record] if dispute.twin else [dispute]
     arrived = [Token.objects.get(user=each.collector, key=each.key) for each in keyed if each]
     history = dispute.events.filter(type__startswith="dispute.").select_related("actor").order_by("id")
-    typed = request.POST if "quantity" in request.POST else _editable(dispute)
     context = form.controls(request.user, typed, attempted.errors) | {
         "dispute": dispute,
         "address": reverse("ops-dispute", args=[id], query=request.GET),
         "lines": comparisons.versions(dispute, request.user),
-        "options": options.of(dispute),
-        "mending": dispute.kind in ("invalid", "reference")
-        or attempted.errors.keys() - {"", "reason", "decision"},
+        "mended": dispute.is_entry and dispute.content != stored.content,
+        "options": options.of(dispute, involved.get("earlier")),
+        "involved": involved,
+        "shown": mending.stamp(unmended),
+        "mending": edits
+        or dispute.kind in ("invalid", "reference")
+        or attempted.errors.keys() & typed.keys(),
+        "refusal": two_people.refusal(request.user, *two_people.parties(dispute)),
+        "final": "" if dispute.is_open else decisions.why_final(dispute),
+        "notes": notes.on(dispute),
         "timeline": sorted(
             (each for token in arrived for each in attempts.timeline(token)), key=lambda each: each.at
         ),

@@ -13,14 +13,14 @@ from ops_console import downloads, filters
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard.answers import Answer
-from records.ledger import amendments
+from records.ledger import amendments, two_people
 from records.ledger.amendments import Action
 from records.models import Channel, Dispute, Record, Type
 from records.models.records import LIVE
 from records.outbox import deliveries
 from records.reports import exports
 from records.values.content import Content
-from records.web import actions, comparisons, form
+from records.web import actions, asking, comparisons, form
 from records.web.actions import Attempted
 
 
@@ -31,9 +31,10 @@ def index(request: Request) -> HttpResponseBase:
     if "export" in request.GET:
         with_void = request.GET.get("uncounted") or request.GET.get("status") == Record.Status.VOID
         return downloads.download(
-            request, exports.records(filtered(filter).filter(Q() if with_void else LIVE))
+            request, exports.records(filtered(filter).filter(Q() if with_void else LIVE)), filter.form
         )
-    return render(request, "ops/records.html", listing(request, filter, ["-collected_at", "-id"]))
+    context = listing(request, filter, ["-collected_at", "-id"]) | {"tally": filter.tally()}
+    return render(request, "ops/records.html", context)
 
 
 @require_safe
@@ -43,6 +44,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
     context = {
         "record": record,
         "history": _history(record),
+        "refusal": two_people.refusal(request.user, record.collector_id),
         "deliveries": deliveries.of_record(record),
         "recovered": record.tokens.filter(key=record.key, channel=Channel.RECOVERED).exists(),
         "disputes": Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full().order_by("opened_at"),
@@ -63,9 +65,9 @@ def correct(request: Request, id: UUID) -> HttpResponse:
 
     def act() -> Answer:
         edits = {name: text for name, text in typed.items() if name in request.POST}
-        reason = actions.text(request, "reason")
-        arrival = actions.arrival(request, target=_page_of([id]))
-        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits)
+        reason, sure = actions.text(request, "reason"), actions.text(request, "sure")
+        arrival = actions.arrival(request, target=reverse("ops-record", args=[id]))
+        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits, sure=sure)
 
     def show(attempted: Attempted) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
@@ -76,12 +78,13 @@ def correct(request: Request, id: UUID) -> HttpResponse:
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
             "history": _history(record, seen) if attempted.stale else [],
+            "refusal": two_people.refusal(request.user, record.collector_id),
         }
         return attempted.render(
             request, "ops/correct.html", form.controls(request.user, values, attempted.errors) | context
         )
 
-    return actions.handle(request, act, show, done=_("Corrected."))
+    return asking.handle(request, act, show, done=_("Corrected."))
 
 
 @actions.form_view
@@ -90,19 +93,24 @@ def selected(request: Request) -> HttpResponse:
     """One action on the rows that were ticked, each at the version that was on screen."""
     given = request.POST or request.GET
     action, seen = _selection(given)
+    to_list = "back" in given or len(seen) != 1  # A record's own page names no list to go back to.
+    target = reverse("ops-records") if to_list else reverse("ops-record", args=list(seen))
+    back = QueryDict(given.get("back", "")).urlencode()
 
     def act() -> Answer:
         edits = {name: text for name in ("type", "source") if (text := actions.text(request, name))}
-        reason = actions.text(request, "reason")
-        arrival = actions.arrival(request, target=_page_of(list(seen)))
-        return amendments.act_on(arrival, action, seen, reason=reason, edits=edits)
+        reason, sure = actions.text(request, "reason"), actions.text(request, "sure")
+        arrival = actions.arrival(request, target=target)
+        return amendments.act_on(arrival, action, seen, reason=reason, edits=edits, sure=sure, ticked=True)
 
     def show(attempted: Attempted) -> HttpResponse:
         records = Record.objects.in_full().filter(id__in=seen).order_by("-collected_at")
+        refusal = two_people.refusal(request.user, *(record.collector_id for record in records))
+        own = [record for record in records if refusal and record.collector == request.user]
         rows = [
             (
                 record,
-                action.applies_to(record),
+                action.applies_to(record) and record not in own,
                 _history(record, seen[record.id]) if record.version != seen[record.id] else [],
             )
             for record in records
@@ -119,12 +127,15 @@ def selected(request: Request) -> HttpResponse:
             "rows": rows,
             "stale": any(row[2] for row in rows),
             "types": Type.objects.all(),
-            "back": given.get("back", ""),
+            "refusal": refusal,
+            "sendable": [record for record in records if record not in own],
+            "to_list": to_list,
+            "back": back,
+            "cancel": f"{target}?{back}" if back else target,
         }
         return attempted.render(request, "ops/selected.html", context)
 
-    back = QueryDict(given.get("back", "")).urlencode() if len(seen) > 1 else ""
-    return actions.handle(request, act, show, done=_("Done."), query=back)
+    return asking.handle(request, act, show, done=_("Done."), query=back)
 
 
 def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:
@@ -139,7 +150,3 @@ def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:
     if len(seen) > keyset.PAGE:
         raise BadRequest("More rows than a page has.")
     return action, seen
-
-
-def _page_of(ids: list[UUID]) -> str:
-    return reverse("ops-record", args=ids) if len(ids) == 1 else reverse("ops-records")

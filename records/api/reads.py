@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
@@ -12,6 +12,7 @@ from accounts.access import Request
 from accounts.models import User
 from records.api import document, requests
 from records.api.problems import Problem
+from records.catalog import search
 from records.db import keyset
 from records.guard.answers import Outcome
 from records.history import events, feed
@@ -25,20 +26,25 @@ LONGEST_PAGE = 500
 
 def record(request: Request, id: UUID) -> HttpResponse:
     found = get_object_or_404(Record.objects.seen_by(request.user).in_full(), id=id)
-    return JsonResponse(events.record_data(found), headers={"ETag": f'"{found.version}"'})
+    return JsonResponse(_record(found), headers={"ETag": f'"{found.version}"'})
+
+
+def _record(record: Record) -> dict[str, Any]:
+    return events.record_data(record) | {"standing": standings.of(record).state}
 
 
 def records(request: Request) -> HttpResponse:
     texts = {
         "collector": "collector__username",
         "type": "type__code",
-        "source": "source__code",
         "status": "status",
     }
     moments = {"since": "collected_at__gte", "before": "collected_at__lt"}
-    given = _parameters(request, *texts, *moments)
+    given = _parameters(request, *texts, "source", *moments)
     rows = Record.objects.seen_by(request.user).in_full()
     rows = rows.filter(**{lookup: given[name] for name, lookup in texts.items() if name in given})
+    if "source" in given:
+        rows = rows.filter(source__in=search.by_code(given["source"]))
     if "status" not in given:
         rows = rows.live()
     elif given["status"] not in Record.Status.values:
@@ -47,7 +53,7 @@ def records(request: Request) -> HttpResponse:
         if not (when := times.read(given[name])):
             raise Problem("malformed", detail=f"{name} must be an ISO 8601 date or time.")
         rows = rows.filter(**{moments[name]: when})
-    return _page("records", rows, ["collected_at", "id"], given, events.record_data)
+    return _page("records", rows, ["collected_at", "id"], given, _record)
 
 
 def dispute(request: Request, id: UUID) -> HttpResponse:
@@ -58,7 +64,8 @@ def dispute(request: Request, id: UUID) -> HttpResponse:
 
 def _dispute(dispute: Dispute, viewer: User) -> dict[str, Any]:
     hidden = dispute.twin and not viewer.is_operator and dispute.twin.collector_id != viewer.id
-    return events.dispute_data(dispute) | ({"twin": None, "result": None} if hidden else {})
+    data = events.dispute_data(dispute) | {"standing": standings.of(dispute).state}
+    return data | ({"twin": None, "result": None} if hidden else {})
 
 
 def submission(request: Request, key: str) -> HttpResponse:
@@ -74,7 +81,7 @@ def submission(request: Request, key: str) -> HttpResponse:
         "key": key,
         "receipt": token.receipt,
         "state": standing and standing.state,
-        "record": standing and standing.record and events.record_data(standing.record),
+        "record": standing and standing.record and _record(standing.record),
         "dispute": _dispute(token.dispute, request.user) if token.dispute else None,
         "conflicts": list(conflicts.order_by("opened_at").values_list("id", flat=True)),
     }
@@ -87,7 +94,11 @@ def types(request: Request) -> HttpResponse:
 
 def sources(request: Request) -> HttpResponse:
     given = _parameters(request, "code")
-    rows = Source.objects.filter(code=given["code"]) if "code" in given else Source.objects.all()
+    rows = Source.objects.all()
+    if "code" in given:  # A merged source comes with the one that it became.
+        rows = rows.filter(
+            Q(code=given["code"]) | Q(id__in=[each.id for each in search.by_code(given["code"])])
+        )
     names = ("code", "name", "area", "active")
     return _page(
         "sources", rows, ["id"], given, lambda source: {name: getattr(source, name) for name in names}

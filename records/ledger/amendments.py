@@ -14,7 +14,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import lookalikes, readings, slips, two_people
+from records.ledger import lookalikes, ranges, readings, slips, two_people
 from records.models import Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
@@ -41,8 +41,13 @@ def act_on(
     reason: str,
     edits: Mapping[str, str],
     objections: dict[str, str] | None = None,
+    sure: str | None = None,
+    ticked: bool = False,
 ) -> Answer:
-    """Do this to exactly these records, all or none. A correction changes only the `edits` given."""
+    """Do this to exactly these records, all or none. A correction changes only the `edits` given.
+
+    Records that were `ticked` in a list have no fields on screen but those edits.
+    """
 
     def effect() -> Outcome:
         if objections:
@@ -51,15 +56,19 @@ def act_on(
             readings.require_reason(reason)
         records = [record for record in lock(seen) if action.applies_to(record)]
         versions = [record.version for record in records]
+        amounts = {record: record.amount for record in records}
         for record in records:
             act = two_people.allow(Act(arrival.actor, arrival.now, reason), record.collector_id)
-            if action is Action.CORRECT:
-                content = content_of(record).but(**edits)
-                correct(record, read_correction(record, content, now=act.now).values(), act)
-            else:
-                {Action.APPROVE: approve, Action.VOID: void, Action.REINSTATE: reinstate}[action](record, act)
+            try:
+                _do(action, record, edits, act)
+            except Invalid as refusal:
+                if ticked and not refusal.errors.keys() & edits.keys():
+                    raise _naming(record, refusal) from None
+                raise
         if versions == [record.version for record in records]:
             raise Invalid({"": _("That would change nothing.")})
+        ranges.ask([record.amount for record in records if record.amount != amounts[record]], sure)
+        lookalikes.follow(seen, now=arrival.now)
         if len(seen) > 1:
             return Outcome()
         return Outcome(record_id=records[0].id, version=records[0].version)
@@ -68,6 +77,21 @@ def act_on(
     target = " ".join(sorted(f"{id}.{version}" for id, version in seen.items()))
     sent = {"reason": reason, "fields": {name: normal[name] for name in edits}}
     return once(arrival, fingerprint(action, target, sent), effect)
+
+
+def _do(action: Action, record: Record, edits: Mapping[str, str], act: Act) -> None:
+    if action is Action.CORRECT:
+        content = content_of(record).but(**edits)
+        correct(record, read_correction(record, content, now=act.now).values(), act)
+    else:
+        {Action.APPROVE: approve, Action.VOID: void, Action.REINSTATE: reinstate}[action](record, act)
+
+
+def _naming(record: Record, refusal: Invalid) -> Invalid:
+    if isinstance(refusal, slips.Taken):
+        return refusal.with_no_field()
+    text = _("The record %(receipt)s must be corrected on its own page: %(problem)s")
+    return Invalid({"": text % {"receipt": record.receipt, "problem": refusal}})
 
 
 def lock(seen: Mapping[UUID, int]) -> list[Record]:
@@ -115,7 +139,6 @@ def correct(record: Record, values: Values, act: Act) -> None:
 
 def void(record: Record, act: Act) -> None:
     _amend("voided", record, act, status=Record.Status.VOID)
-    lookalikes.bridge(record, act)
 
 
 def reinstate(record: Record, act: Act, **changes: Any) -> None:

@@ -1,14 +1,15 @@
-"""Opening disputes."""
+"""Opening disputes, and the steps that every change to one takes."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from accounts.models import User
-from records.guard.answers import Outcome, TooMany
+from records.guard.answers import Outcome, Stale, TooMany
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
@@ -38,8 +39,11 @@ def because(problems: Sequence[Problem]) -> dict[str, str]:
 
 def about(record: Record, kind: Dispute.Kind, **more: Any) -> Dispute:
     """An unsaved dispute that holds nothing, and lists as its record does."""
-    listed = {name: getattr(record, name) for name in fields.CORE}
-    return Dispute(kind=kind, record=record, **listed, **more)
+    return Dispute(kind=kind, record=record, **listed_as(record), **more)
+
+
+def listed_as(record: Record) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in fields.CORE}
 
 
 def opened(dispute: Dispute, arrival: Arrival) -> tuple[Dispute, Event]:
@@ -54,6 +58,27 @@ def outcome_of(dispute: Dispute) -> Outcome:
     return Outcome(dispute.get_absolute_url(), dispute_id=dispute.id)
 
 
+def take(id: UUID, version: int, state: Dispute.State) -> Dispute:
+    """It, locked and at its next version. Whoever loses the race waits here, then changes no row."""
+    if not Dispute.objects.filter(id=id, version=version, state=state).update(version=F("version") + 1):
+        raise Stale
+    return Dispute.objects.in_full().get(id=id)
+
+
+def change(verb: str, dispute: Dispute, act: Act, **changes: Any) -> None:
+    """Once for each `take`: a version has one event."""
+    changes["changed_at"] = act.now
+    for name, value in changes.items():
+        setattr(dispute, name, value)
+    dispute.save(update_fields=changes)
+    events.of_dispute(verb, dispute, act).save()
+
+
+def close(dispute: Dispute, decision: Dispute.Decision, act: Act, **more: Any) -> None:
+    decided = {"decision": decision, "reason": act.reason, "decided_at": act.now, "decided_by": act.actor}
+    change("decided", dispute, act, state=Dispute.State.DECIDED, **decided, **more)
+
+
 class Room:
     """What room there is for these disputes, until the transaction ends."""
 
@@ -63,7 +88,9 @@ class Room:
             id__in={each.collector_id for each in wanted}
         )
         theirs = Dispute.objects.holding().filter(collector__in=list(people.order_by("id")))
-        on_these_keys = theirs.filter(receipt__in={each.receipt for each in wanted})
+        on_these_keys = theirs.filter(
+            receipt__in={code for each in wanted for code in keys.receipts(each.key)}
+        )
         self.on_key = {id: (key, who) for id, key, who in on_these_keys.values_list("id", "key", "collector")}
         self.per_key = Counter(self.on_key.values())
         self.open = Counter(dict(theirs.open().values_list("collector").annotate(n=Count("*"))))

@@ -9,10 +9,33 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.db.models import Q, Value
 from django.db.models.functions import Upper
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Invalid
 from records.models import Record
+from records.values.fields import NAMES, Values
+
+
+class Taken(Invalid):
+    """As told on a page where the slip number can be changed."""
+
+    def __init__(self, record: Record, holder: Record) -> None:
+        text = _("This slip number is on the record %(receipt)s. Change it or leave it empty.")
+        super().__init__({"reference": text % {"receipt": holder.receipt}})
+        self.record, self.holder = record, holder
+
+    def with_no_field(self) -> Invalid:
+        text = _("This slip number is on both %(own)s and %(other)s. Correct or void %(other)s first.")
+        return Invalid({"": text % {"own": self.record.receipt, "other": self.holder.receipt}})
+
+
+def is_same(record: Record, values: Values) -> bool:
+    """Whether these values are the record's slip, typed again."""
+    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
+    # Its number matched already, in any case, and a new note joins the history.
+    compared = set(NAMES) - {"collected_at", "reference", "note"}
+    return same_day and all(getattr(record, name) == values[name] for name in compared)
 
 
 def name(record: Record) -> tuple[int, int, str]:
@@ -38,12 +61,11 @@ def holder(record: Record) -> Record | None:
 
 @contextmanager
 def claimed_by(record: Record) -> Iterator[None]:
-    """Around an action's write of this record: Invalid if its slip number is taken."""
+    """Around an action's write of this record: Taken if its slip number is taken."""
     try:
         with transaction.atomic(savepoint=bool(record.reference)):
             yield
     except IntegrityError:
         if record.reference and (other := holder(record)):
-            text = _("This slip number is on the record %(receipt)s. Change it or leave it empty.")
-            raise Invalid({"reference": text % {"receipt": other.receipt}}) from None
+            raise Taken(record, other) from None
         raise

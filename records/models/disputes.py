@@ -59,6 +59,10 @@ class Dispute(models.Model):
         VOID_TWIN = "void-twin", _("The first was a duplicate")
         APPLY = "apply", _("Request applied")
         DECLINE = "decline", _("Request declined")
+        TAKEN_BACK = "taken-back", _("Request taken back")
+        # A look-alike with nothing left to judge.
+        UNLIKE = "unlike", _("Closed: no longer alike")
+        ONE_VOID = "one-void", _("Closed: one is void")
 
     class State(models.TextChoices):
         OPEN = "open", _("Open")
@@ -111,17 +115,25 @@ class Dispute(models.Model):
                 name="dispute_once_per_content",
             ),
             models.UniqueConstraint(
-                fields=["record"], condition=Q(kind="lookalike"), name="record_flagged_once"
+                fields=["record", "twin"],
+                condition=Q(kind="lookalike", state="open"),
+                name="one_open_flag_per_pair",
             ),
             models.UniqueConstraint(
                 fields=["record"],
                 condition=Q(kind="reported", state="open"),
                 name="one_open_request_per_record",
             ),
-            # No decision is anonymous, and an open dispute has none.
+            # An open dispute has no decision. Only a look-alike that closes by itself has no decider.
             models.CheckConstraint(
                 condition=Q(state="open", decision="", decided_at=None, decided_by=None, result=None)
-                | Q(~Q(decision=""), state="decided", decided_at__isnull=False, decided_by__isnull=False),
+                | Q(~Q(decision=""), state="decided", decided_at__isnull=False, decided_by__isnull=False)
+                | Q(
+                    kind="lookalike",
+                    decision__in=["unlike", "one-void"],
+                    state="decided",
+                    decided_at__isnull=False,
+                ),
                 name="dispute_open_or_wholly_decided",
             ),
         ]
@@ -143,6 +155,22 @@ class Dispute(models.Model):
     @property
     def is_withdrawal(self) -> bool:
         return self.kind == self.Kind.REPORTED and not self.submitted
+
+    @property
+    def is_entry(self) -> bool:
+        """It holds a collection that was sent, and is not about one that was accepted."""
+        return self.kind not in (self.Kind.LOOKALIKE, self.Kind.REPORTED)
+
+    @property
+    def known_as(self) -> str:
+        """The receipt that its collector has for it."""
+        return self.record.receipt if self.record and not self.is_entry else self.receipt
+
+    @property
+    def is_struck(self) -> bool:
+        """Its quantity is that of a record which is now void."""
+        record = self.record if self.kind == self.Kind.LOOKALIKE else self.result
+        return bool(record and not record.live)
 
     @property
     def causes(self) -> list[str]:

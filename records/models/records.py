@@ -105,6 +105,10 @@ class Record(models.Model):
         return self.status != self.Status.VOID
 
     @property
+    def amount(self) -> tuple[Type, int]:
+        return self.type, self.quantity
+
+    @property
     def counted(self) -> int:
         """What it adds to a total."""
         return self.quantity if self.live else 0

@@ -38,10 +38,8 @@ def _records(records: list[Record]) -> Iterator[str]:
         history[event.record_id].append(event)
     for record in records:
         name, its_events = f"Record {record.id}", history[record.id]
-        if (record.id, record.receipt) != (
-            keys.record_id(record.collector, record.key),
-            keys.receipt(record.key),
-        ):
+        derived = record.id == keys.record_id(record.collector, record.key)
+        if not derived or record.receipt not in keys.receipts(record.key):
             yield f"{name} has an id or receipt that does not derive from its key."
         if spent.get((record.collector_id, record.key), False) not in (record.id, results.get(record.id)):
             yield f"{name} has no token spent on it."

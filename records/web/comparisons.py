@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.guard import once
-from records.ledger import amendments
+from records.ledger import amendments, proposals
 from records.models import Dispute, Event, Record, Token
 from records.values import fields, times
 from records.values.fields import Values
@@ -16,6 +15,7 @@ from records.values.text import storable
 
 @dataclass(frozen=True)
 class Line:
+    name: str
     label: str
     first: str
     second: str
@@ -45,7 +45,9 @@ def lines(first: dict[str, str], second: dict[str, str], unmarked: str = "") -> 
     labels = {"collector": _("Collector")} | {field.name: field.label for field in fields.FIELDS}
     rows = ((name, label, first.get(name, ""), second.get(name, "")) for name, label in labels.items())
     return [
-        Line(label, a, b, bool(first) and a != b and name != unmarked) for name, label, a, b in rows if a or b
+        Line(name, label, a, b, bool(first) and a != b and name != unmarked)
+        for name, label, a, b in rows
+        if a or b
     ]
 
 
@@ -68,13 +70,7 @@ def versions(dispute: Dispute, viewer: User) -> list[Line]:
         first = _shown(_as_it_stood(dispute, dispute.record))
     else:
         first = of_held(earlier) if (earlier := first_held(dispute)) else {}
-    # A time left blank is only when it arrived, so a minute or two is not worth marking.
-    soon_after = dispute.record and abs(dispute.collected_at - dispute.record.collected_at) < once.LATE
-    return lines(
-        first,
-        of_held(dispute),
-        unmarked="collected_at" if soon_after and not dispute.content["collected_at"] else "",
-    )
+    return lines(first, of_held(dispute), unmarked="collected_at" if proposals.shares_time(dispute) else "")
 
 
 def _as_it_stood(dispute: Dispute, record: Record) -> Values:
@@ -89,6 +85,10 @@ class Step:
     event: Event
     title: str
     changes: list[Line]
+
+    @property
+    def reason(self) -> str:
+        return reason(self.event)
 
 
 def history(events: Iterable[Event], after_version: int = 0) -> list[Step]:
@@ -112,10 +112,27 @@ def title(event: Event) -> str:
         "record.noted": _("Slip typed again, with a note"),
         "dispute.opened": _("Opened"),
         "dispute.answered": _("Meant as a correction"),
+        "dispute.noted": _("Note from the collector"),
+        "dispute.mended": _("Request changed"),
         "dispute.rematched": _("Its twin was voided, so it is compared with another"),
         "dispute.reopened": _("Decision reversed"),
         "handover.signed": _("Signed a handover"),
     }
+    if _is_merge(event):
+        return _("Source merged")
     if event.type == "dispute.decided":
         return str(Dispute.Decision(event.data["decision"]).label)
     return titles.get(event.type) or str(event.data["summary"])
+
+
+def reason(event: Event) -> str:
+    """A person's own words stay as they are. Those that the site wrote are in the reader's language."""
+    if _is_merge(event):
+        return _("The office found that these two sources are one.")
+    if event.routine and event.type == "record.approved":
+        return _("Handover")
+    return event.reason
+
+
+def _is_merge(event: Event) -> bool:
+    return event.routine and event.type == "record.corrected"

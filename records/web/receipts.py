@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
+from records.ledger import change_requests
 from records.models import Dispute, Record
 from records.reports import recent
 from records.web import collect, comparisons
@@ -23,10 +24,17 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
         changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
         context |= {
             "history": comparisons.history(changes)[1:],
-            "held": record.disputes.open().holding().filter(collector=record.collector).in_full(),
+            "held": _held_and_asked(record),
+            "request_open": change_requests.open_about(record),
             "twins": _own_twins(record),
         }
     return render(request, "records/receipt.html", context)
+
+
+def _held_and_asked(record: Record) -> list[Dispute]:
+    """A request stays after it is decided, since one that was declined leaves no other trace."""
+    theirs = record.disputes.holding().filter(collector=record.collector).in_full().order_by("opened_at")
+    return list(theirs.filter(Q(state=Dispute.State.OPEN) | Q(kind=Dispute.Kind.REPORTED)))
 
 
 def _own_twins(record: Record) -> list[Record]:

@@ -198,7 +198,11 @@ class Collecting(RuleBasedStateMachine):
     @rule(data=st.data(), decision=st.sampled_from(["record", "correct", "discard"]), regret=st.booleans())
     def decide_a_dispute(self, data, decision, regret):
         if dispute := self.choose(data, Dispute.objects.open().order_by("opened_at")):
-            seen = {dispute.record_id: dispute.record.version} if dispute.record else {}
+            involved = decisions.involved(dispute)
+            seen = {record.id: record.version for record in involved.values()}
+            quantity, slip = int(dispute.content["quantity"]), dispute.content["reference"]
+            if earlier := involved.get("earlier"):  # It is decided again as it was last corrected.
+                quantity, slip = (self.live | self.void)[earlier.id], self.slips[earlier.id]
             before = self.live.get(dispute.record_id), self.slips.get(dispute.record_id)
             act = partial(
                 decisions.decide,
@@ -210,8 +214,8 @@ class Collecting(RuleBasedStateMachine):
             )
             if self.twice(act) and decision != "discard":
                 dispute.refresh_from_db()
-                self.set(dispute.result_id, int(dispute.content["quantity"]))
-                self.slips[dispute.result_id] = dispute.content["reference"]
+                self.set(dispute.result_id, quantity)
+                self.slips[dispute.result_id] = slip
                 self.undo[dispute.id] = before if decision == "correct" else (None, None)
         if regret:
             self.reverse_a_decision(data)

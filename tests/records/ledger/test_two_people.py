@@ -3,7 +3,7 @@
 import pytest
 
 from accounts.models import User
-from records.models import Event
+from records.models import Event, Record
 from tests.helpers import books, flag_lookalikes, form_in
 
 SAID = "Ask another operator"
@@ -109,3 +109,24 @@ def test_the_api_keeps_the_same_rule(cast, method, path, body):
     assert change().status_code == 200
     flag_lookalikes()
     assert cast.olive.api("GET", "events").json()["events"][-1]["data"]["only_operator"] is True
+
+
+@every_way
+def test_no_page_offers_what_would_be_refused(cast, prepare):
+    subject, _ = prepare(cast)
+    paths = [f"/ops{subject.get_absolute_url()}"]
+    if isinstance(subject, Record):
+        paths += [f"{paths[0]}correct/", f"/ops/records/selected/?action=void&rows={subject.id}.1"]
+    for path in paths:
+        mine, theirs = (each.get(path).text.partition("<main")[2] for each in (cast.olive, cast.oscar))
+        mine, theirs = (page.partition("</main")[0] for page in (mine, theirs))
+        assert (SAID in mine, "<button" in mine) == (True, False), path
+        assert (SAID in theirs, "<button" in theirs) == (False, True), path
+
+
+def test_ticking_ones_own_among_others_sends_only_the_others(cast):
+    mine, theirs = cast.olive.record(), cast.amina.record(quantity="3")
+    page = cast.olive.get(f"/ops/records/selected/?action=approve&rows={mine.id}.1&rows={theirs.id}.1")
+    assert SAID in page.text and f'value="{mine.id}' not in page.text
+    cast.olive.send(form_in(page))
+    assert books(status="approved") == {"milk": (1, 3)}
