@@ -39,13 +39,16 @@ def create(request: Request) -> HttpResponse:
     typed, objections = requests.texts(request, CONTENT)
     answer = submissions.submit(arrival, Content.of(typed), objections=objections)
     outcome, key = _outcome(answer), arrival.key
+    receipt = answer.receipt if isinstance(answer, Repeat) else keys.receipt(key)
     if not outcome.record_id:
         url = f"/api/v1/disputes/{outcome.dispute_id}"
-        body = {"dispute": outcome.dispute_id, "key": key, "receipt": keys.receipt(key), "url": url}
+        body = {"dispute": outcome.dispute_id, "key": key, "receipt": receipt, "url": url}
         return _respond(body, 202, replayed=isinstance(answer, Repeat))
     if retyped := outcome.record_id != keys.record_id(arrival.user, key):  # The slip was on a record already.
-        key = Record.objects.get(id=outcome.record_id).key
-    return _respond(_named(outcome.record_id, key), 201, replayed=retyped or isinstance(answer, Repeat))
+        key, receipt = Record.objects.values_list("key", "receipt").get(id=outcome.record_id)
+    return _respond(
+        _named(outcome.record_id, key, receipt), 201, replayed=retyped or isinstance(answer, Repeat)
+    )
 
 
 def correct(request: Request, id: UUID) -> HttpResponse:
@@ -65,7 +68,9 @@ def _change(request: Request, id: UUID, action: Action, known: dict[str, Kind]) 
     answer = amendments.act_on(arrival, action, seen, reason=reason, edits=typed, objections=objections)
     version = _outcome(answer).version
     response = _respond(
-        _named(id, record.key) | {"version": version}, 200, replayed=isinstance(answer, Repeat)
+        _named(id, record.key, record.receipt) | {"version": version},
+        200,
+        replayed=isinstance(answer, Repeat),
     )
     response["ETag"] = f'"{version}"'
     return response
@@ -94,9 +99,9 @@ def _outcome(answer: Answer) -> Outcome:
     raise Problem("unconfirmed")
 
 
-def _named(id: UUID, key: str) -> dict[str, Any]:
+def _named(id: UUID, key: str, receipt: str) -> dict[str, Any]:
     """Only what never changes, so that a repeat's body is the first one's."""
-    return {"id": id, "key": key, "receipt": keys.receipt(key), "url": f"/api/v1/records/{id}"}
+    return {"id": id, "key": key, "receipt": receipt, "url": f"/api/v1/records/{id}"}
 
 
 def _respond(body: dict[str, Any], status: int, *, replayed: bool) -> HttpResponse:
