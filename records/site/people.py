@@ -76,7 +76,8 @@ def add_list(arrival: Arrival, typed: Typed) -> Answer:
         PeopleForm(typed).validated()
         lines = pasted_people.read(text)
         checked = typed.get("reading") == pasted_people.version(lines)
-        if "preview" in typed or any(line.problem or (line.notes and not checked) for line in lines):
+        doubtful = any(line.problem or (line.notes and not checked) for line in lines)
+        if doubtful or typed.get("do") == "preview":
             raise Unchecked(lines)
         for line in lines:
             details = {"username": line.username, "name": line.name, "role": role, "password": password}

@@ -62,7 +62,7 @@ def test_a_doubtful_list_is_added_only_as_its_preview_showed_it(ada):
 
 
 def test_any_list_can_be_previewed(ada):
-    assert "cara.otieno" in paste(ada, "Cara Otieno", preview="yes").text and added() == []
+    assert "cara.otieno" in paste(ada, "Cara Otieno", do="preview").text and added() == []
 
 
 def test_namesakes_are_added_and_told_apart(ada):
