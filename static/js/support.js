@@ -12,7 +12,7 @@
   } catch (_) {} // Where storage is forbidden, even a look at it throws.
 
   // A module that did not arrive fires this. One that could not be parsed does not.
-  document.querySelector("script[type=module]").addEventListener("error", function () {
+  document.getElementById("modules").addEventListener("error", function () {
     lost = true;
   });
 

@@ -26,3 +26,15 @@ def test_the_consoles_rules_are_in_its_own_stylesheet():
     phones, consoles = (Path(finders.find(name)).read_text() for name in ("site.css", "console.css"))
     for selector in (".desk", ".scroll", ".filters", ".tabs", ".charts", ".columns"):
         assert selector in consoles and selector not in phones
+
+
+def test_the_sign_out_link_says_when_there_is_no_password(amina):
+    assert "data-no-password" not in amina.get("/records/").text
+    amina.user.set_unusable_password()
+    amina.user.save()
+    amina.client.force_login(amina.user, "django.contrib.auth.backends.ModelBackend")
+    assert "data-no-password" in amina.get("/records/").text
+
+
+def test_a_stranger_is_offered_the_languages(client, cast):
+    assert 'href="/accounts/language/"' in client.get("/accounts/login/").text
