@@ -21,7 +21,8 @@ NO_MODULE_WORKERS = """{
     ServiceWorkerContainer.prototype.register = function (address) { return register.call(this, address); };
 }"""
 NO_DIALOG = """
-    for (const name of ["show", "showModal", "close", "open", "returnValue"]) delete HTMLDialogElement.prototype[name];
+    for (const name of ["show", "showModal", "close", "open", "returnValue"])
+        delete HTMLDialogElement.prototype[name];
     delete window.HTMLDialogElement;
 """
 WORKER = "navigator.serviceWorker.controller?.scriptURL ?? ''"

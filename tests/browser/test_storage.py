@@ -11,7 +11,8 @@ from tests.helpers import books
 
 # Takes the stores as the page's own scripts do, and keeps them busy until `window.done` is set.
 HOLD = """async () => {
-    const {transact, result} = await import(new URL("phone/database.js", document.getElementById("modules").src));
+    const address = new URL("phone/database.js", document.getElementById("modules").src);
+    const {transact, result} = await import(address);
     await new Promise((holding) => {
         window.held = transact("readwrite", async (_, facts) => {
             facts.put(((await result(facts.get("runs"))) ?? 0) + 1, "runs");
