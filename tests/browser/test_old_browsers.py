@@ -14,7 +14,7 @@ from tools.site import eventually
 TOO_OLD = (
     "This browser is too old to keep entries on the phone, so Save needs a signal. Update it, or use another."
 )
-NO_BACKGROUND_SYNC = "delete window.SyncManager; delete ServiceWorkerRegistration.prototype.sync"
+NO_BACKGROUND_SYNC = "delete window.SyncManager"
 # As Firefox before 147 did: it read every worker as a classic script.
 NO_MODULE_WORKERS = """{
     const register = ServiceWorkerContainer.prototype.register;
