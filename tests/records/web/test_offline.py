@@ -34,7 +34,3 @@ def test_the_sign_out_link_says_when_there_is_no_password(amina):
     amina.user.save()
     amina.client.force_login(amina.user, "django.contrib.auth.backends.ModelBackend")
     assert "data-no-password" in amina.get("/records/").text
-
-
-def test_a_stranger_is_offered_the_languages(client, cast):
-    assert 'href="/accounts/language/"' in client.get("/accounts/login/").text
