@@ -30,7 +30,7 @@ def is_token(key: str) -> bool:
 
 def receipt(key: str) -> str:
     """For a key that is new. One that is stored has its receipt beside it."""
-    return _fnv_receipt(key)
+    return _fnv_receipt(key) if is_token(key) else _sha_receipt(key)
 
 
 def receipts(key: str) -> set[str]:

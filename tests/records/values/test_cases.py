@@ -49,7 +49,8 @@ def test_a_quantity_outside_its_types_range_is_asked_about(low, high, quantity, 
 
 @pytest.mark.parametrize(("key", "receipt"), cases.read("receipts"))
 def test_a_receipt_follows_from_its_key(key, receipt):
-    assert keys.receipt(key) == receipt
+    assert receipt in keys.receipts(key)
+    assert (keys.receipt(key) == receipt) == keys.is_token(key)
 
 
 @pytest.mark.parametrize(("typed", "tidied"), cases.read("tidying"))

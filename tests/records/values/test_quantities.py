@@ -59,4 +59,5 @@ def test_a_number_that_reads_two_ways_is_fingerprinted_as_typed():
 def test_what_is_derived_from_stored_data_never_changes():
     content = Content.of({"type": "milk", "source": "00417", "quantity": "12,50", "note": "café"})
     assert content.fingerprint() == "6e0c4370d5ea6fff526041e85b0c40468672d797009cf0402ded1fa21b14d028"
-    assert keys.receipt("order-1001") == "5SM1-54P6"
+    assert "5SM1-54P6" in keys.receipts("order-1001")
+    assert keys.receipt("order-1001") == "A2P9-7X0G"
