@@ -37,7 +37,7 @@ def overview(request: Request) -> HttpResponse:
 def activity(request: Request) -> HttpResponse:
     changes = Event.objects.filter(routine=False).select_related("actor")
     context = listing(request, filters.Activity(request.GET, changes), ["-id"])
-    rows = [(event, comparisons.title(event)) for event in context["page"].rows]
+    rows = [(event, comparisons.title(event), comparisons.reason(event)) for event in context["page"].rows]
     return render(request, "ops/activity.html", context | {"rows": rows})
 
 

@@ -85,12 +85,13 @@ def _disputes(rows: QuerySet[Dispute], columns: list[str], cause: Callable[[Disp
 def _dispute_cells(dispute: Dispute) -> dict[str, Any]:
     """What is held: as it was read, or else as typed. One that holds nothing has its record's."""
     typed = {name: storable(text) for name, text in dispute.content.items()}
-    own = "id kind state key receipt submitted opened_at collected_at decision reason decided_at".split()
+    own = "id kind state key submitted opened_at collected_at decision reason decided_at".split()
     cells = {name: getattr(dispute, name) for name in own}
     for field in DETAILS:
         held = dispute.submitted or not dispute.record
         cells[field.name] = typed[field.name] if held else getattr(dispute.record, field.name)
     return cells | {
+        "receipt": dispute.known_as,
         "collector": dispute.collector.username,
         "decided_by": dispute.decided_by and dispute.decided_by.username,
         "record": dispute.record_id,
