@@ -5,8 +5,8 @@ import re
 
 from django.utils.html import strip_tags
 
-from records.ledger import merges
 from records.models import Source
+from tests.helpers import form_in
 
 MARCH = "since=2025-03-01&until=2025-03-31"
 
@@ -34,5 +34,6 @@ def statement(code, period=MARCH):
 
 
 def merge(admin, code, into):
-    merges.merge(admin.arrival(), Source.objects.get(code=code), into_code=into)
+    page = admin.get(f"/ops/setup/sources/{Source.objects.get(code=code).id}/", data={"into": into})
+    admin.send(form_in(page, into=into))
     assert Source.objects.get(code=code).merged_into.code == into
