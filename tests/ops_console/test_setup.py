@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import SignInLink, User
 from records.ledger import merges
-from records.models import Record, Source, Type
+from records.models import Event, Record, Source, Type
 from records.site import links
 from tests.helpers import PASSWORD, at_once, books, form_in, phone_link
 
@@ -142,7 +142,8 @@ def test_merging_moves_records_with_a_line_of_history_and_keeps_the_old_code_wor
     edit(ada, f"sources/{Source.objects.get(code='417').id}", into="00418")
     assert edit(ada, f"sources/{Source.objects.get(code='00418').id}", into="00417").status_code == 422
     assert Record.objects.get().status == "approved"
-    assert "was merged into Hill Farm" in olive.get(f"/ops/records/{record.id}/").text
+    assert "Source merged" in olive.get(f"/ops/records/{record.id}/").text
+    assert Event.objects.filter(record=record, reason__contains="was merged into Hill Farm").exists()
     amina.record(), olive.decide(record.disputes.get(), "record")
     assert books(source__code="00418") == {"milk": (3, 40)}
 
