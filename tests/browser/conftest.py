@@ -29,6 +29,14 @@ def browser(playwright):
         yield browser
 
 
+@pytest.fixture(scope="module", params=["cache on", "cache off"])
+def history(request, playwright):
+    options = chromium.options(back_forward_cache=request.param == "cache on")
+    with playwright.chromium.launch(**options) as browser:
+        browser.cached = request.param == "cache on"
+        yield browser
+
+
 @pytest.fixture
 def network(live_server, cast):
     """The way to the server. It is sound until a test spoils it."""

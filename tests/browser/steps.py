@@ -22,6 +22,10 @@ def record(page, quantity="12.5", **more):
     expect(page.locator("#quantity")).to_have_value("")
 
 
+def go_back(page):
+    page.evaluate("history.back()")  # Playwright's own waits for a load, which a cached page never fires.
+
+
 def ticket(page):
     return page.locator("#outcome [data-state]")
 

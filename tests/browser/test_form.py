@@ -4,21 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from records.models import Attempt, Dispute, Record
-from tests.browser.steps import fill, save
+from tests.browser.steps import fill, go_back, save
 from tests.helpers import books
-from tools import chromium
 from tools.proxy import Fault
 from tools.site import eventually
 
 ONE = {"milk": (1, 12.5)}
-
-
-@pytest.fixture(scope="module", params=["cache on", "cache off"])
-def history(request, playwright):
-    options = chromium.options(back_forward_cache=request.param == "cache on")
-    with playwright.chromium.launch(**options) as browser:
-        browser.cached = request.param == "cache on"
-        yield browser
 
 
 @pytest.fixture
@@ -34,10 +25,6 @@ def lose_the_answer(page, network):
     page.wait_for_url("chrome-error://**")
     network.spoil("POST", "/records/")
     assert books() == ONE
-
-
-def go_back(page):
-    page.evaluate("history.back()")  # Playwright's own waits for a load, which a cached page never fires.
 
 
 def test_a_double_click_records_once(page, network):
