@@ -83,7 +83,7 @@ function run(user, form) {
     tabs?.postMessage("");
   };
   const sender = new Sender(user.id, changed, () => {
-    form?.load();
+    form?.load().catch(() => {}); // Save will say if storage is failing.
     if (inField) prepare();
   });
   tabs?.addEventListener("message", redraw);
@@ -91,9 +91,8 @@ function run(user, form) {
   document.getElementById("who")?.replaceChildren(user.name);
   redraw();
   if (inField) prepare();
-  store.countPending(user.id).then((count) => {
-    if (count || inField) sender.send();
-  });
+  if (inField) sender.send();
+  else store.countPending(user.id).then((count) => count && sender.send(), redraw);
   return (/** @type {import("./store.js").Entry} */ entry) => {
     pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
     display.count(line, pending, others, () => sender.send());
