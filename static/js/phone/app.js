@@ -91,8 +91,12 @@ function run(user, form) {
   document.getElementById("who")?.replaceChildren(user.name);
   redraw();
   if (inField) prepare();
-  if (inField) sender.send();
-  else store.countPending(user.id).then((count) => count && sender.send(), redraw);
+  store
+    .countPending(user.id)
+    .catch(() => 0)
+    .then((count) => {
+      if (count || inField) sender.send();
+    });
   return (/** @type {import("./store.js").Entry} */ entry) => {
     pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
     display.count(line, pending, others, () => sender.send());

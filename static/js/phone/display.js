@@ -33,7 +33,8 @@ export function item(entry, nextTry, advise = true) {
       "span",
       { class: "what" },
       el("bdi", {}, now.source),
-      code && code !== now.source && el("span", { class: "muted" }, " (", el("bdi", {}, code), ")"),
+      " ",
+      code && code !== now.source && el("span", { class: "muted" }, "(", el("bdi", {}, code), ")"),
     ),
     el(
       "strong",
