@@ -18,15 +18,15 @@ def record_with(page, **more):
     record(page)
 
 
-def test_an_entry_confirmed_after_my_list_was_written_is_in_it(page, network):
-    no_signal(network)
-    record(page)
+def test_an_entry_confirmed_after_my_list_was_written_is_in_it(page, network, caplog):
     # The list is written first and arrives last, after the entry's answer has reached the phone.
-    network.spoil("GET", "/records/?wait", Fault.HOLD_ANSWER)
+    faults = {SYNC: Fault.DROP_REQUEST, ("GET", "/records/?wait"): Fault.HOLD_ANSWER}
+    network.choose = lambda *request: faults.get(request)
+    record(page)
     day = page.context.new_page()
     day.evaluate("(address) => { location = address }", f"{network.url}/records/?wait")
-    eventually(lambda: page.wait_for_timeout(50) or any(f is Fault.HOLD_ANSWER for *_, f in network.seen))
-    page.wait_for_timeout(500)
+    eventually(lambda: page.wait_for_timeout(50) or '"path": "/records/"' in caplog.text)
+    assert books() == {}
     signal(network, page)
     expect(ticket(page)).to_have_text("Accepted by the server")
     network.release.set()

@@ -131,12 +131,32 @@ async function signOut(user) {
   location.replace("/accounts/login/");
 }
 
+/** For a form with no catalog. @param {Element} source */
+function searchOnServer(source) {
+  const address = document.querySelector("[name=htmx-script]");
+  if (!address) return;
+  address.remove();
+  const script = el("script", { src: address.getAttribute("content") ?? "" });
+  script.addEventListener("load", () => {
+    const { htmx } = /** @type {any} */ (window);
+    htmx.process(source);
+    htmx.trigger(source, "focus"); // For what was typed meanwhile.
+  });
+  document.head.append(script);
+}
+
 // A browser cannot point at a field that is folded away, and would refuse the form without a word.
 document.addEventListener(
   "invalid",
   ({ target }) => /** @type {Element} */ (target).closest("details")?.setAttribute("open", ""),
   true,
 );
+
+/** @type {RecordForm | undefined} */
+let form;
+const source = document.querySelector("#record #source");
+for (const name of ["focus", "input"])
+  source?.addEventListener(name, () => form?.catalog || searchOnServer(source));
 
 // In a browser that is too old, the form stays a plain form.
 if (canQueue) {
@@ -145,7 +165,7 @@ if (canQueue) {
   const element = /** @type {HTMLFormElement | null} */ (document.getElementById("record"));
   /** @type {ReturnType<typeof run>} */
   let saved = () => {};
-  const form = element ? new RecordForm(element, (entry) => saved(entry)) : undefined;
+  form = element ? new RecordForm(element, (entry) => saved(entry)) : undefined;
   user.then((known) => {
     if (known) saved = run(known, form);
     else hideEverything();
