@@ -138,9 +138,13 @@ def test_sign_out_warns_someone_with_no_password_even_on_a_page_from_the_cache(v
         pending(page, 0)
 
 
-# Each amount is on one line, each receipt reads from left to right after the name, and nothing is off the screen.
+# Each amount is on one line, each receipt comes after the name, and nothing is off the screen.
 MISDRAWN = """() => {
-    const boxes = (node) => { const r = new Range(); r.selectNodeContents(node); return [...r.getClientRects()] };
+    const boxes = (node) => {
+        const range = new Range();
+        range.selectNodeContents(node);
+        return [...range.getClientRects()];
+    };
     const all = (css) => [...document.querySelectorAll(css)].filter((each) => each.offsetParent);
     const broken = all(".entries :is(strong, .code), .figures strong, .amount")
         .filter((each) => new Set(boxes(each).map((box) => Math.round(box.top))).size > 1);
