@@ -1,6 +1,8 @@
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 
+from babel.numbers import format_decimal
 from django.conf import settings
 from django.db import connection
 from django.http import FileResponse, HttpResponse, HttpResponseBase
@@ -26,6 +28,7 @@ def site(request: Request) -> HttpResponse:
     def show(attempted: Attempted) -> HttpResponse:
         form = preferences.SiteForm(pages.typed(request), initial=preferences.current())
         context = {"now": timezone.now(), "address": settings.SITE_URL, "last_backup": backups.last_made()}
+        context["example"] = format_decimal(Decimal("1250.5"), locale=settings.SITE_LOCALE)
         return pages.render_edit(request, attempted, "setup/site.html", form, context)
 
     return actions.handle(request, act, show, done=_("Saved. It takes effect in a few seconds."))
