@@ -66,6 +66,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "records.templatetags.components",
                 "records.templatetags.display",
+                "records.templatetags.names",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

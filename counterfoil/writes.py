@@ -24,8 +24,16 @@ REGISTER = {
     "sync": Write("Takes a phone's queued entries", "Collections counted and paid twice", Guard.TOKEN),
     "ops-rescue": Write("Imports a rescue file", "Every entry held twice", Guard.TOKEN),
     "ops-retire-phone": Write("Stops waiting for a phone", "None", Guard.REPEATABLE),
-    "dispute": Write("Answers one's own conflict", "A second record", Guard.VERSION),
-    "report": Write("Asks to correct or withdraw a record", "Two requests to judge", Guard.TOKEN),
+    "dispute": Write(
+        "Answers one's own conflict, writes a note on a held entry, or takes back a request",
+        "A second record",
+        Guard.VERSION,
+    ),
+    "report": Write(
+        "Asks to correct or withdraw a record, or changes that request",
+        "Two requests to judge",
+        Guard.VERSION,
+    ),
     "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),
     "ops-correct": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "ops-selected": Write(

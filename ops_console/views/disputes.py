@@ -19,7 +19,7 @@ from records.ledger import decisions, notes, proposals, two_people
 from records.models import Dispute, Record, Token
 from records.reports import exports
 from records.values.content import Content
-from records.web import actions, asking, comparisons, form, pages, refill
+from records.web import actions, comparisons, form, pages, refill
 from records.web.actions import Attempted
 
 ORDER = ["opened_at", "id"]
@@ -68,7 +68,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
     link = reverse("ops-dispute", args=[id]), dispute.get_kind_display(), dispute.known_as
     done = format_html('{} <a href="{}">{} <span class="code">{}</span></a>', _("Decided."), *link)
     query = request.GET.urlencode()
-    return asking.handle(
+    return actions.handle(
         request, act, lambda attempted: _show(request, id, attempted), done=done, query=query
     )
 

@@ -20,7 +20,7 @@ from records.models.records import LIVE
 from records.outbox import deliveries
 from records.reports import exports
 from records.values.content import Content
-from records.web import actions, asking, comparisons, form
+from records.web import actions, comparisons, form
 from records.web.actions import Attempted
 
 
@@ -84,7 +84,7 @@ def correct(request: Request, id: UUID) -> HttpResponse:
             request, "ops/correct.html", form.controls(request.user, values, attempted.errors) | context
         )
 
-    return asking.handle(request, act, show, done=_("Corrected."))
+    return actions.handle(request, act, show, done=_("Corrected."))
 
 
 @actions.form_view
@@ -135,7 +135,7 @@ def selected(request: Request) -> HttpResponse:
         }
         return attempted.render(request, "ops/selected.html", context)
 
-    return asking.handle(request, act, show, done=_("Done."), query=back)
+    return actions.handle(request, act, show, done=_("Done."), query=back)
 
 
 def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from records.guard.answers import Implausible, Refusal, Reused
+from records.guard.answers import Refusal, Reused
 from records.ledger import submissions
 from records.models import Token
 from records.values import keys, times
@@ -58,8 +58,6 @@ def _submit(request: Request, collector: User) -> HttpResponse:
     )
     show = partial(_show, request, collector, request.POST.dict())
     match answer:
-        case Implausible():
-            return show(Attempted(422), answer)
         case Reused():
             return pages.see_other(request, f"{request.path}?token={arrival.key}")
         case Refusal():
@@ -70,14 +68,8 @@ def _submit(request: Request, collector: User) -> HttpResponse:
     return response
 
 
-def _show(
-    request: Request,
-    collector: User,
-    typed: dict[str, Any],
-    attempted: Attempted,
-    question: Implausible | None = None,
-) -> HttpResponse:
+def _show(request: Request, collector: User, typed: dict[str, Any], attempted: Attempted) -> HttpResponse:
     context = form.controls(request.user, typed, attempted.errors)
     context["more"] = [control for control in context["more"] if control["name"] != "collected_at"]
-    context |= {"collector": collector, "slip": typed, "question": question}
+    context |= {"collector": collector, "slip": typed}
     return attempted.render(request, "ops/slip.html", context)

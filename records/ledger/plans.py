@@ -6,22 +6,19 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.utils import timezone
-from django.utils.translation import gettext as _
-
 from accounts.models import User
 from records.catalog.lookup import Known
-from records.guard.answers import Implausible, Invalid, Outcome
+from records.guard.answers import Invalid, Outcome
 from records.guard.spend import Plan
 from records.guard.tokens import Claim
 from records.history import events
 from records.history.events import Act
-from records.ledger import disputes, readings
+from records.ledger import disputes, ranges, readings, slips
 from records.ledger.readings import Reading
 from records.models import Dispute, Event, Record
-from records.values import keys, quantities
+from records.values import keys
 from records.values.content import UNLISTED, Content
-from records.values.fields import NAMES, Values
+from records.values.fields import Values
 from records.values.problems import Problem
 
 
@@ -49,9 +46,8 @@ def first(submission: Submission, known: Known, holder: Record | None = None) ->
     if errors := reading.errors | submission.objections:
         raise Invalid(errors)
     values = reading.values()
-    if submission.sure is not None:
-        _ask_if_implausible(values, submission.sure)
-    if holder and _same_slip(holder, values):
+    ranges.ask([(values["type"], values["quantity"])], submission.sure)
+    if holder and slips.is_same(holder, values):
         return _retyped(submission, holder, values["note"])
     if holder:
         return _hold(submission, Dispute.Kind.REFERENCE, reading, record_id=holder.id)
@@ -100,21 +96,6 @@ def _hold(
     dispute = disputes.holding(reading, kind, record_id=record_id, **disputes.because(causes))
     rows = disputes.opened(dispute, submission.arrival)
     return Plan(submission, disputes.outcome_of(dispute), rows)
-
-
-def _ask_if_implausible(values: Values, sure: str) -> None:
-    type, quantity = values["type"], values["quantity"]
-    confirmation = f"{quantity} {type.code}"
-    if sure != confirmation and not type.is_plausible(quantity):
-        amount = f"{quantities.shown(quantity)} {type.unit}"
-        raise Implausible(_("Is %(amount)s right?") % {"amount": amount}, confirmation)
-
-
-def _same_slip(record: Record, values: Values) -> bool:
-    same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
-    # Its number matched already, in any case, and a new note joins the history.
-    compared = set(NAMES) - {"collected_at", "reference", "note"}
-    return same_day and all(getattr(record, name) == values[name] for name in compared)
 
 
 def _retyped(submission: Submission, record: Record, note: str) -> Plan:

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods
 
 from accounts import access
 from accounts.access import Request, View
-from records.guard.answers import Answer, InFlight, Invalid, Refusal, Reused, Stale, TooMany
+from records.guard.answers import Answer, Implausible, InFlight, Invalid, Refusal, Reused, Stale, TooMany
 from records.guard.tokens import Arrival
 from records.models import Channel
 from records.values import keys
@@ -28,13 +28,19 @@ class Attempted:
 
     status: int = 200
     errors: dict[str, str] = field(default_factory=dict)
+    question: Implausible | None = None  # The page's form includes records/_question.html.
 
     @property
     def stale(self) -> bool:
         return self.status == 412
 
     def render(self, request: Request, template: str, context: dict[str, Any]) -> HttpResponse:
-        shared = {"errors": self.errors, "stale": self.stale, "typed": request.POST}
+        shared = {
+            "errors": self.errors,
+            "stale": self.stale,
+            "question": self.question,
+            "typed": request.POST,
+        }
         return render(request, template, shared | context, status=self.status)
 
 
@@ -86,6 +92,8 @@ def handle(
 
 def refused(request: Request, refusal: Refusal, show: Callable[[Attempted], HttpResponse]) -> HttpResponse:
     match refusal:
+        case Implausible():
+            return show(Attempted(422, question=refusal))
         case Invalid(errors=errors):
             return show(Attempted(422, errors))
         case Stale():

@@ -11,7 +11,7 @@ from records.guard.answers import Answer
 from records.ledger import amendments, change_requests, decisions, notes, proposals
 from records.models import Channel, Dispute, Record
 from records.values.content import Content
-from records.web import actions, asking, collect, comparisons, form, pages
+from records.web import actions, collect, comparisons, form, pages
 from records.web.actions import Attempted
 
 
@@ -54,7 +54,7 @@ def dispute(request: Request, id: UUID) -> HttpResponse:
         }
         return attempted.render(request, "records/dispute.html", context)
 
-    return asking.handle(request, act, show)
+    return actions.handle(request, act, show)
 
 
 @actions.form_view
@@ -92,4 +92,4 @@ def report(request: Request, id: UUID) -> HttpResponse:
         fields = form.controls(request.user, request.POST or content, attempted.errors)
         return attempted.render(request, "records/report.html", fields | context)
 
-    return asking.handle(request, act, show)
+    return actions.handle(request, act, show)
