@@ -45,10 +45,11 @@ def _messages() -> Iterator[tuple[str | tuple[str, ...], str]]:
 
 def catalogues() -> Iterator[tuple[Path, Catalog]]:
     """Each language's .po file, and what it should hold."""
-    template = Catalog()
-    for message, place in _messages():
-        template.add(message, locations=[(place, 0)])
+    messages = list(_messages())
     for code, _ in settings.LANGUAGES[1:]:
+        template = Catalog()  # One for each, since a catalogue keeps the template's own new messages.
+        for message, place in messages:
+            template.add(message, locations=[(place, 0)])
         path = ROOT / f"counterfoil/locale/{code}/LC_MESSAGES/django.po"
         catalog = Catalog(code, project="Counterfoil", fuzzy=False, header_comment="")
         if path.exists():

@@ -1,3 +1,5 @@
+import itertools
+
 from babel.messages import checkers, mofile
 
 from tools import translations
@@ -31,3 +33,11 @@ def test_what_a_collector_can_meet_is_found_and_the_console_is_left_out():
     }
     console = ("ops_console/", "templates/ops/", "templates/setup/", "records/imports/")
     assert [path for path in found if path.startswith(console)] == []
+
+
+def test_no_language_has_anothers_sentences():
+    said = [
+        {each.string for each in catalog if isinstance(each.string, str) and each.id and " " in each.string}
+        for _, catalog in translations.catalogues()
+    ]
+    assert [one & other for one, other in itertools.combinations(said, 2)] == [set()] * 3
