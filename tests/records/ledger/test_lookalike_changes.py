@@ -80,6 +80,7 @@ def test_reversing_a_duplicate_whose_twin_has_changed_brings_it_back_unflagged(f
 def test_a_record_judged_real_is_flagged_when_it_becomes_like_another(flag, olive, brian):
     third = at(brian, "10:02", quantity="3")
     olive.decide(flag, "both-real")
+    assert waiting() == []
     olive.send(olive.correction(flag.record, quantity="3"))
     assert waiting() == [{flag.record, third}]
 
