@@ -34,7 +34,7 @@ def words() -> dict[str, str]:
         "why-too-many": _("Too many of your entries are under review. Ask the office."),
         "why-storage": _("This phone is full. Free some space."),
         "why-signin": _("If you cannot sign in, save a rescue file for the office."),
-        "safe": _("It is safe on this phone. Do not type it again."),
+        "safe": _("It is saved on this phone. Do not type it again."),
         "next-try": _("Next try at %(time)s."),
         # The line on every page.
         "pending": _("Not yet confirmed: %(count)s"),
