@@ -52,6 +52,9 @@ def test_reloading_keeps_the_token_and_reloading_a_lost_answer_records_once(page
 
 
 def test_back_after_a_lost_answer_records_once(page, network):
+    page.focus("#source")  # A search keeps the page out of the cache, so Back asks the server.
+    expect(page.locator(".picks button").first).to_be_visible()
+    page.focus("#quantity")
     lose_the_answer(page, network)
     go_back(page)
     expect(page.get_by_role("heading", name="already sent")).to_be_visible()

@@ -28,7 +28,7 @@ def test_a_new_release_replaces_the_app_and_keeps_the_queue(real, site):
     network.choose = lambda *request: Fault.DROP_REQUEST if request == SYNC else None
     record(page, source="19999")
     site.kill()
-    site.env["COUNTERFOIL_LOCALE"] = "fr"  # It is part of what a phone keeps, so this is a new release.
+    site.env["COUNTERFOIL_LOCALE"] = "en_DE"  # A phone keeps its decimal comma, so this is a new release.
     site.serve()
     page.goto("/records/?wait")
     eventually(lambda: before[0] not in page.evaluate("caches.keys()"))
