@@ -49,6 +49,9 @@ def for_phones(collectors: QuerySet[User], *, seed: str, act: Act) -> list[Card]
         new = {"user": user, "expires_at": act.now + QR_LASTS, "code_digest": codes.digest(code)}
         link, added = SignInLink.objects.get_or_create(digest=digest_of(secret), defaults=new)
         if added:
+            # A card that was mislaid must not outlast the one that replaces it.
+            earlier = SignInLink.objects.filter(user=user, used_at=None, expires_at__gt=act.now)
+            earlier.exclude(digest=link.digest).update(expires_at=act.now)
             events.of_setup("person", f"Made a QR sign-in for {user.username}", act).save()
         live = not link.used_at and link.expires_at > act.now
         made.append(Card(user, secret, code if link.code_digest else "", link.expires_at, link.used_at, live))

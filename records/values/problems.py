@@ -38,6 +38,7 @@ class Problem(str):
     code: str
     values: dict[str, object]
     choices: list[tuple[str, str]]  # What may have been meant: as it would be typed, and as it is shown.
+    why_not = ""  # Why its other reading is no choice.
 
     def __new__(cls, code: str, **values: object) -> Self:
         problem = super().__new__(cls, gettext(SENTENCES[code]) % values)

@@ -80,16 +80,20 @@ def read(typed: str, decimals: int) -> int:
             error.problem.choices = [(large.text(), large.text())]
             if len(small.fraction) <= decimals:
                 error.problem.choices.append((small.text(mark), shown(from_plain(small.text()))))
+            else:
+                error.problem.why_not = _too_fine(decimals).problem
             raise error
     elif not (number := _one_way(text)):
         raise Unreadable("digits")
     if len(number.whole) > 12:
         raise Unreadable("large")
     if len(number.fraction) > decimals:
-        if not decimals:
-            raise Unreadable("whole")
-        raise Unreadable("decimals", decimals=decimals)
+        raise _too_fine(decimals)
     return int(number.whole + number.fraction.ljust(3, "0"))
+
+
+def _too_fine(decimals: int) -> Unreadable:
+    return Unreadable("decimals", decimals=decimals) if decimals else Unreadable("whole")
 
 
 def plain(quantity: int) -> str:

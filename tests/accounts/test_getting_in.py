@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from accounts.models import SignInLink, User
 from tests.accounts.test_sign_in import sign_in
-from tests.helpers import PASSWORD, at_once, command, form_in
+from tests.helpers import PASSWORD, at_once, command, form_in, phone_link
 from tests.ops_console.test_people import change
 from tests.ops_console.test_setup import follow
 
@@ -164,3 +164,8 @@ def test_twins_from_an_early_site_each_sign_in_and_can_be_edited(ada):
         reply = Client().post("/accounts/login/", {"username": typed, "password": PASSWORD}, follow=True)
         assert f'data-name="{meant}"' in reply.text
     assert change(ada, "jose", name="Jose B.").status_code == 303
+
+
+def test_a_new_card_ends_the_one_before(amina, ada):
+    old, new = phone_link(ada, amina), phone_link(ada, amina)
+    assert [Client().get(link).status_code for link in (old, new)] == [410, 200]

@@ -14,6 +14,10 @@ export const read = () => ({
   unlisted: byId("unlisted").checked ? "yes" : "",
 });
 
+/** The fields that hold a date with no time. Such a one reads as empty, which would mean now. */
+export const halfTyped = () =>
+  site.fields.map(({ name }) => name).filter((name) => byId(name).validity.badInput);
+
 /** A type that is not offered leaves none chosen. @param {Record<string, string>} content */
 export function fill(content) {
   for (const { name } of site.fields) byId(name).value = content[name] ?? "";
@@ -81,5 +85,6 @@ export function offerReadings({ large, small }, { decimals, unit }, save) {
       save();
     });
   });
-  byId("quantity").after(el("p", { class: "readings" }, ...choices));
+  const whyNot = !choices[1] && el("small", {}, say(decimals ? "decimals" : "whole", { decimals }));
+  byId("quantity").after(el("p", { class: "readings" }, ...choices, whyNot));
 }

@@ -2,14 +2,14 @@
 
 import { tidy } from "./text.js";
 
-/** @typedef {{key: string, content: Record<string, string>, at: number, sent?: boolean}} Draft */
+/** @typedef {{key: string, content: Record<string, string>, at: number, sent?: boolean, halfTyped?: string[]}} Draft */
 
-/** @param {string} owner @param {string} key @param {Omit<Draft, "key" | "at">} [draft] None removes it. */
+/** @param {string} owner @param {string} key @param {Omit<Draft, "key">} [draft] None removes it. */
 export function keep(owner, key, draft) {
   const name = `draft ${owner} ${key}`;
   try {
     localStorage.removeItem(name); // If the phone is full, no draft is better than an older one.
-    if (draft) localStorage.setItem(name, JSON.stringify({ ...draft, key, at: Date.now() }));
+    if (draft) localStorage.setItem(name, JSON.stringify({ ...draft, key }));
   } catch {}
 }
 

@@ -18,6 +18,9 @@ import { current } from "./who.js";
 const { byId } = controls;
 const SAME_TAP = 3000;
 
+/** @param {string[]} names @returns {Record<string, import("./kinds.js").Problem>} */
+const halfTimes = (names) => Object.fromEntries(names.map((name) => [name, ["half-time"]]));
+
 export class RecordForm {
   /** @type {import("./catalog.js").Catalog | undefined} */
   catalog;
@@ -28,6 +31,8 @@ export class RecordForm {
   serverTime = 0;
   busy = false;
   emptiedAt = -Infinity;
+  /** When it was last typed in. Only an entry saved since then can be what it shows. */
+  typedAt = 0;
 
   /** @param {HTMLFormElement} form @param {(entry: import("./store.js").Entry) => void} onSaved */
   constructor(form, onSaved) {
@@ -45,18 +50,19 @@ export class RecordForm {
       event.preventDefault();
       this.submit();
     });
-    form.addEventListener("input", () => {
+    form.addEventListener("input", ({ target }) => {
       controls.dropReadings();
-      this.keep();
+      if (target === byId("unlisted")) this.nameSource();
+      this.typed();
     });
     // Picking a source fills it in with no input event.
     document.addEventListener("click", ({ target }) => {
-      if (/** @type {Element} */ (target).closest("[data-code]")) this.keep();
+      if (/** @type {Element} */ (target).closest("[data-code]")) this.typed();
     });
     for (const name of ["input", "focus"]) byId("source").addEventListener(name, () => this.suggest());
     byId("source").addEventListener("htmx:confirm", (event) => this.catalog && event.preventDefault());
     addEventListener("pageshow", ({ persisted }) => persisted && this.resume());
-    addEventListener("storage", ({ key }) => key?.endsWith(this.key) && this.clearIfSaved());
+    addEventListener("storage", ({ key }) => key?.endsWith(this.key) && this.followOtherTab());
     this.loaded = this.load()
       .catch(() => {}) // Save will say if storage is failing.
       .then(() => this.resume());
@@ -90,31 +96,46 @@ export class RecordForm {
     return meant?.[0];
   }
 
+  typed() {
+    this.typedAt = Date.now();
+    this.keep();
+  }
+
   /** @param {boolean} [sent] Past the queue, so only Back brings it again. */
   keep(sent) {
     const content = controls.read();
-    drafts.keep(this.owner, this.key, drafts.isBlank(content) ? undefined : { content, sent });
+    const draft = { content, at: this.typedAt, sent, halfTyped: controls.halfTyped() };
+    drafts.keep(this.owner, this.key, drafts.isBlank(content) ? undefined : draft);
   }
 
-  /** @param {string} key @param {Record<string, string>} content */
-  async savedAs(key, content) {
-    const entries = await store.withKey(this.owner, key).catch(() => []);
-    return entries.find((entry) => drafts.isPartOf(content, entry.content));
+  /** The entries, under any key, that hold all of this and were saved after it was typed.
+   * @param {Record<string, string>} content @param {number} typedAt */
+  async savedSince(content, typedAt) {
+    const entries = await store.latest(this.owner, 200).catch(() => []);
+    return entries.filter((entry) => entry.saved_at >= typedAt && drafts.isPartOf(content, entry.content));
   }
 
   /** Another page may have saved what this one shows. */
   async clearIfSaved() {
     const { key } = this;
     const content = controls.read();
-    const entry = !drafts.isBlank(content) && (await this.savedAs(key, content));
+    const saved = drafts.isBlank(content) ? [] : await this.savedSince(content, this.typedAt);
+    const entry = saved.find((each) => each.key === key);
     if (entry && !this.busy && key === this.key) this.startNext(entry);
+  }
+
+  /** It had this draft too. If it saved something else, what is typed here still needs keeping. */
+  async followOtherTab() {
+    await this.clearIfSaved();
+    if (!drafts.of(this.owner).some(({ key }) => key === this.key)) this.keep();
   }
 
   /** Put back this key's draft or, in an empty form, the owner's latest with its own key. */
   async resume() {
     await this.clearIfSaved();
-    for (const { key, content } of drafts.of(this.owner)) {
-      if (await this.savedAs(key, content)) drafts.keep(this.owner, key);
+    // Also one that was typed again on another form. Offered as unsaved, it would be saved twice.
+    for (const { key, content, at } of drafts.of(this.owner)) {
+      if ((await this.savedSince(content, at)).length) drafts.keep(this.owner, key);
     }
     const all = drafts.of(this.owner);
     const blank = drafts.isBlank(controls.read());
@@ -122,6 +143,8 @@ export class RecordForm {
     if (!draft || this.owner !== current()) return;
     if (JSON.stringify(draft.content) === JSON.stringify(controls.read())) return;
     this.take(draft.key, draft.content);
+    this.typedAt = draft.at;
+    controls.showProblems(halfTimes(draft.halfTyped ?? []));
     const clear = button(say("clear"), "link", () => {
       this.empty();
       show(byId("outcome"));
@@ -195,8 +218,7 @@ export class RecordForm {
       sources: this.catalog?.sources,
       unlisted: Boolean(content.unlisted),
     });
-    // A date with no time reads as empty, which would mean now.
-    for (const { name } of site.fields) if (byId(name).validity.badInput) problems[name] = ["half-time"];
+    Object.assign(problems, halfTimes(controls.halfTyped()));
     const wrong = this.showProblems(problems);
     const [problem, readings = {}] = problems.quantity ?? [];
     if (type && problem === "two-ways") controls.offerReadings(readings, type, () => this.submit());
@@ -212,12 +234,15 @@ export class RecordForm {
     /** @param {string} key @param {boolean} again */
     const add = (key, again) =>
       this.waitFor(store.add({ owner, key, content, summary, saved_at: Date.now() }, again));
-    let { entry, added } = await add(this.key, false);
+    // If it was saved on another form while this one waited, it goes under that key, and so is asked about.
+    const [twin] = this.typedAt ? await this.waitFor(this.savedSince(content, this.typedAt)) : [];
+    const key = twin?.key ?? this.key;
+    let { entry, added } = await add(key, false);
     if (!added) {
       const answer = await ask(say("used"), "same", "another", "cancel");
       if (answer !== "another" && answer !== "same") return;
       // The same collection with other content goes under the same key, for the office to judge.
-      ({ entry } = await add(answer === "same" ? this.key : newKey(), true));
+      ({ entry } = await add(answer === "same" ? key : newKey(), true));
     }
     this.startNext(entry);
     this.onSaved(entry);
