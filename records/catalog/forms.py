@@ -119,8 +119,7 @@ class SourceForm(CatalogForm):
         fields = ["code", "name", "area"]
         help_texts = {"code": _("Permanent"), "area": _("Optional")}
 
-    def clean(self) -> dict[str, Any]:
-        values = super().clean()
-        if self.instance.merged_into_id:
-            values["active"] = False
-        return values
+    def __init__(self, typed: Typed | None, row: Source) -> None:
+        super().__init__(typed, row)
+        if row.merged_into_id:  # It stays retired, whatever is sent.
+            self.fields["retired"].disabled = True

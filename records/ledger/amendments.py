@@ -58,7 +58,9 @@ def act_on(
         versions = [record.version for record in records]
         amounts = {record: record.amount for record in records}
         for record in records:
-            act = two_people.allow(Act(arrival.actor, arrival.now, reason), record.collector_id)
+            # Changing either of a flagged pair settles the look-alike, which is about both.
+            twins = two_people.flagged_with(record) if action in (Action.CORRECT, Action.VOID) else []
+            act = two_people.allow(Act(arrival.actor, arrival.now, reason), record.collector_id, *twins)
             try:
                 _do(action, record, edits, act)
             except Invalid as refusal:

@@ -6,12 +6,13 @@ Otherwise cash could be recorded, the receipt shown, and the record voided by th
 from dataclasses import replace
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
 from records.guard.answers import Invalid
 from records.history.events import Act
-from records.models import Dispute
+from records.models import Dispute, Record
 
 
 class OwnRecord(Invalid):
@@ -37,6 +38,12 @@ def allow(act: Act, *collector_ids: int) -> Act:
 def parties(dispute: Dispute) -> list[int]:
     """The collectors whose records it is about. A look-alike may have two."""
     return [dispute.collector_id, *([dispute.twin.collector_id] if dispute.twin else [])]
+
+
+def flagged_with(record: Record) -> list[int]:
+    """The parties to the open look-alikes that it is in."""
+    flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
+    return [party for flag in flags.select_related("twin") for party in parties(flag)]
 
 
 def _has_colleague(actor: User) -> bool:

@@ -48,7 +48,7 @@ def gaps(phone: Phone) -> str:
     """Names the first five runs of entries that never arrived."""
     runs = [str(first) if first == last else f"{first}–{last}" for first, last in phone.gaps]
     shown = runs if len(runs) <= 5 else [*runs[:5], "…"]
-    return f"{', '.join(shown)} {_('never arrived')}"
+    return _("entry no. %(numbers)s never arrived") % {"numbers": ", ".join(shown)}
 
 
 @register.filter

@@ -66,4 +66,6 @@ def moment(when: datetime | None, seconds: bool = False) -> str:
     if not when:
         return ""
     local = timezone.localtime(when)
+    if local.time() == time.min and not seconds:  # Only the day was given, as on most paper slips.
+        return day(local.date())
     return f"{day(local.date())}, {local.time().isoformat('seconds' if seconds else 'minutes')}"

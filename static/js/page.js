@@ -12,6 +12,30 @@ addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll(".busy")) button.classList.remove("busy");
 });
 
+// After Back the browser puts typed text back, with no event and perhaps inside a fold. It will be sent, so it
+// must be seen, and whatever follows it must be told.
+addEventListener("pageshow", () =>
+  setTimeout(() => {
+    for (const control of document.querySelectorAll("details [name]")) {
+      if (control.closest("#record") || !differsFromPage(/** @type {HTMLInputElement} */ (control))) continue;
+      for (
+        let fold = control.closest("details");
+        fold;
+        fold = fold.parentElement?.closest("details") ?? null
+      ) {
+        fold.open = true;
+      }
+      control.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  }),
+);
+
+/** @param {HTMLInputElement | HTMLSelectElement} control */
+function differsFromPage(control) {
+  if (!(control instanceof HTMLSelectElement)) return control.value !== control.defaultValue;
+  return [...control.options].some((option) => option.defaultSelected && !option.selected);
+}
+
 document.documentElement.classList.add("scripts");
 document.addEventListener("click", ({ target }) => {
   if (/** @type {Element} */ (target).closest("[data-print]")) print();

@@ -47,3 +47,15 @@ def test_a_collector_changes_a_request_and_then_takes_it_back(visit, cast):
     page.get_by_role("button", name="Take my request back").click()
     expect(page.get_by_text("Request taken back")).to_be_visible()
     assert (Dispute.objects.get().decision, books()) == ("taken-back", {"milk": (1, 12.5)})
+
+
+def test_after_back_what_was_typed_under_a_fold_is_shown_and_previewed(visit, cast):
+    request = wanting(cast, quantity="90")
+    page = visit(cast.olive, f"/ops/disputes/{request.id}/")
+    page.get_by_text("Mend it first").click()
+    page.fill("#quantity", "19")
+    page.goto("/ops/records/")
+    page.go_back()
+    expect(page.locator("#quantity")).to_be_visible()
+    expect(page.locator("#quantity")).to_have_value("19")
+    expect(page.locator("#versions mark")).to_have_text("19 L")

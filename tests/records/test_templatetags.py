@@ -47,8 +47,8 @@ def test_a_fact_keeps_the_line_breaks_of_its_value_and_none_of_the_templates():
 
 def test_only_the_first_five_gaps_are_named():
     runs = [(1, 1), (3, 5), (7, 7), (9, 9), (11, 11), (13, 13)]
-    assert gaps(SimpleNamespace(gaps=runs[:5])) == "1, 3–5, 7, 9, 11 never arrived"
-    assert gaps(SimpleNamespace(gaps=runs)) == "1, 3–5, 7, 9, 11, … never arrived"
+    assert gaps(SimpleNamespace(gaps=runs[:5])) == "entry no. 1, 3–5, 7, 9, 11 never arrived"
+    assert gaps(SimpleNamespace(gaps=runs)) == "entry no. 1, 3–5, 7, 9, 11, … never arrived"
 
 
 def test_no_line_of_a_template_passes_120_characters():

@@ -94,10 +94,6 @@ export const countOthers = (owner) =>
     return count;
   });
 
-/** @param {string} owner @param {string} key @returns {Promise<Entry[]>} */
-export const withKey = (owner, key) =>
-  transact("readonly", (entries) => result(entries.index("key").getAll([owner, key])));
-
 /** Newest first. @param {string} owner @param {number} count @returns {Promise<Entry[]>} */
 export const latest = (owner, count) =>
   transact("readonly", async (entries, facts) => {

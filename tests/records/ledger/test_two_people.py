@@ -130,3 +130,11 @@ def test_ticking_ones_own_among_others_sends_only_the_others(cast):
     assert SAID in page.text and f'value="{mine.id}' not in page.text
     cast.olive.send(form_in(page))
     assert books(status="approved") == {"milk": (1, 3)}
+
+
+def test_nobody_settles_a_look_alike_about_their_own_record_by_voiding_its_twin(amina, olive):
+    olive.submit()
+    theirs, [flag] = amina.record(), flag_lookalikes()
+    assert "Ask another operator" in olive.send(olive.selection("void", theirs)).text
+    flag.refresh_from_db()
+    assert (flag.state, books()) == ("open", {"milk": (2, 25)})

@@ -174,7 +174,7 @@ def test_the_office_sees_gaps_clocks_and_silence(amina, olive):
         "/ops/handovers/",
         f"/ops/handovers/{amina.user.id}/{Record.objects.first().type_id}/",
     ]
-    assert all("2 unsent then; 41 never arrived" in olive.get(path).text for path in warned)
+    assert all("2 unsent then; entry no. 41 never arrived" in olive.get(path).text for path in warned)
 
     amina.sync(entry(number=41))
     assert not any("Phones may hold" in olive.get(path).text for path in warned)
