@@ -4,7 +4,10 @@
 export function showChosen(code, name) {
   const line = Object.assign(document.createElement("p"), { className: "chosen" });
   line.append(Object.assign(document.createElement("bdi"), { textContent: name }), ` (${code})`);
-  document.getElementById("sources")?.replaceChildren(line);
+  const place = document.getElementById("sources");
+  if (!place) return;
+  place.textContent = ""; // This also runs in browsers that are too old for replaceChildren.
+  place.append(line);
 }
 
 /** @param {HTMLButtonElement} pick @param {boolean} fillIn */

@@ -166,6 +166,7 @@ def test_five_taps_on_a_slow_phone_make_one_entry(page):
 def test_two_tabs_with_one_token_keep_both_contents(page, network, answer, state, count):
     other = page.context.new_page()
     other.goto(page.url)
+    ready(other)  # Before anything is typed, or it would take over that draft.
     no_signal(network)
     record(page, "1")
     fill(other, "2")

@@ -127,7 +127,8 @@ export class RecordForm {
   /** It had this draft too. If it saved something else, what is typed here still needs keeping. */
   async followOtherTab() {
     await this.clearIfSaved();
-    if (!drafts.of(this.owner).some(({ key }) => key === this.key)) this.keep();
+    const kept = drafts.of(this.owner).some(({ key }) => key === this.key);
+    if (!kept && !drafts.isBlank(controls.read())) this.keep();
   }
 
   /** Put back this key's draft or, in an empty form, the owner's latest with its own key. */
