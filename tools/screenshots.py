@@ -33,7 +33,7 @@ def phone(browser: Browser, page: Page) -> None:
     page.goto(page.request.post("/records/", form=fields).url)
     page.wait_for_selector("[data-offline=ready]")
     shots.append(page.screenshot())
-    page.goto("/records/new/")
+    page.goto("/records/new/", wait_until="networkidle")  # Or the first report would take the entry along.
     page.context.set_offline(True)
     page.fill("#source", "00404")
     page.fill("#quantity", "9")
