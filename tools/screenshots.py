@@ -31,6 +31,7 @@ def phone(browser: Browser, page: Page) -> None:
     shots = [page.screenshot()]
     fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('#record')))")
     page.goto(page.request.post("/records/", form=fields).url)
+    page.evaluate("localStorage.clear()")  # That was sent past the form, which still has it as a draft.
     page.wait_for_selector("[data-offline=ready]")
     shots.append(page.screenshot())
     page.goto("/records/new/", wait_until="networkidle")  # Or the first report would take the entry along.

@@ -8,9 +8,10 @@ from django.http import HttpRequest
 
 from accounts import api_keys
 from accounts.models import ApiKey, User
-from records.db import sql
+from records.db import sql, transactions
 
 PRECISION = timedelta(minutes=1)  # Of the last use. Any finer would make each request a write.
+WAIT_MS = 200  # Noting it is not worth keeping the request waiting.
 
 _USABLE = sql.Select(
     """FROM accounts_apikey k JOIN accounts_user u ON u.id = k.user_id
@@ -27,6 +28,6 @@ def user_of(request: HttpRequest, *, now: datetime) -> User | None:
     key: ApiKey = found[0][0]
     user: User = found[0][1]
     if not key.last_used_at or now - key.last_used_at > PRECISION:
-        with suppress(Error):
+        with suppress(Error), transactions.bounded(WAIT_MS):
             ApiKey.objects.filter(id=key.id).update(last_used_at=now)
     return user
