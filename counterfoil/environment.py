@@ -101,10 +101,7 @@ def _database(url: str, data_dir: Path) -> dict[str, Any]:
             "OPTIONS": {
                 # Writers queue at BEGIN; one that upgraded a read lock would fail at once instead.
                 "transaction_mode": "IMMEDIATE",
-                # A batch touches hundreds of pages. With a longer log, each is copied back less often.
-                "init_command": (
-                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=8000"
-                ),
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
                 "timeout": 5,
             },
         }
