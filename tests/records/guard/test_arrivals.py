@@ -370,3 +370,10 @@ def test_a_number_that_reads_two_ways_is_offered_each_way_that_the_type_allows(
         assert re.findall(r'<button class="quiet" name="quantity" value="(.*?)"', asked.text) == list(offered)
         amina.send(form_in(asked) | {"quantity": [typed, value]})  # The field, then the button.
         assert books(note=value) == {type: (1, meant)}
+
+
+def test_a_french_reader_on_an_english_site_is_asked_about_a_number_as_they_would_write_it(amina):
+    Type.objects.update(high=200_000)
+    asked = amina.send(amina.form(quantity="1 250"), headers={"Accept-Language": "fr"})
+    assert (asked.status_code, books()) == (422, {})
+    assert "1\u202f250 L" in asked.text and "1,250" not in asked.text
