@@ -30,6 +30,7 @@ def words_in(text):
 def read(page):
     """Its text, with what a screen reader or an empty field would add."""
     markup = re.sub(r"<(script|style)\b.*?</\1>", "", page.text, flags=re.DOTALL)
+    markup = re.sub(r'<strong class="code">.*?</strong>', "", markup)  # Its random letters are no word.
     labels = re.findall(r'(?:aria-label|placeholder|title|alt|data-searching)="(.*?)"', markup)
     text = html.unescape(" ".join([re.sub(r"<[^>]*>", " ", markup), *labels]))
     return words_in(re.sub(r"\b[0-9A-Z]{4}-[0-9A-Z]{4}\b", "", text))  # Less receipts.
