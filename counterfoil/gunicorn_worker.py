@@ -31,6 +31,7 @@ class Arriving:
     began: float = field(default_factory=time.monotonic)
     heard: float = field(default_factory=time.monotonic)
     closing: bool = False  # It has been answered. What else comes is thrown away, so the answer is not reset.
+    head_seen: bool = False
 
     def extent(self) -> tuple[int, bool] | None:
         """Once the head is in: the request's length, and whether it is the connection's last."""
@@ -84,10 +85,16 @@ class Worker(ThreadWorker):
             super().enqueue_req(conn)
         elif ended:
             self._drop(conn)
-        elif conn not in self.arriving:
+        else:
+            self._wait(conn, request, has_head=length is not None)
+
+    def _wait(self, conn: Any, request: Arriving, has_head: bool) -> None:
+        if has_head and not request.head_seen:
+            request.head_seen = True
             if b"\r\nexpect: 100-continue\r\n" in request.data[:LONGEST_HEAD].lower():
                 with suppress(OSError):
                     conn.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n", socket.MSG_DONTWAIT)
+        if conn not in self.arriving:
             self.arriving[conn] = request
             self.poller.register(conn.sock, selectors.EVENT_READ, partial(self._read, conn, request))
         elif len(request.data) > 2**19 and sum(len(each.data) for each in self.arriving.values()) > MOST_HELD:

@@ -78,6 +78,17 @@ def test_bodies_that_cannot_be_read_whole_are_refused_and_pipelined_requests_are
         assert raw.makefile("rb").read().count(b"200 OK") == 3
 
 
+def test_a_client_that_waits_to_continue_is_told_once_however_late_its_head_comes(site):
+    site.serve("--workers=1")
+    with connect(site, HEAD) as raw, raw.makefile("rb") as answer:
+        assert site.healthy()  # By now the first part has been read.
+        raw.sendall(b"Expect: 100-continue\r\nContent-Length: 9\r\n\r\n")
+        assert answer.read(25) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        raw.sendall(b"note=")
+        assert site.healthy()
+        assert select.select([raw], [], [], 0)[0] == []
+
+
 def test_sigterm_finishes_a_request_in_flight_and_its_log_line_has_no_secret(site):
     site.furnish(["amina"])
     server, request = site.serve("--workers=1"), api_request(site)
