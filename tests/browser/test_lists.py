@@ -40,7 +40,7 @@ def test_an_entry_stays_in_my_list_while_the_list_cannot_be_fetched_again(page, 
     page.goto("/records/?wait")
     pending(page, 1)
     network.choose = lambda *request: None if request == SYNC else Fault.DROP_REQUEST
-    page.get_by_role("button", name="Send now").click()
+    page.evaluate("dispatchEvent(new Event('online'))")  # Its own next try may take "Send now" away first.
     pending(page, 0)
     expect(page.locator(f"{ROWS} [data-state]")).to_have_text(["Accepted by the server"])
     signal(network, page)

@@ -123,6 +123,8 @@ def test_a_lost_answer_is_called_unconfirmed(page, network):
     record(page)
     expect(page.locator("#outcome")).to_contain_text("Next try")
     expect(ticket(page)).to_have_text("Sent, not confirmed")
+    # Its own next try is called off, so that only the button can send it.
+    page.evaluate("for (let id = setTimeout(() => {}); id > 0; id--) clearTimeout(id)")
     network.choose = lambda method, path: None
     page.get_by_role("button", name="Send now").click()
     expect(ticket(page)).to_have_text("Accepted by the server")

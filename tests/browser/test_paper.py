@@ -126,7 +126,7 @@ def test_a_month_of_two_rounds_a_day_prints_on_one_page(visit, amina, olive, tmp
     olive.send(olive.handover(amina, "775"))
     page = visit(olive, statement("00417"))
     assert on_paper(page, tmp_path / "statement-62-rows.pdf") == 1
-    assert len(re.findall(r"S-\d{4}", page.inner_text("main"))) == 62
+    assert len(re.findall(r"\bS-\d{4}", page.inner_text("main"))) == 62
 
 
 def test_a_long_name_leaves_room_for_a_lists_other_columns(visit, olive, printable):
