@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from records.management.base import SiteCommand
-from records.site import backups
+from records.site import restores
 from records.values import times
 
 
@@ -30,7 +30,7 @@ class Command(SiteCommand):
             self.stdout.flush()
             if sys.stdin.readline().strip().lower() != "yes":
                 raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
-        lost, kept = backups.restore(file, now=timezone.now(), keep=not options["no_copy"])
+        lost, kept = restores.restore(file, now=timezone.now(), keep=not options["no_copy"])
         self.stdout.write(
             f"Restored. Changes since {times.iso(lost.lost_from)} are gone, but for what phones send again."
         )
