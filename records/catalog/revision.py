@@ -1,11 +1,15 @@
-"""The catalog's version, by which a phone knows to fetch it again, and the lock that set-up changes share."""
+"""The catalog's version, which tells a phone to ask what is new, and the lock that set-up changes share."""
 
+import hashlib
 import secrets
 
 from records.db import sql
 from records.history import events
 from records.history.events import Act
 from records.models import Catalog
+
+_STATE = """SELECT (SELECT max(version) FROM records_catalog), (SELECT max(revision) FROM records_source),
+    (SELECT count(*) FROM records_restoration)"""
 
 
 def lock() -> None:
@@ -21,4 +25,6 @@ def changed(what: str, summary: str, act: Act) -> None:
 
 
 def current() -> int:
-    return next((version for (version,) in sql.run("SELECT version FROM records_catalog", [])), 0)
+    """It also differs after each part of a long change to sources, and after a restore."""
+    [state] = sql.run(_STATE, [])
+    return int(hashlib.sha256(repr(state).encode()).hexdigest()[:12], 16)  # Small enough for JavaScript.

@@ -39,14 +39,26 @@ class Source(models.Model):
     name = models.CharField(max_length=200)
     area = models.CharField(max_length=200, blank=True)
     active = models.BooleanField(default=True)
+    shared = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="It stands for many people, so its records are not look-alikes.",
+    )
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     origin = models.CharField(
         max_length=64, blank=True, help_text="For a made code, a digest of its row in the file."
     )
     # Folded here because SQLite ignores case in ASCII alone, and neither database ignores accents.
     search_text = models.TextField(editable=False)
+    revision = models.BigIntegerField(
+        default=0,
+        db_default=0,
+        editable=False,
+        help_text="A trigger numbers each change that phones need, in the order of commit.",
+    )
 
     class Meta:
+        indexes = [models.Index(fields=["revision"], name="source_by_revision")]
         constraints = [
             models.UniqueConstraint(fields=["code"], name="source_code_unique"),
             models.CheckConstraint(condition=~Q(code=""), name="source_has_code"),
