@@ -6,7 +6,8 @@ from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, F, Value, When
+from django.db.models import Case, Value, When
+from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Answer, Invalid, Outcome, Stale
@@ -15,7 +16,7 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.ledger import lookalikes, ranges, readings, slips, two_people
-from records.models import Event, Record, Source, Type
+from records.models import Carryover, Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
 from records.values.fields import Values
@@ -133,6 +134,11 @@ def values_then(event: Event) -> Values:
     }
 
 
+def values_before(record: Record, version: int) -> Values:
+    """Not always those of the number before: a restore makes versions skip."""
+    return values_then(record.events.filter(version__lt=version).latest("version"))
+
+
 def correct(record: Record, values: Values, act: Act) -> None:
     """The new content has not been approved, so the record goes back to accepted."""
     if values != fields.of(record):
@@ -153,17 +159,26 @@ def approve(record: Record, act: Act) -> None:
 
 def approve_all(records: list[Record], act: Act, **more: Any) -> list[Event]:
     """Approve records that the caller has locked, and return their unsaved events."""
-    ids = [record.id for record in records]
-    Record.objects.filter(id__in=ids).update(status=Record.Status.APPROVED, version=F("version") + 1)
-    for record in records:
-        record.status, record.version = Record.Status.APPROVED, record.version + 1
+    raise_versions(records, status=Record.Status.APPROVED)
     return [events.of_record("approved", record, act, **more) for record in records]
+
+
+def raise_versions(records: list[Record], **changes: Any) -> None:
+    """Change records that the caller has locked, here and in the database. Each then needs its event."""
+    used = Carryover.used_versions()
+    rows = Record.objects.filter(id__in=[record.id for record in records])
+    rows.update(version=Greatest("version", used) + 1, **changes)
+    for record in records:
+        record.version = max(record.version, used) + 1
+        for name, value in changes.items():
+            setattr(record, name, value)
 
 
 def _amend(verb: str, record: Record, act: Act, **changes: Any) -> None:
     as_seen = Record.objects.filter(id=record.id, version=record.version)
     former_source = record.source if changes.get("source", record.source) != record.source else None
-    changes |= {"version": record.version + 1, "changed_at": act.now, "reason": act.reason}
+    version = max(record.version, Carryover.used_versions()) + 1
+    changes |= {"version": version, "changed_at": act.now, "reason": act.reason}
     for name, value in changes.items():
         setattr(record, name, value)
     signed, changed = Record.Handover.SIGNED, Value(Record.Handover.CHANGED)

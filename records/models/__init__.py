@@ -4,12 +4,14 @@ from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
 from records.models.phones import Phone
 from records.models.records import Record
+from records.models.restores import Carryover, LostRecord
 from records.models.site import Counter, Milestone, Preference, Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
 __all__ = [
     "Attempt",
+    "Carryover",
     "Catalog",
     "Channel",
     "Counter",
@@ -20,6 +22,7 @@ __all__ = [
     "Event",
     "Handover",
     "HandoverLine",
+    "LostRecord",
     "Milestone",
     "Phone",
     "Preference",
