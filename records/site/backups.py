@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
 from django.db import connection
 
 from accounts.models import User
+from records.db import pooled
 from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
@@ -60,13 +62,20 @@ def postgres(program: str, *arguments: str, connect: bool = True) -> str:
     # Through the environment, where other users cannot read the password.
     command, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
     target = command[1:] if connect else []
-    done = subprocess.run(
-        [found, *arguments, *target],
-        env=os.environ | (secrets or {}),
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    with ExitStack() as stack:
+        if program == "psql":  # A dump's script changes the session, which a pooler would hand on.
+            arguments = (*arguments, "--command=RESET ALL")
+        if program == "pg_dump" and connect:
+            connection.ensure_connection()
+            if not getattr(connection, "direct", False):
+                target = [stack.enter_context(pooled.one_transaction())]
+        done = subprocess.run(
+            [found, *arguments, *target],
+            env=os.environ | (secrets or {}),
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
     if done.returncode:
         raise refusal(f"{program} failed: {' '.join(done.stderr.split())[-300:]}")
     return done.stdout
