@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from ops_console.views import disputes, handovers, overview, phones, records, slips, tokens, totals
+from ops_console.views import disputes, handovers, jobs, overview, phones, records, slips, tokens, totals
 
 urlpatterns = [
     path("", overview.overview, name="ops"),
     path("setup/", include("ops_console.setup.urls")),
     path("activity/", overview.activity, name="ops-activity"),
+    path("under-way/", jobs.under_way, name="ops-under-way"),
     path("tokens/", tokens.index, name="ops-tokens"),
     path("tokens/<int:id>/", tokens.detail, name="ops-token"),
     path("records/", records.index, name="ops-records"),

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from uuid import UUID
 
+from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -15,7 +16,7 @@ from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard.answers import Answer
 from records.ledger import handovers, two_people
-from records.models import Handover, Type
+from records.models import Handover, Record, Type
 from records.phones import contact
 from records.reports import exports, outstanding, versions
 from records.web import actions
@@ -31,7 +32,7 @@ def index(request: Request) -> HttpResponseBase:
     if "export" in request.GET:
         return downloads.download(request, exports.handovers(filtered(filter)), filter.form)
     context = listing(request, filter, ["-signed_at", "-id"]) | {
-        "due": outstanding.due(),
+        "due": Paginator(outstanding.due(), LINES_SHOWN).get_page(request.GET.get("page")),
         "phones": contact.in_doubt(now=timezone.now()),
     }
     return render(request, "ops/handovers.html", context)
@@ -58,13 +59,18 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
         return handovers.sign(replace(arrival, target=target), collector, type, **typed)
 
     def show(attempted: Attempted) -> HttpResponse:
-        sheet = handovers.sheet(collector, type)
+        filing = collector.id in handovers.being_filed()
+        sheet = handovers.Sheet([], []) if filing else handovers.sheet(collector, type)
+        page = Paginator(sheet.lines, LINES_SHOWN).get_page(request.GET.get("page"))
+        records = Record.objects.in_full().in_bulk([line.record_id for line in page])
         earlier = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")
         context = {
             "collector": collector,
             "type": type,
             "sheet": sheet,
-            "lines": [(line, line.record) for line in sheet.lines[:LINES_SHOWN]],
+            "lines": [(line, records[line.record_id]) for line in page],
+            "numbered": page,
+            "filing": filing,
             "refusal": two_people.refusal(request.user, collector.id),
             "last": earlier.first(),
             "phones": contact.in_doubt(now=timezone.now(), collector=collector),

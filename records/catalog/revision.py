@@ -8,8 +8,8 @@ from records.history import events
 from records.history.events import Act
 from records.models import Catalog
 
-_STATE = """SELECT (SELECT max(version) FROM records_catalog), (SELECT max(revision) FROM records_source),
-    (SELECT count(*) FROM records_restoration)"""
+_STATE = """SELECT (SELECT coalesce(max(version), 0) FROM records_catalog),
+    (SELECT max(revision) FROM records_source), (SELECT count(*) FROM records_restoration)"""
 
 
 def lock() -> None:

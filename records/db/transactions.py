@@ -14,6 +14,7 @@ LOCK_WAIT_MS = 5000
 
 # SQLite's writers wait by sleeping and trying again, which starves some. So a process's threads queue here.
 _turn = threading.Lock()
+_unhurried_turn = threading.Lock()
 
 
 class _NoTurn(OperationalError):
@@ -46,6 +47,24 @@ def bounded(wait_ms: int | None = None) -> Iterator[None]:
                 if not timed_out(error) or time.monotonic() > deadline:
                     raise
         yield
+
+
+@contextmanager
+def unhurried() -> Iterator[None]:
+    """`bounded`, for one of many in a row that nobody is waiting for.
+
+    SQLite has one write lock, so afterwards it is left free for as long as it was held. A process's
+    threads share that allowance.
+    """
+    if connections["default"].vendor == "postgresql":
+        with bounded():
+            yield
+        return
+    with _unhurried_turn:
+        with bounded():
+            began = time.monotonic()
+            yield
+        time.sleep(time.monotonic() - began)
 
 
 def _sqlite_wait(connection: Any, wait_ms: int) -> None:

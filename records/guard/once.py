@@ -87,12 +87,18 @@ def _has_a_rival(claim: Claim) -> bool:
 
 def once(arrival: Arrival, fingerprint: str, effect: Callable[[], Outcome]) -> Answer:
     """For an action that locks rows and changes them. It is undone unless its spend wins."""
+    return once_prepared(arrival, fingerprint, lambda: effect)
+
+
+def once_prepared(arrival: Arrival, fingerprint: str, prepare: Callable[[], Callable[[], Outcome]]) -> Answer:
+    """The same, for one with much to read first. `prepare` holds no lock, and returns the effect."""
     claim = Claim(arrival, fingerprint)
 
     def write(turns: dict[Claim, Token | None]) -> Iterable[tuple[Claim, Answer]]:
         if turns[claim]:
             return [(claim, Reused())]
         try:
+            effect = prepare()
             with transactions.bounded():
                 outcome = effect()
                 won = spend([Plan(claim, replace(outcome, target=outcome.target or arrival.target))])

@@ -11,7 +11,8 @@ from django.db.models import QuerySet
 from records.db import transactions
 from records.models import Cursor, Event
 
-BATCH = 1000
+BATCH = 1000  # Numbered at a time.
+READ = 200  # Given to a job at a time, since it holds SQLite's write lock while it works on them.
 
 _NUMBER = """
 UPDATE records_event SET number = batch.number
@@ -27,7 +28,7 @@ def number(*, now: datetime | None = None) -> bool:
     """One pass. True if there may be more."""
     if not Event.objects.filter(number=None).order_by("id").values("id")[:1]:
         return False
-    with _advancing("numbering") as place, connection.cursor() as cursor:
+    with advancing("numbering") as place, connection.cursor() as cursor:
         cursor.execute(_NUMBER, [place.position, BATCH])
         place.position += cursor.rowcount
         return bool(cursor.rowcount == BATCH)
@@ -72,8 +73,8 @@ def _cursor(event: Event) -> str:
 @contextmanager
 def next_batch(job: str) -> Iterator[QuerySet[Event]]:
     """The next events for this job. They count as done when the block commits."""
-    with _advancing(job) as place:
-        after, place.position = place.position, min(place.position + BATCH, head())
+    with advancing(job) as place:
+        after, place.position = place.position, min(place.position + READ, head())
         yield between(after, place.position)
 
 
@@ -82,8 +83,9 @@ def behind(job: str) -> bool:
 
 
 @contextmanager
-def _advancing(job: str) -> Iterator[Cursor]:
-    with transactions.bounded():
+def advancing(job: str) -> Iterator[Cursor]:
+    """A job's place, locked. It is saved with whatever the block writes."""
+    with transactions.unhurried():
         place, _ = Cursor.objects.select_for_update().get_or_create(job=job)
         yield place
         place.save()

@@ -1,63 +1,109 @@
 from collections.abc import Callable, Mapping
+from typing import Any
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
-from records.catalog import revision, setup
-from records.db import keyset
+from records.catalog import revision, search
 from records.guard.answers import Answer, First, Invalid
 from records.guard.tokens import Arrival
 from records.history.events import Act
 from records.imports import source_plans
 from records.imports.files import refusal
-from records.models import Source
+from records.jobs import jobs
+from records.jobs.jobs import Work
+from records.models import Job, Source
 from records.sheets.reader import Table
 from records.values.content import fingerprint
+
+ALL = "sources"  # An import's subject: one runs at a time.
+
+
+class Overtaken(Invalid):
+    def __init__(self) -> None:
+        super().__init__({"": _("The sources changed meanwhile. Check the preview again.")})
 
 
 def submit(
     arrival: Arrival, upload_id: str, tables: dict[str, Table], chosen: Mapping[str, str], *, version: str
 ) -> tuple[Answer, str]:
-    """Import what a preview showed, by the sheet and columns chosen for it. Also says what that did."""
+    """Import what a preview showed, by the sheet and columns chosen for it. Also says what that does."""
     summary = ""
 
-    def import_it(act: Act) -> None:
+    def prepare() -> Work:
         nonlocal summary
-        summary = apply(*source_plans.choose(tables, chosen), act, version=version).summary()
+        plan, work = _prepare(*source_plans.choose(tables, chosen), Act(arrival.actor, arrival.now))
+        if work.items and version != plan.version:
+            raise Overtaken
+        summary = plan.summary()
+        return work
 
-    sent = fingerprint("import sources", upload_id, {**chosen, "version": version})
-    answer = setup.guarded(arrival, sent, import_it)
+    answer = jobs.once(
+        arrival, fingerprint("import sources", upload_id, {**chosen, "version": version}), prepare
+    )
     return answer, summary if isinstance(answer, First) else ""
 
 
-@transaction.atomic
 def apply(
     table: Table,
     columns: dict[str, int],
     act: Act,
     *,
-    version: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> source_plans.Plan:
-    """All of it or none. With a `version`, only if it would still do what that preview showed."""
-    revision.lock()
+    """All of it or none, with no preview. An import that is under way, or was killed, is finished first."""
+    while True:
+        if earlier := jobs.running(WRITE, ALL):
+            jobs.finish(WRITE, earlier)
+        try:
+            plan, work = _prepare(table, columns, act)
+            if work.items:
+                jobs.run(work, lambda job: progress(job.done, job.total))
+        except (jobs.Busy, Overtaken):
+            continue
+        return plan
+
+
+def _prepare(table: Table, columns: dict[str, int], act: Act) -> tuple[source_plans.Plan, Work]:
+    read_at = revision.current()
+    if jobs.running(WRITE, ALL):
+        raise jobs.Busy
     plan = source_plans.plan(table, columns)
     if wrong := plan.rows["wrong"]:
         text = _("Row %(row)s: %(problem)s Wrong rows: %(count)s. Nothing was imported.")
         raise refusal(text % {"row": wrong[0].number, "problem": wrong[0].problem, "count": len(wrong)})
-    if not (writes := plan.writes):
-        return plan
-    if version not in (None, plan.version):
-        raise Invalid({"": _("The sources changed meanwhile. Check the preview again.")})
-    for source in writes:
-        source.pk = None  # The code finds the row to update.
-    for start in range(0, len(writes), keyset.BATCH):
-        Source.objects.bulk_create(
-            writes[start : start + keyset.BATCH],
-            update_conflicts=True,
-            unique_fields=["code"],
-            update_fields=["name", "area", "active", "search_text"],
-        )
-        progress(min(start + keyset.BATCH, len(writes)), len(writes))
-    revision.changed("source", f"Imported sources: {plan.summary()}", act)
-    return plan
+    items = [_item(row) for kind in ("new", "renamed", "changed") for row in plan.rows[kind]]
+
+    def decide() -> None:
+        if items:
+            revision.lock()
+            if revision.current() != read_at:
+                raise Overtaken
+            revision.changed("source", f"Imported sources: {plan.summary()}", act)
+
+    return plan, Work(WRITE, items, act, subject=ALL, decide=decide)
+
+
+def _item(row: source_plans.Row) -> dict[str, Any]:
+    """Only what the row changes, so that it undoes no edit made while the import runs."""
+    names = [name for name, _old, _new in row.changes] if row.before else [*source_plans.COLUMNS, "origin"]
+    return {name: getattr(row.source, name) for name in ("code", *names)}
+
+
+def _write(job: Job, items: list[dict[str, Any]]) -> None:
+    revision.lock()
+    known = Source.objects.in_bulk([item["code"] for item in items], field_name="code")
+    sources = [known.get(item["code"]) or Source() for item in items]
+    for source, item in zip(sources, items, strict=True):
+        for name, value in item.items():
+            setattr(source, name, value)
+        source.active &= not source.merged_into_id
+        search.index(source).pk = None  # The code finds the row to update.
+    Source.objects.bulk_create(
+        sources,
+        update_conflicts=True,
+        unique_fields=["code"],
+        update_fields=[*source_plans.COLUMNS[1:], "search_text"],
+    )
+
+
+WRITE = jobs.Kind(Job.Kind.IMPORT_SOURCES, _write, size=500)

@@ -4,30 +4,42 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.db import keyset
-from records.guard.answers import Answer, Invalid, Outcome, Stale
-from records.guard.once import once
+from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
+from records.jobs import jobs
+from records.jobs.jobs import Work
 from records.ledger import amendments, readings, two_people
-from records.models import Dispute, Event, Handover, HandoverLine, Record, Type
+from records.models import Dispute, Event, Handover, HandoverLine, Job, Record, Type
 from records.models.records import UNSIGNED
 from records.values import quantities
 from records.values.content import fingerprint
 from records.values.problems import Unreadable
 
 
+class Line(NamedTuple):
+    """A record as a sheet counts it. A sheet may have 100,000, so it is no model."""
+
+    record_id: uuid.UUID
+    version: int
+    amount: int
+    adjustment: bool = False
+    live: bool = True
+
+
 @dataclass(frozen=True)
 class Sheet:
     """What signing now would cover."""
 
-    lines: list[HandoverLine]
+    lines: list[Line]
     disputes: list[Dispute]  # The open ones of this collector and type.
 
     @property
@@ -40,11 +52,11 @@ class Sheet:
         """Those that hold a collection, which is in no total."""
         return [each for each in self.held if each.kind != Dispute.Kind.REPORTED]
 
-    @property
+    @cached_property
     def questioned(self) -> list[Dispute]:
         """Look-alikes and requests about a record that is in this total, as it stands."""
-        here = {line.record_id for line in self.lines if line.record.live}
-        return [each for each in self._about_records if here & {each.record_id, each.twin_id}]
+        here = {line.record_id for line in self.lines if line.live}
+        return [each for each in self._about_records if each.record_id in here or each.twin_id in here]
 
     @property
     def elsewhere(self) -> list[Dispute]:
@@ -80,21 +92,15 @@ def unsigned() -> QuerySet[Record]:
     return Record.objects.in_full().filter(UNSIGNED)
 
 
-def sheet(collector: User, type: Type, *, lock: bool = False) -> Sheet:
-    theirs = unsigned().filter(collector=collector).order_by("id")
-    if lock:
-        theirs = theirs.select_for_update(of=["self"], no_key=True)
-    due = theirs.filter(handover=Record.Handover.DUE, type=type).exclude(status=Record.Status.VOID)
+def sheet(collector: User, type: Type) -> Sheet:
+    theirs = unsigned().filter(collector=collector).order_by("collected_at", "id")
     lines = [
-        HandoverLine(record=each, version=each.version, amount=each.quantity, adjustment=False)
-        for each in due
+        Line(record.id, record.version, owed[type.id], adjustment=True, live=record.live)
+        for record, owed in adjustments(theirs.filter(handover=Record.Handover.CHANGED))
+        if type.id in owed
     ]
-    for record, owed in adjustments(theirs.filter(handover=Record.Handover.CHANGED)):
-        if type.id in owed:
-            lines.append(
-                HandoverLine(record=record, version=record.version, amount=owed[type.id], adjustment=True)
-            )
-    lines.sort(key=lambda line: (not line.adjustment, line.record.collected_at))
+    due = theirs.filter(handover=Record.Handover.DUE, type=type).exclude(status=Record.Status.VOID)
+    lines += (Line(*row) for row in due.values_list("id", "version", "quantity"))
     pending = Dispute.objects.open().in_full().order_by("opened_at")
     relevant = list(
         pending.bearing_on(collector=collector, type=type) | pending.filter(collector=collector, type=None)
@@ -120,14 +126,25 @@ def adjustments(changed: QuerySet[Record]) -> Iterable[tuple[Record, dict[int, i
 
 
 def id_for(arrival: Arrival) -> uuid.UUID:
-    return uuid.uuid5(arrival.user.uuid, f"handover {arrival.key}")
+    return jobs.id_for(arrival)
+
+
+def being_filed() -> list[int]:
+    """The collectors whose last handover is not all written, so that nobody can yet tell what is due."""
+    filing = Job.objects.unfinished().filter(kind=FILE.name)
+    return [int(subject) for subject in filing.values_list("subject", flat=True)]
 
 
 def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted: str, reason: str) -> Answer:
-    def effect() -> Outcome:
+    """The records are not locked. One that changes from now on is adjusted on the next sheet."""
+    earlier = Handover.objects.filter(collector=collector)
+
+    def prepare() -> Work:
         act = two_people.allow(Act(arrival.actor, arrival.now, reason), collector.id)
-        User.objects.select_for_update(no_key=True).get(pk=collector.pk)  # One signer at a time.
-        now = sheet(collector, type, lock=True)
+        signed_before = earlier.count()
+        if collector.id in being_filed():
+            raise Stale
+        now = sheet(collector, type)
         if now.version != version:
             raise Stale
         if not now.lines:
@@ -144,24 +161,33 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             held=len(now.held),
             reason=reason,
         )
-        if reason:
-            readings.require_reason(reason)
-        elif handover.difference:
-            text = _("The count differs from the records by %(difference)s. Say why.")
-            raise Invalid(
-                {"reason": text % {"difference": f"{quantities.shown(handover.difference)} {type.unit}"}}
-            )
-        elif now.uncounted:
-            raise Invalid({"reason": _("Something is still held. Say why you are signing without it.")})
-        elif now.held:
-            raise Invalid(
-                {"reason": _("A request for a change is undecided. Say why you are signing first.")}
-            )
-        _freeze(handover, now.lines, act)
-        return Outcome()
+        _require_explanation(handover, now)
+
+        def decide() -> None:
+            two_people.allow(act, collector.id)
+            User.objects.select_for_update(no_key=True).get(pk=collector.pk)  # One signer at a time.
+            if earlier.count() != signed_before:
+                raise Stale
+            handover.save(force_insert=True)
+            events.of_handover(handover, act).save()
+
+        return Work(FILE, now.lines, act, subject=str(collector.id), decide=decide)
 
     sent = {"version": version, "counted": quantities.normal_form(counted), "reason": reason}
-    return once(arrival, fingerprint("handover", f"{collector.uuid} {type.code}", sent), effect)
+    return jobs.once(arrival, fingerprint("handover", f"{collector.uuid} {type.code}", sent), prepare)
+
+
+def _require_explanation(handover: Handover, sheet: Sheet) -> None:
+    if handover.reason:
+        readings.require_reason(handover.reason)
+    elif handover.difference:
+        text = _("The count differs from the records by %(difference)s. Say why.")
+        difference = f"{quantities.shown(handover.difference)} {handover.type.unit}"
+        raise Invalid({"reason": text % {"difference": difference}})
+    elif sheet.uncounted:
+        raise Invalid({"reason": _("Something is still held. Say why you are signing without it.")})
+    elif sheet.held:
+        raise Invalid({"reason": _("A request for a change is undecided. Say why you are signing first.")})
 
 
 def _read(counted: str, type: Type, *, may_be_negative: bool) -> int:
@@ -174,23 +200,44 @@ def _read(counted: str, type: Type, *, may_be_negative: bool) -> int:
         raise Invalid({"counted": str(error)}) from None
 
 
-def _freeze(handover: Handover, lines: list[HandoverLine], act: Act) -> None:
-    handover.save(force_insert=True)
-    approving = replace(act, reason="Handover")  # Pages translate it for their reader.
-    for start in range(0, len(lines), keyset.BATCH):
-        part = lines[start : start + keyset.BATCH]
-        records = [line.record for line in part]
-        waiting = [
-            each for each in records if each.status == Record.Status.ACCEPTED and each.type == handover.type
-        ]
-        Event.objects.bulk_create(amendments.approve_all(waiting, approving, routine=True))
-        for line in part:
-            line.handover, line.version = handover, line.record.version
-        HandoverLine.objects.bulk_create(part)
-        # One that was moved between types stays changed until both have been signed.
-        adjusted = Record.objects.filter(id__in=[line.record_id for line in part if line.adjustment])
-        owing = {record.id for record, owed in adjustments(adjusted) if owed}
-        Record.objects.filter(id__in={each.id for each in records} - owing).update(
-            handover=Record.Handover.SIGNED
+def _file(job: Job, items: list[list[Any]]) -> None:
+    """Write these lines of a signed handover, and approve their records."""
+    handover = Handover.objects.get(id=job.id)
+    lines = {(id := uuid.UUID(text)): Line(id, *rest) for text, *rest in items}
+    locked = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=lines)
+    records = list(locked.order_by("id"))
+    changed = _changed_since(lines, records)
+    same = {record.id: record for record in records if record.id not in changed}
+    waiting = [
+        each
+        for each in same.values()
+        if each.status == Record.Status.ACCEPTED and each.type_id == handover.type_id
+    ]
+    approving = replace(jobs.act_of(job), reason="Handover")  # Pages translate it for their reader.
+    Event.objects.bulk_create(amendments.approve_all(waiting, approving, routine=True))
+    HandoverLine.objects.bulk_create(
+        HandoverLine(
+            handover=handover,
+            record_id=id,
+            version=same.get(id, line).version,
+            amount=line.amount,
+            adjustment=line.adjustment,
         )
-    events.of_handover(handover, act).save()
+        for id, line in lines.items()
+    )
+    # One that was moved between types stays changed until both have been signed.
+    adjusted = Record.objects.filter(id__in=[id for id in same if lines[id].adjustment])
+    owing = {record.id for record, owed in adjustments(adjusted) if owed}
+    Record.objects.filter(id__in=same.keys() - owing).update(handover=Record.Handover.SIGNED)
+    Record.objects.filter(id__in=changed).update(handover=Record.Handover.CHANGED)
+
+
+def _changed_since(lines: dict[uuid.UUID, Line], records: list[Record]) -> set[uuid.UUID]:
+    """Those that were corrected, voided or reinstated after the sheet was read. A merge moves no amount."""
+    later = [record.id for record in records if record.version != lines[record.id].version]
+    history = Event.objects.filter(record__in=later, routine=False)
+    made = history.exclude(type="record.approved").values_list("record", "version")
+    return {id for id, version in made if version and version > lines[id].version}
+
+
+FILE = jobs.Kind(Job.Kind.HANDOVER, _file, size=200)

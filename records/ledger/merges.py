@@ -1,21 +1,24 @@
 """Two sources turn out to be one."""
 
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records.catalog import revision, versions
 from records.catalog.forms import SourceForm
 from records.catalog.setup import Typed
-from records.db import keyset, transactions
-from records.guard.answers import Answer, Invalid, Outcome
-from records.guard.once import once
+from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.models import Dispute, Event, Record, Source
+from records.jobs import jobs
+from records.jobs.jobs import Work
+from records.ledger import amendments
+from records.models import Dispute, Event, Job, Record, Source
 from records.values.content import fingerprint
 from records.values.text import storable
 
@@ -23,53 +26,65 @@ from records.values.text import storable
 def merge(arrival: Arrival, source: Source, typed: Typed, *, into_code: str) -> Answer:
     """Move its records. Its code goes on working, for the phones and programs that still send it."""
 
-    def effect() -> Outcome:
-        revision.lock()
-        source.refresh_from_db()
-        if source.merged_into:
-            raise Invalid(
-                {"": _("This was already merged into %(source)s.") % {"source": source.merged_into}}
-            )
-        versions.check(SourceForm(None, source), typed)
-        into = Source.objects.filter(code=storable(into_code), merged_into=None).exclude(id=source.id).first()
-        if not into:
-            raise Invalid(
-                {"into": _("Type the code of another source, one that has not been merged itself.")}
-            )
-        if source.active and not into.active:
-            raise Invalid({"into": _("%(name)s is retired. Make it active first.") % {"name": into.name}})
-        Source.objects.filter(Q(id=source.id) | Q(merged_into=source)).update(merged_into=into, active=False)
-        act = _move(source, into, arrival.actor, arrival.now)
-        revision.changed("source", act.reason, Act(act.actor, act.now))
-        return Outcome()
+    def prepare() -> Work:
+        into = _target(source, typed, into_code)
+        work = _moving(source, into, arrival.actor, arrival.now)
 
-    return once(arrival, fingerprint("merge", source.code, {"into": into_code}), effect)
+        def decide() -> None:
+            revision.lock()
+            if _target(source, typed, into_code) != into:
+                raise Stale
+            merged = Source.objects.filter(Q(id=source.id) | Q(merged_into=source))
+            merged.update(merged_into=into, active=False)
+            Dispute.objects.filter(source=source).update(source=into)
+            revision.changed("source", work.act.reason, Act(arrival.actor, arrival.now))
+
+        return replace(work, decide=decide)
+
+    return jobs.once(arrival, fingerprint("merge", source.code, {"into": into_code}), prepare)
+
+
+def _target(source: Source, typed: Typed, code: str) -> Source:
+    source.refresh_from_db()
+    if source.merged_into:
+        raise Invalid({"": _("This was already merged into %(source)s.") % {"source": source.merged_into}})
+    versions.check(SourceForm(None, source), typed)
+    into = Source.objects.filter(code=storable(code), merged_into=None).exclude(id=source.id).first()
+    if not into:
+        raise Invalid({"into": _("Type the code of another source, one that has not been merged itself.")})
+    if source.active and not into.active:
+        raise Invalid({"into": _("%(name)s is retired. Make it active first.") % {"name": into.name}})
+    return into
 
 
 def move_stragglers(*, now: datetime) -> None:
     """A collection that was being recorded during a merge lands on the old source."""
-    for source in Source.objects.filter(
-        Exists(Record.objects.filter(source=OuterRef("pk"))), merged_into__isnull=False
-    ):
-        with transactions.bounded():
-            revision.lock()
-            source.refresh_from_db()
-            assert source.merged_into
-            _move(source, source.merged_into, None, now)
+    merged = Source.objects.filter(merged_into__isnull=False).select_related("merged_into")
+    for source in merged.filter(Exists(Record.objects.filter(source=OuterRef("pk")))):
+        assert source.merged_into
+        if not jobs.running(MOVE, str(source.id)):
+            disputes = Dispute.objects.filter(source=source)
+            work = _moving(source, source.merged_into, None, now)
+            jobs.run(replace(work, decide=partial(disputes.update, source=source.merged_into)))
 
 
-def _move(source: Source, into: Source, actor: User | None, now: datetime) -> Act:
+def _moving(source: Source, into: Source, actor: User | None, now: datetime) -> Work:
+    ids = list(source.records.order_by("collected_at").values_list("id", flat=True))
+    return Work(MOVE, ids, Act(actor, now, f"{source} was merged into {into}"), subject=str(source.id))
+
+
+def _move(job: Job, ids: list[str]) -> int:
     """No amount changes, so approvals and handovers stand."""
-    act = Act(actor, now, f"{source} was merged into {into}")
-    Dispute.objects.filter(source=source).update(source=into)
-    its = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(source=source)
-    while records := list(its.order_by("collected_at")[: keyset.BATCH]):
-        Record.objects.filter(id__in=[each.id for each in records]).update(
-            source=into, version=F("version") + 1
-        )
-        for record in records:
-            record.source, record.version = into, record.version + 1
-        Event.objects.bulk_create(
-            events.of_record("corrected", each, act, former_source=source, routine=True) for each in records
-        )
-    return act
+    source = Source.objects.select_related("merged_into").get(id=job.subject)
+    into, act = source.merged_into, jobs.act_of(job)
+    assert into
+    listed = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=ids)
+    records = [each for each in listed.order_by("id") if each.source_id == source.id]
+    amendments.raise_versions(records, source=into)
+    Event.objects.bulk_create(
+        events.of_record("corrected", each, act, former_source=source, routine=True) for each in records
+    )
+    return len(ids) - len(records)
+
+
+MOVE = jobs.Kind(Job.Kind.MERGE, _move, size=200)

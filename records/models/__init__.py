@@ -2,6 +2,7 @@ from records.models.catalog import Catalog, Source, Type
 from records.models.disputes import Dispute
 from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
+from records.models.jobs import Job, Part
 from records.models.phones import Phone
 from records.models.records import Record
 from records.models.restores import Carryover, LostRecord
@@ -22,8 +23,10 @@ __all__ = [
     "Event",
     "Handover",
     "HandoverLine",
+    "Job",
     "LostRecord",
     "Milestone",
+    "Part",
     "Phone",
     "Preference",
     "Record",

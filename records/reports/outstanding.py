@@ -21,9 +21,10 @@ def due() -> list[Due]:
     """Every collector and type that has something to hand over."""
     counts: Counter[tuple[int, int]] = Counter()
     amounts: Counter[tuple[int, int]] = Counter()
-    for total in totals.by_type(handovers.unsigned().filter(handover=Record.Handover.DUE), "collector"):
+    unsigned = handovers.unsigned().exclude(collector__in=handovers.being_filed())
+    for total in totals.by_type(unsigned.filter(handover=Record.Handover.DUE), "collector"):
         counts[total.group, total.type.id], amounts[total.group, total.type.id] = total.count, total.quantity
-    for record, owed in handovers.adjustments(handovers.unsigned().filter(handover=Record.Handover.CHANGED)):
+    for record, owed in handovers.adjustments(unsigned.filter(handover=Record.Handover.CHANGED)):
         for type_id, amount in owed.items():
             counts[record.collector_id, type_id] += 1
             amounts[record.collector_id, type_id] += amount

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from accounts.models import SignIn, SignInLink
-from records.models import Attempt, Token, Try, Upload
+from records.db import transactions
+from records.models import Attempt, Job, Token, Try, Upload
 
 EXPIRED_TOKENS_KEPT = timedelta(days=30)
 ATTEMPTS_KEPT = timedelta(days=400)
@@ -17,6 +18,7 @@ def purge(*, now: datetime) -> None:
     _delete(Token.objects.filter(state=Token.State.OPEN, expires_at__lt=now - EXPIRED_TOKENS_KEPT))
     _delete(Attempt.objects.filter(at__lt=now - ATTEMPTS_KEPT))
     _delete(Try.objects.filter(at__lt=now - TRIES_KEPT))
+    _delete(Job.objects.filter(finished_at__lt=now - timedelta(days=30)))
     _delete(Upload.objects.filter(at__lt=now - timedelta(days=1)))
     _delete(SignInLink.objects.filter(expires_at__lt=now - timedelta(days=30)))
     _delete(SignIn.objects.filter(expire_date__lt=now))
@@ -25,4 +27,5 @@ def purge(*, now: datetime) -> None:
 def _delete(rows: QuerySet) -> None:
     while batch := list(rows.values_list("pk", flat=True)[:BATCH]):
         # The filter is applied again, in case a token was spent since it was listed.
-        rows.filter(pk__in=batch).delete()
+        with transactions.unhurried():
+            rows.filter(pk__in=batch).delete()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from records.history import feed
 from records.ledger import lookalikes, merges
 from records.outbox import deliveries
-from records.site import counters, retention
+from records.site import counters, long_actions, retention
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,7 @@ JOBS: dict[Callable[..., object], float] = {
     lookalikes.flag: 2,
     deliveries.fan_out: 1,
     deliveries.dispatch: 1,
+    long_actions.carry_on: 1,
     merges.move_stragglers: 10,
     counters.count: 10,
     retention.purge: 3600,

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from records.ledger import standings
-from records.models import Dispute, Record
+from records.models import Dispute, Job, Record
 
 register = template.Library()
 
@@ -97,3 +97,8 @@ def placeholder(content: str) -> str:
 def tab(context: template.RequestContext, address: str, label: str, section: str = "") -> str:
     current = context.request.path.startswith(section or address)
     return _render("tab", address=address, label=label, current=current)
+
+
+@register.simple_tag
+def unfinished_jobs() -> list[Job]:
+    return list(Job.objects.unfinished().order_by("at"))

@@ -77,7 +77,7 @@ def _as_it_stood(dispute: Dispute, record: Record) -> Values:
     """Once the held content has corrected the record, the two would look the same."""
     if dispute.result_id != record.id or not dispute.result_version:
         return fields.of(record)
-    return amendments.values_then(record.events.get(version=dispute.result_version - 1))
+    return amendments.values_before(record, dispute.result_version)
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,8 @@ def title(event: Event) -> str:
     }
     if _is_merge(event):
         return _("Source merged")
+    if event.type.startswith("restore."):
+        return _("Restored from a backup")
     if event.type == "dispute.decided":
         return str(Dispute.Decision(event.data["decision"]).label)
     return titles.get(event.type) or str(event.data["summary"])

@@ -1,0 +1,1 @@
+"""Long actions, which must be all or nothing and yet make no save wait."""

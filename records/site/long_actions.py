@@ -1,0 +1,13 @@
+"""The worker's side of records/jobs: it finishes whatever a page or a killed command left."""
+
+from datetime import datetime
+
+from records.imports import source_import
+from records.jobs import jobs
+from records.ledger import handovers, merges
+
+KINDS = [handovers.FILE, merges.MOVE, source_import.WRITE]
+
+
+def carry_on(*, now: datetime) -> bool:
+    return jobs.carry_on(KINDS, now=now)
