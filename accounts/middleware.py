@@ -21,6 +21,9 @@ SIGNED_OUT = "signed_out"
 # For the phone's scripts, which must know whose entries to show even on a page from the cache.
 # It outlasts an expired session, so that the collector can go on saving. It grants nothing.
 WHO = "signed_in_as"
+# Set with WHO, out of a script's reach. Safari drops a script's cookie after a week, SIGNED_OUT too, but one
+# that a script removed stays removed. So this one without WHO is also a sign-out.
+WHO_WAS_SET = "signed_in_here"
 RENEW_AFTER = 3600  # Seconds. Renewing on every request would make each page a write.
 
 
@@ -49,7 +52,7 @@ class SignInMiddleware(LoginRequiredMiddleware):
     """Require a sign-in unless the view says otherwise, and keep it going while it is used."""
 
     def process_request(self, request: HttpRequest) -> None:
-        if request.COOKIES.get(SIGNED_OUT) == "1":
+        if _signed_out_on_phone(request):
             logout(request)
 
     def process_view(
@@ -73,17 +76,29 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponseBase:
         session = request.session
-        if request.COOKIES.get(SIGNED_OUT) == "1":
+        if _signed_out_on_phone(request):
             response.delete_cookie(SIGNED_OUT, samesite="Lax")
+            response.delete_cookie(WHO_WAS_SET, samesite="Lax")
         # Saved here and not by Django, which would turn a failure into an error page after a commit.
         with suppress(Error, UpdateError):
             if session.accessed and request.user.is_authenticated:
-                if request.COOKIES.get(WHO) != str(request.user.uuid):
-                    response.set_cookie(WHO, str(request.user.uuid), max_age=400 * 86400, samesite="Lax")
+                _remember_who(request, response, str(request.user.uuid))
                 _remember_language(request, response, request.user.language)
                 if not session.modified:
                     _renew(request, response)
         return response
+
+
+def _signed_out_on_phone(request: HttpRequest) -> bool:
+    cookies = request.COOKIES
+    return cookies.get(SIGNED_OUT) == "1" or (WHO_WAS_SET in cookies and not cookies.get(WHO))
+
+
+def _remember_who(request: HttpRequest, response: HttpResponse, who: str) -> None:
+    if request.COOKIES.get(WHO) != who or WHO_WAS_SET not in request.COOKIES or _signed_out_on_phone(request):
+        response.set_cookie(WHO, who, max_age=400 * 86400, samesite="Lax")
+        # It expires first, so that age alone signs nobody out.
+        response.set_cookie(WHO_WAS_SET, "1", max_age=399 * 86400, httponly=True, samesite="Lax")
 
 
 def _remember_language(request: HttpRequest, response: HttpResponse, language: str) -> None:

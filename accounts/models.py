@@ -140,3 +140,8 @@ class SignIn(AbstractBaseSession):
     """A session. It names its user, so that one query loads both."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", db_index=False)
+
+    @staticmethod
+    def digest(key: str) -> str:
+        """What is stored in place of the cookie's key, so that a backup signs nobody in."""
+        return digest_of(key)[:40]  # The column's width.

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from accounts.access import Request
 from accounts.forms import CodeForm, OwnPasswordForm
-from accounts.middleware import WHO
+from accounts.middleware import WHO, WHO_WAS_SET
 from accounts.models import User
 
 
@@ -64,7 +64,8 @@ class SignOut(views.LogoutView):
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().post(request, *args, **kwargs)
-        response.delete_cookie(WHO, samesite="Lax")
+        for cookie in (WHO, WHO_WAS_SET):
+            response.delete_cookie(cookie, samesite="Lax")
         return response
 
 

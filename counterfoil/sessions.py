@@ -1,4 +1,4 @@
-"""Django's database sessions, with the user loaded in the same query."""
+"""Django's database sessions, stored under a digest of the key, with the user loaded in the same query."""
 
 from typing import Any
 
@@ -26,11 +26,21 @@ class SessionStore(db.SessionStore):
 
     def create_model_instance(self, data: dict[str, Any]) -> Any:
         sign_in: Any = super().create_model_instance(data)
+        sign_in.session_key = SignIn.digest(sign_in.session_key)
         sign_in.user_id = data.get(SESSION_KEY)
         return sign_in
 
     def load(self) -> dict[str, Any]:
-        key, now = str(self.session_key), sql.stored(SignIn, "expire_date", timezone.now())
-        for self.user, data in _WITH_USER(key, now) if key.isalnum() else ():
+        now = sql.stored(SignIn, "expire_date", timezone.now())
+        digest = SignIn.digest(str(self.session_key))
+        for self.user, data in _WITH_USER(digest, now):
             return dict(self.decode(data))
-        return super().load()  # It finds none either, and forgets the key.
+        self._session_key = None  # As every backend must, so that no one can choose their own key.
+        return {}
+
+    def exists(self, session_key: str) -> bool:
+        return super().exists(SignIn.digest(session_key))
+
+    def delete(self, session_key: str | None = None) -> None:
+        if key := session_key or self.session_key:
+            super().delete(SignIn.digest(key))

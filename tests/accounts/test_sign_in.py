@@ -39,7 +39,7 @@ def test_a_sign_in_lasts_thirty_days_from_its_last_use(amina, monkeypatch):
     later = time.time() + 29 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     assert amina.get("/records/").cookies["sessionid"]["max-age"] == 30 * 86400
-    session = SignIn.objects.get(pk=amina.client.cookies["sessionid"].value)
+    session = SignIn.objects.get(pk=SignIn.digest(amina.client.cookies["sessionid"].value))
     assert (session.expire_date - timezone.now()).days == 29
     SignIn.objects.update(expire_date=timezone.now())
     assert amina.client.get("/records/").status_code == 302

@@ -22,7 +22,7 @@ export async function whose(page) {
   return user;
 }
 
-/** The server ends the session as soon as it sees the cookie, however much later that is. */
+/** The server ends the session as soon as it sees either change, however much later that is. */
 export async function signOut() {
   for (const cookie of ["signed_out=1; max-age=34560000", "signed_in_as=; max-age=0"]) {
     // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
