@@ -4,8 +4,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends postgresql-clie
     && rm -rf /var/lib/apt/lists/*
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
-    && useradd --system --create-home counterfoil \
-    && install -d -o counterfoil -m 700 /data
+    && useradd --system --uid 999 --create-home counterfoil \
+    && install -d -o counterfoil -m 700 /data /backups
 USER counterfoil
 WORKDIR /data
 ENV COUNTERFOIL_DATA_DIR=/data

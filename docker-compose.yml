@@ -12,7 +12,10 @@ x-counterfoil: &counterfoil
     COUNTERFOIL_URL: https://${DOMAIN:?name the site's domain, like milk.example.org}
     COUNTERFOIL_TIME_ZONE: ${TIME_ZONE:?name its time zone, like Africa/Nairobi}
     COUNTERFOIL_WEBHOOK_NETWORKS: ${WEBHOOK_NETWORKS:-}
-  volumes: ["data:/data"]
+    COUNTERFOIL_BACKUP_DIR: /backups
+    COUNTERFOIL_BACKUPS_KEPT: ${BACKUPS_KEPT:-}
+  # BACKUP_DIR is a folder of the host's, in place of the volume.
+  volumes: ["data:/data", "${BACKUP_DIR:-backups}:/backups"]
   depends_on:
     migrate: {condition: service_completed_successfully}
 
@@ -72,4 +75,4 @@ services:
     depends_on:
       web: {condition: service_healthy}
 
-volumes: {db: {}, data: {}, certificates: {}}
+volumes: {db: {}, data: {}, backups: {}, certificates: {}}

@@ -1,11 +1,9 @@
 """What every command shares: a migrated database, and one-line failures."""
 
-import fcntl
 import os
 import sys
 from typing import Any, NoReturn
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import Error
 
@@ -65,8 +63,5 @@ class SiteCommand(BaseCommand):
 
 
 def migrate(*, only_if_new: bool = False) -> None:
-    # Two commands may start at once on a fresh directory.
-    with open(settings.DATA_DIR / "migrate.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if schema.is_new() if only_if_new else schema.is_behind():
-            call_command("migrate", verbosity=0, skip_checks=True)
+    if schema.is_new() if only_if_new else schema.is_behind():
+        call_command("migrate", verbosity=0, skip_checks=True)

@@ -69,7 +69,8 @@ def is_chosen(name: str) -> bool:
 
 def current() -> dict[str, str]:
     """What is in force, or is about to be."""
-    return settings.DEFAULT_PREFERENCES | chosen()
+    values = settings.DEFAULT_PREFERENCES | chosen()
+    return values | {"time_zone": regions.zone(values["time_zone"])}
 
 
 def submit(arrival: Arrival, typed: Typed) -> Answer:

@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+import re
 import zoneinfo
+from importlib import resources
 from pathlib import Path
 
 import babel
@@ -11,11 +13,20 @@ SYSTEM_ZONES = Path("/usr/share/zoneinfo")
 
 
 def zone(name: str) -> str:
-    """Its name, or nothing if there is no such zone."""
+    """Its present name, or nothing if there is no such zone. PostgreSQL's machine may lack a former name."""
     try:
-        return zoneinfo.ZoneInfo(name).key
+        return zoneinfo.ZoneInfo(_renamed().get(name, name)).key
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         return ""
+
+
+@functools.cache
+def _renamed() -> dict[str, str]:
+    """Like Asia/Calcutta to Asia/Kolkata: the links that are no country's name for its zone."""
+    data = resources.files("tzdata.zoneinfo")
+    in_use = {"UTC", *(data / "zone.tab").read_text("utf-8").split()}
+    links = re.findall(r"^L (\S+) (\S+)$", (data / "tzdata.zi").read_text("utf-8"), re.MULTILINE)
+    return {former: present for present, former in links if former not in in_use}
 
 
 def on_this_machine(name: str) -> bool:
@@ -25,7 +36,7 @@ def on_this_machine(name: str) -> bool:
 
 def zones() -> list[str]:
     """Those that may be chosen."""
-    return [name for name in _known_to_python() if on_this_machine(name)]
+    return [name for name in _known_to_python() if on_this_machine(name) and name not in _renamed()]
 
 
 @functools.cache
