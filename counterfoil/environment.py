@@ -35,6 +35,8 @@ class Environment:
     locale: str
     fixed_preferences: dict[str, str]  # Those that a variable sets, and its name.
     token_ttl: int
+    backup_dir: Path | None
+    backups_kept: int
     webhook_networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network]
 
 
@@ -66,6 +68,8 @@ def read() -> Environment:
         locale=_locale(),
         fixed_preferences={name: variable for name, variable in PREFERENCES.items() if _text(variable)},
         token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
+        backup_dir=_folder("COUNTERFOIL_BACKUP_DIR"),
+        backups_kept=_whole_number("COUNTERFOIL_BACKUPS_KEPT", 7, least=0),
         webhook_networks=_networks("COUNTERFOIL_WEBHOOK_NETWORKS"),
     )
 
@@ -135,9 +139,11 @@ def _url() -> SplitResult | None:
 
 def _time_zone() -> str:
     with suppress(zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        name = _text("COUNTERFOIL_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
-        if regions.zone(name) and regions.on_this_machine(name):
-            return name
+        name = _text("COUNTERFOIL_TIME_ZONE") or regions.zone(tzlocal.get_localzone_name() or "UTC")
+        if (present := regions.zone(name)) and regions.on_this_machine(name):
+            return present
+        if present and present != name:
+            raise _wrong("COUNTERFOIL_TIME_ZONE", f"{present}, since this machine lacks the name {name}")
     raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name that this machine knows, like Africa/Nairobi")
 
 
@@ -147,11 +153,20 @@ def _locale() -> str:
     raise _wrong("COUNTERFOIL_LOCALE", "a locale like en, fr or sw_KE")
 
 
-def _whole_number(name: str, default: int) -> int:
+def _whole_number(name: str, default: int, *, least: int = 1) -> int:
     text = _text(name) or str(default)
-    if not (text.isdecimal() and 0 < int(text) < 10**10):
-        raise _wrong(name, f"a whole number above 0, like {default}")
+    if not (text.isdecimal() and least <= int(text) < 10**10):
+        raise _wrong(name, f"a whole number, {least} or more, like {default}")
     return int(text)
+
+
+def _folder(name: str) -> Path | None:
+    """It need not be there: a disk that is away must not stop the site."""
+    if not (text := _text(name)):
+        return None
+    if not (path := Path(os.path.expanduser(text))).is_absolute():
+        raise _wrong(name, "a folder's whole path, like /mnt/disk/counterfoil")
+    return path
 
 
 def _networks(name: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:

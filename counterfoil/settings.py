@@ -15,6 +15,8 @@ DEMO = _site.demo
 DATA_DIR = _site.data_dir
 SITE_URL = _site.url.geturl() if _site.url else ""
 TOKEN_TTL = timedelta(seconds=_site.token_ttl)
+BACKUP_DIR = _site.backup_dir
+BACKUPS_KEPT = _site.backups_kept
 WEBHOOK_NETWORKS = _site.webhook_networks
 
 DEBUG = False

@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.models import Dispute, Endpoint, Handover, Record, Restoration
+from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.phones import contact
-from records.site import counters
+from records.site import counters, daily_backups
 from records.values import times
 from records.values.times import moment
 
@@ -28,7 +28,15 @@ class Item:
 
 
 def items(now: datetime) -> list[Item]:
-    return [*_worker(now), *_restores(now), *_disputes(), *_handovers(now), *_phones(now), *_webhooks(now)]
+    return [
+        *_worker(now),
+        *_backups(now),
+        *_restores(now),
+        *_disputes(),
+        *_handovers(now),
+        *_phones(now),
+        *_webhooks(now),
+    ]
 
 
 def _disputes() -> Iterator[Item]:
@@ -72,6 +80,17 @@ def _worker(now: datetime) -> Iterator[Item]:
         yield Item(text, None, counters.worker_seen(), "")
 
 
+def _backups(now: datetime) -> Iterator[Item]:
+    if not daily_backups.are_on():
+        return
+    last, address = daily_backups.state(), reverse("setup-site", fragment="backup")
+    if last.failure:
+        yield Item(_("The daily backup failed"), None, last.failing_since, address)
+    elif daily_backups.is_stale(last, now):
+        since = last.made_at or last.wanted_since
+        yield Item(_("The daily backup is overdue"), None, since, address)
+
+
 def _restores(now: datetime) -> Iterator[Item]:
     for lost in Restoration.objects.filter(
         lost_until__gt=now - timedelta(days=30)
@@ -81,3 +100,6 @@ def _restores(now: datetime) -> Iterator[Item]:
             "end": moment(lost.lost_until),
         }
         yield Item(text, None, lost.lost_until, reverse("ops-restores"))
+    if doubt := Carryover.objects.filter(access_in_doubt=True).select_related("restoration").first():
+        text = _("An admin must review who has access: a restore may have let someone back in")
+        yield Item(text, None, doubt.restoration.lost_until, reverse("ops-restores"))

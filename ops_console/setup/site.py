@@ -1,10 +1,8 @@
-import tempfile
+from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
 
 from babel.numbers import format_decimal
 from django.conf import settings
-from django.db import connection
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,7 +12,7 @@ from accounts.access import Request, admins_only
 from ops_console.setup import pages
 from records.guard.answers import Answer, Invalid
 from records.history.events import Act
-from records.site import backups, preferences
+from records.site import backups, daily_backups, preferences
 from records.web import actions
 from records.web.actions import Attempted
 from records.web.pages import notice
@@ -27,23 +25,35 @@ def site(request: Request) -> HttpResponse:
 
     def show(attempted: Attempted) -> HttpResponse:
         form = preferences.SiteForm(pages.typed(request), initial=preferences.current())
-        context = {"now": timezone.now(), "address": settings.SITE_URL, "last_backup": backups.last_made()}
+        now = timezone.now()
+        context = {"now": now, "address": settings.SITE_URL, **_backups(now)}
         context["example"] = format_decimal(Decimal("1250.5"), locale=settings.SITE_LOCALE)
         return pages.render_edit(request, attempted, "setup/site.html", form, context)
 
     return actions.handle(request, act, show, done=_("Saved. It takes effect in a few seconds."))
 
 
+def _backups(now: datetime) -> dict[str, object]:
+    daily = daily_backups.state()
+    return {
+        "last_backup": backups.last_made(),
+        "daily": daily if daily_backups.are_on() else None,
+        "overdue": daily_backups.is_stale(daily, now),
+        "kept": settings.BACKUPS_KEPT,
+        "folder": daily_backups.folder(),
+        "beside_data": daily_backups.beside_data(daily),
+    }
+
+
 @require_POST
 @admins_only
 def backup(request: Request) -> HttpResponseBase:
     now = timezone.now()
-    ending = "dump" if connection.vendor == "postgresql" else "sqlite3"
-    name = f"counterfoil-{timezone.localtime(now):%Y-%m-%d-%H%M}.{ending}"
-    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+    name = f"counterfoil-{timezone.localtime(now):%Y-%m-%d-%H%M}.{backups.ending()}"
+    with backups.scratch(settings.DATA_DIR) as scratch:
         try:
-            backups.back_up(Path(scratch, name), Act(request.user, now))
+            backups.back_up(scratch / name, Act(request.user, now))
         except Invalid as invalid:
             return notice(request, 503, _("No backup was made"), str(invalid))
         # An open file stays readable once it is unlinked.
-        return FileResponse(Path(scratch, name).open("rb"), as_attachment=True)
+        return FileResponse((scratch / name).open("rb"), as_attachment=True)

@@ -6,7 +6,7 @@ from records.models.jobs import Job, Part
 from records.models.phones import Phone
 from records.models.records import Record
 from records.models.restores import Carryover, LostRecord
-from records.models.site import Counter, Milestone, Preference, Restoration, Upload
+from records.models.site import Counter, DailyBackup, Milestone, Preference, Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
@@ -17,6 +17,7 @@ __all__ = [
     "Channel",
     "Counter",
     "Cursor",
+    "DailyBackup",
     "Delivery",
     "Dispute",
     "Endpoint",

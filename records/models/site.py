@@ -26,6 +26,24 @@ class Restoration(models.Model):
     lost_until = models.DateTimeField()
 
 
+class DailyBackup(models.Model):
+    """How the worker's backups stand. There is one row, which all workers share."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    wanted_since = models.DateTimeField(null=True)
+    tried_at = models.DateTimeField(null=True)
+    # The last that was made and proved, and where its disk was mounted.
+    made_at = models.DateTimeField(null=True)
+    file = models.TextField(blank=True)
+    disk = models.TextField(blank=True)
+    # Why there has been none since.
+    failure = models.TextField(blank=True)
+    failing_since = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="daily_backup_has_one_row")]
+
+
 class Counter(models.Model):
     """How often something has happened, for the metrics."""
 

@@ -1,26 +1,38 @@
 """Back up with each database's own tools. A backup is consistent while the server runs."""
 
+import fcntl
 import os
 import shutil
-import subprocess
 import tempfile
-from contextlib import ExitStack
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
 from django.db import connection
 
 from accounts.models import User
-from records.db import pooled
 from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
 from records.models import Milestone
-from records.site import schema
+from records.site import pg_clients, proofs, schema
+
+SCRATCH = ".counterfoil-scratch-"
+SPARE = 16 * 2**20  # Bytes that a backup leaves free. The database may be on that disk, and saves must go on.
+_LIKELY_SIZE = {
+    "sqlite": """SELECT (page_count - freelist_count) * page_size
+        FROM pragma_page_count, pragma_freelist_count, pragma_page_size""",
+    # A dump holds no index, and is compressed.
+    "postgresql": "SELECT coalesce(sum(pg_table_size(relid)), 0) / 2 FROM pg_stat_user_tables",
+}
+
+postgres = pg_clients.run
 
 
 def back_up(path: Path, act: Act) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """One that a person asked for."""
     if path.resolve() == Path(connection.settings_dict["NAME"]).resolve() or path.is_dir():
         raise refusal(f"{path} is the database itself, or a directory. Name another file.")
     if path.exists() and not User.objects.exists():  # As when cron runs it without the site's settings.
@@ -30,55 +42,87 @@ def back_up(path: Path, act: Act) -> None:
     if schema.is_behind():  # These tables are another release's, so nothing is noted in them.
         write(path)
         return
-    # Noted first, so that the backup itself knows how recent it is.
-    Milestone.reach(Milestone.Name.BACKUP_BEGUN, act.now)
-    write(path)
-    Milestone.reach(Milestone.Name.BACKUP_MADE, act.now)
+    write_and_note(path, now=act.now)
     events.of_setup("backup", "Made a backup", act).save()
+
+
+def write_and_note(path: Path, *, now: datetime) -> None:
+    # Noted first, so that the backup itself knows how recent it is.
+    Milestone.reach(Milestone.Name.BACKUP_BEGUN, now)
+    write(path)
+    Milestone.reach(Milestone.Name.BACKUP_MADE, now)
 
 
 def last_made() -> datetime | None:
     return Milestone.last(Milestone.Name.BACKUP_MADE)
 
 
-def write(path: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, "backup")
+def ending() -> str:
+    return "dump" if connection.vendor == "postgresql" else "sqlite3"
+
+
+def write(path: Path, *, prove: bool = True) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    with scratch(path.parent) as folder:
+        _check_room(path.parent)
+        draft = folder / "backup"
         draft.touch(mode=0o600)
         if connection.vendor == "postgresql":
-            postgres("pg_dump", "--format=custom", f"--file={draft}")
+            _dump(draft)
         else:
             connection.cursor().execute("VACUUM INTO %s", [str(draft)])
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
+        _flush(draft)
+        if prove:
+            proofs.check(draft)
         draft.replace(path)
+    with suppress(OSError):  # Not every network disk can.
+        _flush(path.parent)
 
 
-def postgres(program: str, *arguments: str, connect: bool = True) -> str:
-    if not (found := shutil.which(program)):
-        raise refusal(
-            f"{program} was not found. Install PostgreSQL's client programs, no older than the server."
-        )
-    # Through the environment, where other users cannot read the password.
-    command, secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
-    target = command[1:] if connect else []
-    with ExitStack() as stack:
-        if program == "psql":  # A dump's script changes the session, which a pooler would hand on.
-            arguments = (*arguments, "--command=RESET ALL")
-        if program == "pg_dump" and connect:
-            connection.ensure_connection()
-            if not getattr(connection, "direct", False):
-                target = [stack.enter_context(pooled.one_transaction())]
-        done = subprocess.run(
-            [found, *arguments, *target],
-            env=os.environ | (secrets or {}),
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-    if done.returncode:
-        raise refusal(f"{program} failed: {' '.join(done.stderr.split())[-300:]}")
-    return done.stdout
+def _dump(draft: Path) -> None:
+    client, server = pg_clients.installed("pg_dump")[0].version, pg_clients.server_version()
+    if client < server:
+        raise refusal(f"pg_dump is version {client} and the server {server}. {pg_clients.advice()}")
+    postgres("pg_dump", "--format=custom", f"--file={draft}")
+
+
+def _check_room(folder: Path) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(_LIKELY_SIZE[connection.vendor])
+        needed = int(cursor.fetchone()[0]) + SPARE
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise refusal(f"{folder} has {free / 1e6:,.1f} MB free, and a backup needs {needed / 1e6:,.1f} MB.")
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def scratch(folder: Path) -> Iterator[Path]:
+    """A private directory for the while. If this process is killed, `sweep` removes it."""
+    folder.stat()  # So that an error names the folder.
+    sweep(folder)
+    made = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=folder))
+    try:
+        with open(made / "in-use", "w") as mark:
+            fcntl.flock(mark, fcntl.LOCK_EX)
+            yield made
+    finally:
+        shutil.rmtree(made, ignore_errors=True)
+
+
+def sweep(folder: Path) -> None:
+    for left in folder.glob(f"{SCRATCH}*"):
+        with suppress(OSError):  # It is in use, or is another user's.
+            if time.time() - left.stat().st_mtime > 1:  # A new one may not be locked yet.
+                with open(left / "in-use", "a") as mark:
+                    fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(left)
 
 
 def refusal(text: str) -> Invalid:
