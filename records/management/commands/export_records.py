@@ -1,12 +1,13 @@
 from typing import Any
 
-from records.management.base import SiteCommand
+from records.management.exports import ExportCommand
 from records.models import Record
 from records.reports import exports
+from records.sheets.writer import Export
 
 
-class Command(SiteCommand):
-    help = "Write the live records as CSV on standard output."
+class Command(ExportCommand):
+    help = "Write the live records on standard output."
 
-    def handle(self, **options: Any) -> None:
-        self.write_csv(exports.records(Record.objects.live()))
+    def export(self, options: dict[str, Any]) -> Export:
+        return exports.records(Record.objects.live())
