@@ -1,3 +1,4 @@
+import functools
 from typing import Any
 
 from django.contrib import messages
@@ -9,11 +10,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from accounts.access import Request, admins_only
-from ops_console.setup import pages
-from ops_console.setup.forms import ColumnsForm, UploadForm
+from ops_console.setup import import_forms, pages
+from ops_console.setup.forms import UploadForm
 from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
 from records.models import Upload
+from records.sheets import delimited, workbook
+from records.sheets.reader import Table
 from records.values.text import storable
 from records.web import actions
 from records.web import pages as web
@@ -38,15 +41,19 @@ def upload(request: Request) -> HttpResponse:
 
 @pages.view
 def preview(request: Request, id: str) -> HttpResponse:
-    """The sheet and the columns are chosen in the address."""
+    """The encoding, the sheet and the columns are chosen in the address."""
     stored = get_object_or_404(Upload, id=storable(id))
-    chosen = {name: request.GET.get(name, "") for name in ("sheet", "header", *source_plans.COLUMNS)}
-    tables = files.read(bytes(stored.data), actions.number(chosen["header"]))
+    chosen = import_forms.chosen(request.GET.dict())
+
+    @functools.cache
+    def read() -> dict[str, Table]:
+        header, encoding = actions.number(chosen["header"]), chosen.get("encoding", "")
+        return files.read(bytes(stored.data), source_plans.REQUIRED, header, encoding)
 
     def act() -> Answer:
         arrival = actions.arrival(request, target=reverse("setup-sources"))
         version = actions.text(request, "version")
-        answer, summary = source_import.submit(arrival, stored.id, tables, chosen, version=version)
+        answer, summary = source_import.submit(arrival, stored.id, read(), chosen, version=version)
         if summary:
             messages.success(request, _("Imported: %(summary)s.") % {"summary": summary})
         elif isinstance(answer, Repeat):
@@ -55,16 +62,21 @@ def preview(request: Request, id: str) -> HttpResponse:
 
     def show(attempted: Attempted) -> HttpResponse:
         context: dict[str, Any] = {"upload": stored}
+        tables = {}
         try:
-            context |= _described(source_plans.plan(*source_plans.choose(tables, chosen)))
+            tables = read()
+            context |= _described(*source_plans.choose(tables, chosen))
         except Invalid as invalid:
             context["undecided"] = str(invalid)
-        return pages.render(request, attempted, "setup/import.html", ColumnsForm(tables, chosen), context)
+        is_text = not bytes(stored.data[:4]).startswith(workbook.SIGNATURES)
+        form = import_forms.ReadingForm(tables, chosen, is_text=is_text)
+        return pages.render(request, attempted, "setup/import.html", form, context)
 
     return actions.handle(request, act, show)
 
 
-def _described(plan: source_plans.Plan) -> dict[str, Any]:
+def _described(table: Table, columns: dict[str, int]) -> dict[str, Any]:
+    plan = source_plans.plan(table, columns)
     titles = {
         "wrong": _("Wrong"),
         "renamed": _("Renamed"),
@@ -75,4 +87,11 @@ def _described(plan: source_plans.Plan) -> dict[str, Any]:
     groups = [
         (kind, title, len(plan.rows[kind]), plan.rows[kind][:ROWS_SHOWN]) for kind, title in titles.items()
     ]
-    return {"plan": plan, "groups": groups, "wrong": len(plan.rows["wrong"])}
+    return {
+        "plan": plan,
+        "groups": groups,
+        "wrong": len(plan.rows["wrong"]),
+        "encoding": delimited.encoding_name(table.encoding),
+        "accented": table.accented(columns.values()),
+        "ignored": ", ".join(source_plans.ignored(table, columns)),
+    }

@@ -14,12 +14,14 @@ from accounts.folding import fold
 from records.catalog import search
 from records.imports.files import refusal
 from records.models import Source
-from records.sheets import reader
-from records.sheets.reader import DATE, Table
+from records.sheets import cells, reader
+from records.sheets.cells import DATE
+from records.sheets.reader import Table
 from records.values.content import fingerprint
 from records.values.text import text_problem
 
 COLUMNS = ("code", "name", "area", "active")
+REQUIRED = ("code", "name")
 MAKE_CODES = "(make codes)"
 NO_COLUMN = "(none)"
 _ACTIVE = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
@@ -99,7 +101,7 @@ def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
             raise refusal(_("Two columns are headed %(heading)s.") % {"heading": wanted})
         if places:
             found[name] = places[0]
-        elif name in ("code", "name") or chosen.get(name):
+        elif name in REQUIRED or chosen.get(name):
             text = _("No column is headed %(heading)s. The headings are: %(all)s.")
             advice = (
                 _("Choose its column, or have codes made.") if name == "code" else _("Choose its column.")
@@ -109,9 +111,20 @@ def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
     return found
 
 
+def ignored(table: Table, columns: dict[str, int]) -> list[str]:
+    """The columns that are not imported, by heading."""
+    headings = {index: cell.removeprefix(DATE) for index, cell in enumerate(table.header) if cell}
+    filled = {index for _number, row in table.rows for index, cell in enumerate(row) if cell}
+    return [
+        headings.get(index) or _("column %(letter)s") % {"letter": reader.column_letter(index)}
+        for index in sorted((filled | headings.keys()) - set(columns.values()))
+    ]
+
+
 def plan(table: Table, columns: dict[str, int]) -> Plan:
     known = {source.code: source for source in Source.objects.all()}
-    rows = [_row(number, cells, len(table.header), columns, known) for number, cells in table.rows]
+    width = table.width
+    rows = [_row(number, row, width, columns, known) for number, row in table.rows]
     if "code" in columns:
         _check_codes(rows, known)
     else:
@@ -122,17 +135,19 @@ def plan(table: Table, columns: dict[str, int]) -> Plan:
     return found
 
 
-def _row(number: int, cells: list[str], width: int, columns: dict[str, int], known: dict[str, Source]) -> Row:
-    typed = {
-        name: " ".join(cells[index].split()) if index < len(cells) else "" for name, index in columns.items()
-    }
+def _row(number: int, row: list[str], width: int, columns: dict[str, int], known: dict[str, Source]) -> Row:
+    given = {name: row[index] if index < len(row) else "" for name, index in columns.items()}
+    if "active" in given:
+        given["active"] = cells.value(given["active"])
+    typed = {name: " ".join(cell.split()) for name, cell in given.items()}
     before = known.get(typed.get("code", ""))
     source = copy(before) if before else Source()
     for name in typed.keys() & _LONGEST.keys():
         setattr(source, name, typed[name].removeprefix(DATE))
     source.active = _ACTIVE.get(typed.get("active", "").lower(), source.active)
-    problem = next(_problems(typed, source), "")
-    if any(cells[width:]):
+    spoiled = (f"{name}: {problem}" for name, cell in given.items() if (problem := cells.problem(cell)))
+    problem = next(itertools.chain(spoiled, _problems(typed, source)), "")
+    if any(row[width:]):
         problem = _(
             "It has more cells than the header. Put quotation marks around text that holds a separator."
         )
@@ -145,7 +160,7 @@ def _problems(typed: dict[str, str], source: Source) -> Iterator[str]:
             yield _(
                 "The spreadsheet turned the %(column)s into a date or a rounded number. Make it text."
             ) % {"column": name}
-        elif not text and name in ("code", "name"):
+        elif not text and name in REQUIRED:
             yield _("The %(column)s is empty.") % {"column": name}
         elif name == "active" and text and text.lower() not in _ACTIVE:
             yield _("active must be yes or no, not %(text)s.") % {"text": text[:40]}
@@ -173,7 +188,9 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
             text = _("%(code)s is the code %(other)s, written another way. Use that one, or a new code.")
             row.problem = row.problem or text % {"code": code, "other": twin}
         elif row.kind in ("new", "renamed") and code.isdecimal() and (other := padded.get(code.lstrip("0"))):
-            text = _("%(code)s looks like the source %(other)s, but for its zeros. Make the column text.")
+            text = _(
+                "%(code)s looks like the source %(other)s, but for its zeros. Use that one, or a new code."
+            )
             row.problem = row.problem or text % {"code": code, "other": other}
 
 
@@ -182,7 +199,7 @@ def _make_codes(rows: list[Row], table: Table, columns: dict[str, int], known: d
     made = {source.origin: source for source in known.values() if source.origin}
     seen: Counter[str] = Counter()
     for row, (_number, its_cells) in zip(rows, table.rows, strict=True):
-        whole = "\0".join(sorted(map(_comparable, filter(None, its_cells))))
+        whole = "\0".join(sorted(map(_comparable, filter(None, map(cells.value, its_cells)))))
         seen[whole] += 1
         row.source.origin = hashlib.sha256(f"{seen[whole]} {whole}".encode(errors="replace")).hexdigest()
         if before := made.pop(row.source.origin, None):

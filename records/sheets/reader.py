@@ -1,124 +1,144 @@
 """From a file as people save it to a header and rows of text."""
 
-import csv
 import io
-import json
+import itertools
 import re
 import statistics
-import subprocess
-import sys
-import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from typing import IO
 
-import charset_normalizer
-import clevercsv
 from django.utils.translation import gettext as _
 
-from records.values.text import tidy
+from records.sheets import cells, delimited, workbook
+from records.sheets.limits import LONGEST_GAP, MOST_COLUMNS, Limits, Unreadable
 
-LARGEST_FILE = 20 * 2**20
-LARGEST_UNPACKED = 200 * 2**20
-MOST_ROWS = 100_000
+USUAL = Limits()
+LARGEST_FILE = USUAL.megabytes * 2**20
+LARGEST_UNPACKED = USUAL.unpacked_megabytes * 2**20
 HEADER_WITHIN = 30
-DATE = "\0"  # Starts a cell that the spreadsheet has turned into a date.
 
 Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
-
-
-class Unreadable(Exception):
-    """Its text names the cause."""
+Line = tuple[str, int, list[str]]  # A row, after the name of its sheet.
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     rows: list[Row]
+    encoding: str = ""  # A workbook has none.
+
+    @property
+    def width(self) -> int:
+        """A text file's row that is wider than its header was split wrongly. A workbook's cannot be."""
+        if self.encoding:
+            return len(self.header)
+        return max([len(self.header), *(len(row) for _number, row in self.rows)])
+
+    def accented(self, columns: Collection[int]) -> list[str]:
+        """A few cells that would read otherwise in another encoding, for a person to check."""
+        if not self.encoding:
+            return []
+        given = (row[index] for _number, row in self.rows for index in columns if index < len(row))
+        return list(itertools.islice((cell[:40] for cell in given if not cell.isascii()), 3))
 
 
-def read(data: bytes, header_row: int = 0) -> dict[str, Table]:
-    """Each sheet that has anything in it. A text file is one sheet with no name."""
-    if len(data) > LARGEST_FILE:
-        raise Unreadable(_("The limit for a file is 20 MB."))
-    is_workbook = data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
-    sheets: Mapping[str, Iterable[list[str]]] = _workbook(data) if is_workbook else {"": _delimited(data)}
-    tables = {name: _table(rows, header_row) for name, lines in sheets.items() if (rows := _filled(lines))}
-    if not tables:
+@dataclass(frozen=True)
+class Sheet:
+    """A table whose rows are read as they are taken, once, and before the next sheet is."""
+
+    name: str
+    header: list[str]
+    rows: Iterator[Row]
+    encoding: str
+
+
+def read(data: bytes, headings: Collection[str], header_row: int = 0, encoding: str = "") -> dict[str, Table]:
+    """Each sheet that has anything in it, whole."""
+    found = sheets(io.BytesIO(data), headings, header_row, encoding)
+    return {sheet.name: Table(sheet.header, list(sheet.rows), sheet.encoding) for sheet in found}
+
+
+def sheets(
+    file: IO[bytes],
+    headings: Collection[str],
+    header_row: int = 0,
+    encoding: str = "",
+    limits: Limits = USUAL,
+) -> Iterator[Sheet]:
+    """A text file is one sheet with no name. The expected `headings` help to find the header.
+
+    `Unreadable` may be raised at any row.
+    """
+
+    def named(row: list[str]) -> int:
+        return len(set(headings) & set(map(heading, row)))
+
+    if file.seek(0, io.SEEK_END) > limits.megabytes * 2**20:
+        raise Unreadable(_("The limit for a file is %(n)s MB.") % {"n": limits.megabytes})
+    file.seek(0)
+    is_workbook = file.read(4) in workbook.SIGNATURES
+    file.seek(0)
+    if is_workbook:
+        encoding, lines = "", workbook.rows(file, limits)
+    else:
+        encoding = encoding or delimited.find_encoding(file)
+        lines = (("", *row) for row in delimited.rows(file, encoding, named))
+    first = []
+    with closing(lines):
+        for name, its_lines in itertools.groupby(_filled(lines, limits), key=lambda line: line[0]):
+            rows = ((number, row) for _name, number, row in its_lines)
+            first = list(itertools.islice(rows, 100))
+            at = _header_place(first, header_row, named)
+            below = _counted(itertools.chain(first[at + 1 :], rows), limits)
+            yield Sheet(name, first[at][1], below, encoding)
+    if not first:
         raise Unreadable(_("The file is empty."))
-    return tables
 
 
 def heading(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", cell.lower()))
 
 
-def _workbook(data: bytes) -> dict[str, list[list[str]]]:
-    try:
-        if data.startswith(b"PK"):
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            if sum(part.file_size for part in parts) > LARGEST_UNPACKED:
-                raise Unreadable(_("The workbook unpacks to more than 200 MB."))
-        reader = [sys.executable, "-P", "-m", "records.sheets.workbook"]
-        return dict(
-            json.loads(subprocess.run(reader, input=data, capture_output=True, check=True, timeout=60).stdout)
-        )
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, subprocess.SubprocessError):
-        text = _(
-            "The workbook is damaged, has a password, or has cells far outside its table. "
-            "Save the table as CSV."
-        )
-        raise Unreadable(text) from None
+def column_letter(index: int) -> str:
+    """As a spreadsheet names the column: A for 0."""
+    before, last = divmod(index, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def _delimited(data: bytes) -> Iterator[list[str]]:
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise Unreadable(
-            _("This is not CSV in UTF-8, UTF-16 or Windows-1252, nor an xlsx, xls or ods workbook.")
-        )
-    dialect = clevercsv.Sniffer().sniff(text[:16384], delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ","
-    lines, done = (
-        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True),
-        0,
-    )
-    try:
-        for cells in lines:
-            done += 1
-            yield cells
-    except csv.Error:
-        raise Unreadable(
-            _("Row %(row)s has a quotation mark that is not closed properly.") % {"row": done + 1}
-        ) from None
+def _filled(lines: Iterable[Line], limits: Limits) -> Iterator[Line]:
+    above = cell_count = characters = 0
+    for sheet, number, raw in lines:
+        cell_count += len(raw) - raw.count("")
+        characters += len(raw) + sum(map(len, raw))  # As in CSV, so that empty cells count too.
+        if cell_count > limits.cells or characters > limits.characters:
+            text = _("The limit is %(cells)s cells and %(characters)s characters. Leave out unused columns.")
+            raise Unreadable(text % {"cells": f"{limits.cells:,}", "characters": f"{limits.characters:,}"})
+        row = [cell and cells.clean(cell) for cell in raw]
+        if not any(row):
+            continue
+        if any(row[MOST_COLUMNS:]) or number - above > LONGEST_GAP:
+            last = max(index for index, cell in enumerate(row) if cell)
+            place = f"{sheet}!{column_letter(last)}{number}".removeprefix("!")
+            raise Unreadable(_("The cell %(place)s is far outside its table. Delete it.") % {"place": place})
+        above = number
+        yield sheet, number, row[:MOST_COLUMNS]
 
 
-def _filled(lines: Iterable[list[str]]) -> list[Row]:
-    rows: list[Row] = []
-    for number, cells in enumerate(lines, 1):
-        if any(tidied := [_cell(cell) for cell in cells] if any(cells) else []):
-            rows.append((number, tidied))
-        if len(rows) > MOST_ROWS + HEADER_WITHIN:
-            break
-    return rows
+def _counted(rows: Iterator[Row], limits: Limits) -> Iterator[Row]:
+    yield from itertools.islice(rows, limits.rows)
+    if next(rows, None):
+        raise Unreadable(_("The limit is %(n)s rows.") % {"n": f"{limits.rows:,}"})
 
 
-def _cell(text: str) -> str:
-    """Without the wrapping that keeps it text in a spreadsheet, as our own exports have it."""
-    wrapped = re.fullmatch(r"""="([^"]*)"|'([-=+@].*)""", text := tidy(text), re.DOTALL)
-    return (wrapped[1] or wrapped[2] or "") if wrapped else text
+def _header_place(rows: list[Row], header_row: int, named: Callable[[list[str]], int]) -> int:
+    """Below any title: the row asked for, the first that names our columns, or the first as full as most."""
 
-
-def _table(rows: list[Row], header_row: int) -> Table:
     def likeness(index: int) -> tuple[bool, ...]:
-        number, cells = rows[index]
-        known = len({"code", "name"} & set(map(heading, cells)))
-        return number == header_row, known == 2, sum(map(bool, cells)) >= usual_width, known == 1
+        number, row = rows[index]
+        known = named(row)
+        return number == header_row, known >= 2, sum(map(bool, row)) >= usual_width, known == 1
 
-    # Below any title: the row asked for, the first that names our columns, or the first as full as most.
-    usual_width = statistics.median_high(sum(map(bool, cells)) for _number, cells in rows[:100])
-    at = max(range(min(len(rows), HEADER_WITHIN)), key=likeness)
-    if len(rows) - at - 1 > MOST_ROWS:
-        raise Unreadable(_("The limit is 100,000 rows."))
-    return Table(rows[at][1], rows[at + 1 :])
+    usual_width = statistics.median_high(sum(map(bool, row)) for _number, row in rows)
+    return max(range(min(len(rows), HEADER_WITHIN)), key=likeness)

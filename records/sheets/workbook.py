@@ -1,69 +1,68 @@
-"""Read a workbook on standard input and write its sheets as JSON.
+"""The rows of a workbook, from the program in `workbooks`, as it reads them."""
 
-It is a program of its own so that its memory can be capped: one stray cell in a sheet's far corner
-makes the reader ask for gigabytes, and abort.
-"""
-
-import io
 import json
-import re
-import resource
+import shutil
+import signal
+import subprocess
 import sys
+import tempfile
 import zipfile
-from contextlib import suppress
-from datetime import date, time, timedelta
+from collections.abc import Generator
+from typing import IO
 
-import openpyxl
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from django.utils.translation import gettext as _
 
-MEMORY = 2**30
+from records.sheets.cells import Formatted
+from records.sheets.limits import Limits, Unreadable
+from records.sheets.workbooks import TOO_BIG
 
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        if abs(cell) >= 1e15:  # A spreadsheet keeps only fifteen digits.
-            return f"{cell:E}"
-        return str(int(cell)) if cell.is_integer() else repr(cell)
-    return f"\0{cell}" if isinstance(cell, date | time | timedelta) else str(cell)
+SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def _has_padded_numbers(data: bytes) -> bool:
-    with suppress(zipfile.BadZipFile, KeyError):
-        return bool(re.search(rb'formatCode="00+"', zipfile.ZipFile(io.BytesIO(data)).read("xl/styles.xml")))
-    return False
+def rows(file: IO[bytes], limits: Limits) -> Generator[tuple[str, int, list[str]], None, None]:
+    """Those that hold something, each with its sheet's name and its number."""
+    _check_unpacked_size(file, limits)
+    program = [sys.executable, "-P", "-m", "records.sheets.workbooks", str(limits.seconds)]
+    with tempfile.TemporaryFile() as copy:
+        file.seek(0)
+        shutil.copyfileobj(file, copy)
+        copy.seek(0)
+        with subprocess.Popen(
+            program, stdin=copy, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as child:
+            try:
+                for line in child.stdout or ():
+                    if line.endswith(b"\n"):  # One that was stopped may leave half a line.
+                        yield _row(line)
+                if status := child.wait():
+                    raise _too_big() if status in (TOO_BIG, -signal.SIGKILL) else _damaged()
+            finally:
+                child.kill()
 
 
-def _pad(sheets: dict[str, list[list[str]]], data: bytes) -> None:
-    """417 in the format 00000 is the code 00417. Only this slower reader sees formats."""
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    for name, rows in sheets.items():
-        for texts, cells in zip(rows, book[name].iter_rows(min_row=1, min_col=1), strict=False):
-            for index, (text, cell) in enumerate(zip(texts, cells, strict=False)):
-                if (
-                    text.isdecimal()
-                    and cell.data_type == "n"
-                    and re.fullmatch("00+", cell.number_format or "")
-                ):
-                    texts[index] = text.zfill(len(cell.number_format))
+def _row(line: bytes) -> tuple[str, int, list[str]]:
+    sheet, number, cells = json.loads(line)
+    return sheet, number, [cell if isinstance(cell, str) else Formatted(*cell) for cell in cells]
 
 
-def main() -> None:
-    with suppress(ValueError, OSError):  # Not every system has this limit.
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    data = sys.stdin.buffer.read()
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {
-        sheet.name: [
-            list(map(_text, row))
-            for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-        ]
-        for sheet in book.sheets_metadata
-        if sheet.visible == SheetVisibleEnum.Visible
-    }
-    if _has_padded_numbers(data):
-        _pad(sheets, data)
-    json.dump(sheets, sys.stdout)
+def _check_unpacked_size(file: IO[bytes], limits: Limits) -> None:
+    file.seek(0)
+    if file.read(2) != b"PK":
+        return
+    try:
+        with zipfile.ZipFile(file) as archive:
+            size = sum(part.file_size for part in archive.infolist())  # No part is read beyond this.
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise _damaged() from None
+    if size > limits.unpacked_megabytes * 2**20:
+        raise Unreadable(_("The workbook unpacks to more than %(n)s MB.") % {"n": limits.unpacked_megabytes})
 
 
-if __name__ == "__main__":
-    main()
+def _too_big() -> Unreadable:
+    return Unreadable(_("The workbook takes too much time or memory to read. Save the table as CSV."))
+
+
+def _damaged() -> Unreadable:
+    return Unreadable(
+        _("The workbook is damaged, has a password, or is not plain xlsx, xls or ods. Save the table as CSV.")
+    )

@@ -1,4 +1,5 @@
-from argparse import ArgumentParser
+import codecs
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from django.core.management import CommandError
@@ -7,7 +8,19 @@ from django.utils import timezone
 from records.history.events import Act
 from records.imports import files, source_import, source_plans
 from records.management.base import SiteCommand
-from records.sheets import reader
+from records.sheets import delimited, reader
+from records.sheets.reader import Table
+from records.values.text import storable
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(
+            f"{name} is not known. Some that are: {', '.join(delimited.ENCODINGS)}"
+        ) from None
+    return codecs.lookup(name).name
 
 
 class Command(SiteCommand):
@@ -27,6 +40,9 @@ class Command(SiteCommand):
             help="if it has none",
         )
         parser.add_argument("--header-row", type=int, default=0, metavar="N", help="if it is not found")
+        parser.add_argument(
+            "--encoding", type=_encoding, metavar="NAME", help="if a CSV file's letters are read wrongly"
+        )
         parser.add_argument("--sheet", default="", help="if the workbook has several")
         parser.add_argument(
             "--preview", action="store_true", help="list what would change, and change nothing"
@@ -34,9 +50,11 @@ class Command(SiteCommand):
 
     def handle(self, *, file: str, preview: bool, **options: Any) -> None:
         with open(file, "rb") as opened:
-            tables = files.read(opened.read(reader.LARGEST_FILE + 1), options["header_row"])
+            data = opened.read(reader.LARGEST_FILE + 1)
+        tables = files.read(data, source_plans.REQUIRED, options["header_row"], options["encoding"] or "")
         table, columns = source_plans.choose(tables, options)
         if preview:
+            self._say_how_it_was_read(tables, table, columns)
             self._preview(source_plans.plan(table, columns))
         else:
             self.progress(f"Checking {len(table.rows):,} rows", len(table.rows))
@@ -46,7 +64,21 @@ class Command(SiteCommand):
                 Act(None, timezone.now()),
                 progress=lambda n, all: self.progress(f"Writing {n:,} of {all:,}", all),
             )
+            self._say_how_it_was_read(tables, table, columns)
             self.stdout.write(plan.summary())
+
+    def _say_how_it_was_read(self, tables: dict[str, Table], table: Table, columns: dict[str, int]) -> None:
+        notes = []
+        if table.encoding:
+            notes.append(f"Read as {delimited.encoding_name(table.encoding)}.")
+        if accented := table.accented(columns.values()):
+            notes.append(f"If these look wrong, choose another with --encoding: {'; '.join(accented)}")
+        if others := [name for name, other in tables.items() if other is not table]:
+            notes.append(f"Sheets that are ignored: {', '.join(others)}.")
+        if ignored := source_plans.ignored(table, columns):
+            notes.append(f"Columns that are ignored: {', '.join(ignored)}.")
+        for note in notes:
+            self.stderr.write(storable(note), style_func=str)
 
     def _preview(self, plan: source_plans.Plan) -> None:
         for kind in ("wrong", "renamed", "changed", "new"):

@@ -41,7 +41,10 @@ def ods(rows):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
     table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
     body = f'<table:table table:name="s">{table}</table:table>'
-    content = f"<office:document-content>{body}</office:document-content>"
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    content = f"<office:document-content {' '.join(spaces)}>{body}</office:document-content>"
     manifest = {"META-INF/manifest.xml": "<manifest:manifest></manifest:manifest>", "content.xml": content}
     return zipped(mimetype="application/vnd.oasis.opendocument.spreadsheet", **manifest)
 

@@ -1,0 +1,47 @@
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+
+from records.sheets.limits import EMPTY_ROWS
+from records.sheets.workbooks import Cell, Row, formats
+
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)["']""")
+
+
+def rows(file: IO[bytes]) -> Iterator[Row]:
+    reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+    for sheet in reader.wb.worksheets:
+        if sheet.sheet_state != "visible":
+            continue
+        with reader.archive.open(parts[sheet.title]) as part:
+            merged = _merged(part)
+        sheet.reset_dimensions()  # The size that it claims may be too small, or vast.
+        for number, found in enumerate(sheet.iter_rows(), 1):
+            if number > EMPTY_ROWS:
+                raise ValueError("No spreadsheet has such a row.")
+            if found:
+                cells = ["" if cell.value is None else _cell(cell) for cell in found]
+                yield Row(sheet.title, number, cells, merged.get(number, {}))
+
+
+def _merged(part: IO[bytes]) -> dict[int, dict[int, int]]:
+    """By their first row. They are listed after the rows, too late for a reader that does not keep those."""
+    merged: dict[int, dict[int, int]] = {}
+    overlap = b""
+    while chunk := part.read(2**20):
+        for cells in _MERGED.findall(overlap + chunk):
+            column, top, _last_column, bottom = range_boundaries(cells.decode())
+            merged.setdefault(top, {})[column - 1] = bottom
+        overlap = chunk[-64:]
+    return merged
+
+
+def _cell(cell: Any) -> Cell:
+    value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
+    return value if cell.data_type == "e" else formats.cell(value, cell.number_format or "")
