@@ -42,7 +42,7 @@ class ReadingForm(SetupForm):
             self._ask_for_columns(tables[sheet], chosen)
 
     def _ask(self, name: str, label: object, choices: list[tuple[str, str]], selected: str) -> None:
-        unchosen = [] if selected in dict(choices) else [("", str(_("Choose…")))]
+        unchosen = [] if selected in dict(choices) else [("", "—")]
         self.fields[name] = forms.ChoiceField(label=str(label), choices=unchosen + choices)
         self.initial[name] = selected
 
