@@ -1,6 +1,7 @@
-"""gunicorn's threaded worker, except that a request gets a thread only once all of it has arrived.
+"""gunicorn's threaded worker, except that no thread ever waits for the network.
 
-On a bad network uploads stall all the time, and each would otherwise hold a thread for good.
+A request gets a thread only once all of it has arrived, and what the client is slow to read is sent after the
+thread has gone. On a bad network both stall all the time, and each would otherwise hold a thread for good.
 """
 
 import re
@@ -17,11 +18,16 @@ from typing import Any
 from gunicorn import http
 from gunicorn.workers.gthread import ThreadWorker
 
+from counterfoil.gunicorn_outlet import Outlet
+
 SILENCE = 30  # Seconds. A request that sends nothing for this long is dropped,
 SLOWEST = 500  # and so is one that falls this far behind so many bytes a second.
 LONGEST_HEAD = 64 * 1024
 LONGEST_BODY = 21 * 2**20  # A longer one is passed on without its body, for the application to refuse.
 MOST_HELD = 64 * 2**20
+STALLED = 300  # Seconds that an answer may go unread. Buffers on the way make a slow reader look stalled.
+LARGE_ANSWER = 8 * 2**20
+MOST_LARGE_ANSWERS = 32  # Each is a file on disk until it has been read.
 _LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*([0-9]{1,18})[ \t]*\r\n", re.IGNORECASE)
 
 
@@ -50,6 +56,7 @@ class Arriving:
 class Worker(ThreadWorker):
     def init_process(self) -> None:
         self.arriving: dict[Any, Arriving] = {}
+        self.leaving: dict[Any, Any] = {}  # Connections still being sent an answer, and how it ended.
         self.swept = self.notified = 0.0
         super().init_process()
 
@@ -62,7 +69,8 @@ class Worker(ThreadWorker):
     def enqueue_req(self, conn: Any) -> None:
         if not conn.initialized:
             conn.initialized, conn.rest = True, b""
-            # Nor may a client that stops reading hold a thread.
+            conn.outlet = Outlet(conn.sock)
+            # For gunicorn's own error pages, which do not go through the outlet.
             conn.sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", SILENCE, 0))
         self._read(conn, Arriving(bytearray(conn.rest)))
 
@@ -113,9 +121,34 @@ class Worker(ThreadWorker):
     def handle_request(self, req: Any, conn: Any) -> Any:
         if conn.last:
             req.force_close()
-        return super().handle_request(req, conn)
+        conn.sock = conn.outlet
+        try:
+            return super().handle_request(req, conn)
+        finally:
+            conn.sock = conn.outlet.sock
 
     def finish_request(self, conn: Any, fs: Any) -> None:
+        if not conn.outlet.parts:
+            return self._answered(conn, fs)
+        large = sum(each.outlet.unsent > LARGE_ANSWER for each in self.leaving)
+        closed = conn.sock.fileno() < 0
+        if closed or (conn.outlet.unsent > LARGE_ANSWER and large >= MOST_LARGE_ANSWERS):
+            return self._drop(conn)
+        self.leaving[conn], conn.outlet.moved = fs, time.monotonic()
+        self.poller.register(conn.sock, selectors.EVENT_WRITE, partial(self._write, conn))
+
+    def _write(self, conn: Any, _socket: object = None) -> None:
+        try:
+            conn.outlet.send_more()
+        except OSError:
+            return self._drop(conn)
+        if not conn.outlet.parts:
+            self.poller.unregister(conn.sock)
+            self._answered(conn, self.leaving.pop(conn))
+        elif time.monotonic() - conn.outlet.moved > STALLED:
+            self._drop(conn)
+
+    def _answered(self, conn: Any, fs: Any) -> None:
         if fs.cancelled() or fs.exception() or not fs.result():
             with suppress(
                 OSError
@@ -135,12 +168,16 @@ class Worker(ThreadWorker):
             idle_at_shutdown = not self.alive and not request.data and now - request.heard > 1
             if request.overdue(now) or idle_at_shutdown:
                 self._drop(conn)
+        for conn in list(self.leaving):
+            if now - conn.outlet.moved > STALLED:
+                self._write(conn)  # There may be room for a little, though too little to wake the poller.
 
     def _stop_waiting(self, conn: Any) -> None:
-        if self.arriving.pop(conn, None):
+        if self.arriving.pop(conn, None) or self.leaving.pop(conn, None):
             self.poller.unregister(conn.sock)
 
     def _drop(self, conn: Any) -> None:
         self._stop_waiting(conn)
         self.nr_conns -= 1
+        conn.outlet.discard()
         conn.close()

@@ -49,6 +49,8 @@ class Compression(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         if not response.streaming and len(response.content) < ONE_PACKET:
             return response
+        if getattr(response, "as_attachment", False):  # It was compressed in its turn, if that was worth it.
+            return response
         return super().process_response(request, response)
 
 

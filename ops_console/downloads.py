@@ -1,35 +1,72 @@
-"""A list's own address, with ?export=csv or xlsx, gives the same rows as a file."""
+"""Files for a person to save. A list's own address, with ?export=csv or xlsx, gives its rows as one."""
 
+import gzip
+import re
 import tempfile
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import IO
 
 from django.forms import BaseForm
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from records.sheets import writer
 from records.sheets.writer import Export
+from records.web import share
+
+CSV = "text/csv; charset=utf-8"
+WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def download(request: HttpRequest, export: Export, filter: BaseForm | None = None) -> HttpResponseBase:
-    """`filter` is the form that chose the rows. If it was not understood there is no file."""
+    """`filter` is the form that chose the rows. If it was not understood there is no file.
+
+    The rows are read in the export's turn, so they should come from a generator.
+    """
     if filter is not None and not filter.is_valid():
         return refusal(filter)
     kind = request.GET["export"]
-    name = f"{export.name}-{timezone.localdate()}.{kind}"
-    if kind == "csv":
-        headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return StreamingHttpResponse(
-            writer.csv_for_people(export), "text/csv; charset=utf-8", headers=headers
-        )
-    if kind != "xlsx":
+    if kind not in ("csv", "xlsx"):
         return _nothing_exported([_("The formats are csv and xlsx.")])
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    writer.xlsx(export, file)
+    return _exported(request, export, kind)
+
+
+@share.heavy
+def _exported(request: HttpRequest, export: Export, kind: str) -> HttpResponseBase:
+    name = f"{export.name}-{timezone.localdate()}.{kind}"
+    with ExitStack() as unless_sent, closing(share.watched(request, export.rows)) as rows:
+        file = unless_sent.enter_context(tempfile.TemporaryFile())
+        if kind == "csv":
+            file.writelines(text.encode() for text in writer.csv_for_people(replace(export, rows=rows)))
+        else:
+            writer.xlsx(replace(export, rows=rows), file)
+        unless_sent.pop_all()
+    return attachment(request, file, name, CSV if kind == "csv" else WORKBOOK, compress=kind == "csv")
+
+
+def attachment(
+    request: HttpRequest, file: IO[bytes], name: str, content_type: str, *, compress: bool = False
+) -> FileResponse:
+    """Send a finished file, and close it. Call it from a function that is `share.heavy`."""
     file.seek(0)
-    workbook = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-    return FileResponse(file, as_attachment=True, filename=name, content_type=workbook)
+    headers = {}
+    if compress and re.search(r"\bgzip\b", request.headers.get("Accept-Encoding", "")):
+        file, headers = _compressed(request, file), {"Content-Encoding": "gzip"}
+    return FileResponse(file, as_attachment=True, filename=name, content_type=content_type, headers=headers)
+
+
+def _compressed(request: HttpRequest, file: IO[bytes]) -> IO[bytes]:
+    with file, ExitStack() as unless_sent:
+        packed = unless_sent.enter_context(tempfile.TemporaryFile())
+        with gzip.GzipFile("", "wb", compresslevel=4, fileobj=packed) as packer:
+            while block := file.read(2**20):
+                share.check(request)
+                packer.write(block)
+        unless_sent.pop_all()
+    packed.seek(0)
+    return packed
 
 
 def refusal(filter: BaseForm) -> HttpResponse:

@@ -1,16 +1,18 @@
-"""Types and sources as a collector gets them: searched on the server, or whole for the phone."""
+"""Types and sources as a collector gets them: searched on the server, or fetched by the phone."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
 from accounts.models import User
-from records.catalog import revision, search
+from records.catalog import changes, revision, search
 from records.models import Source, Type
+from records.web import share
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,28 @@ def suggestions(request: Request) -> HttpResponse:
 
 
 @require_safe
-def types_and_sources(request: Request) -> HttpResponse:
-    version = revision.current()  # Read first, so that a change meanwhile makes the phone ask again.
+def types_and_sources(request: Request) -> HttpResponseBase:
+    """With ?after=, the next piece of what has changed. Without, all of it."""
+    if "after" not in request.GET:
+        large = Source.objects.all()[changes.PIECE :].exists()
+        return share.heavy(_whole)(request) if large else _whole(request)
+    return JsonResponse(_head() | vars(changes.after(request.GET["after"])))
+
+
+def _head() -> dict[str, Any]:
+    """Read before the sources, so that a change meanwhile makes the phone ask again."""
+    version = revision.current()
     types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
+    return {"version": version, "types": list(types)}
+
+
+def _whole(request: Request) -> HttpResponseBase:
+    head = _head()
     sources = Source.objects.filter(active=True).order_by("code").values_list("code", "name", "area")
     merged = defaultdict(list)
     for kept, code in Source.objects.filter(merged_into__active=True).values_list(
         "merged_into__code", "code"
     ):
         merged[kept].append(code)
-    return JsonResponse(
-        {"version": version, "types": list(types), "sources": list(sources), "merged": list(merged.items())}
-    )
+    share.check(request)
+    return JsonResponse(head | {"sources": list(sources), "merged": list(merged.items())})

@@ -1,0 +1,103 @@
+"""The share of the server that heavy answers may take: exports, downloads, the reading of a file.
+
+Each web process makes one at a time, with two more waiting, so the rest of its threads are always free for
+collectors. Mark the function that makes the answer with `heavy`, and in its loop call `check` or read through
+`watched`, so that it stops when the person leaves.
+"""
+
+import socket
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+T = TypeVar("T")
+P = ParamSpec("P")
+R = TypeVar("R", bound=HttpRequest)
+
+WAITING = 2  # Each holds a thread.
+PATIENCE = 20  # Seconds in the queue.
+RETRY_AFTER = 15
+ROWS_BETWEEN_CHECKS = 100
+
+_places = threading.BoundedSemaphore(1 + WAITING)
+_turn = threading.Lock()
+
+
+class Left(Exception):
+    """Nobody is waiting for the answer any more."""
+
+
+class _Busy(Exception):
+    pass
+
+
+def heavy(
+    make: Callable[Concatenate[R, P], HttpResponseBase],
+) -> Callable[Concatenate[R, P], HttpResponseBase]:
+    """It must do all its work before it returns, so no streaming. Check who is asking first."""
+
+    @wraps(make)
+    def in_turn(request: R, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
+        try:
+            with _waited_for(request):
+                return make(request, *args, **kwargs)
+        except _Busy:
+            response = render(request, "busy.html", status=503)
+            response["Retry-After"] = RETRY_AFTER
+            return response
+        except Left:
+            return HttpResponse(status=499)  # What proxies log for this.
+
+    return in_turn
+
+
+@contextmanager
+def _waited_for(request: HttpRequest) -> Iterator[None]:
+    if not _places.acquire(blocking=False):
+        raise _Busy
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while not _turn.acquire(timeout=0.05):
+            check(request)
+            if time.monotonic() > deadline:
+                raise _Busy
+        try:
+            check(request)
+            yield
+        finally:
+            _turn.release()
+    finally:
+        _places.release()
+
+
+def check(request: HttpRequest) -> None:
+    """Raise Left if the connection has closed. A proxy closes its own when the person's does."""
+    if not (connection := request.META.get("gunicorn.socket")):
+        return
+    try:
+        closed = not connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except BlockingIOError:
+        closed = False
+    except OSError:
+        closed = True
+    if closed:
+        raise Left
+
+
+def watched(request: HttpRequest, rows: Iterable[T]) -> Generator[T, None, None]:
+    """The same rows, for as long as somebody wants them."""
+    rows = iter(rows)
+    try:
+        for count, row in enumerate(rows):
+            if count % ROWS_BETWEEN_CHECKS == 0:
+                check(request)
+            yield row
+    finally:
+        if isinstance(rows, Generator):
+            rows.close()  # It may be inside a transaction, which must end on this thread, and now.
