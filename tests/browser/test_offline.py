@@ -242,7 +242,7 @@ def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, ne
     olive.decide(Dispute.objects.get(), "record", source="00418", reason="Mary's son now")
     page.goto("/phone/day")
     expect(page.locator("li", has_text="Corrected by the office")).to_contain_text("Mary's son now")
-    assert [path for _, path, _ in network.seen].count("/phone/catalog") == 1
+    assert [path.partition("?")[0] for _, path, _ in network.seen].count("/phone/catalog") == 1
     assert books(source__code="00418") == {"milk": (1, 12.5)}
 
 

@@ -6,7 +6,6 @@ import select
 import signal
 import socket
 import ssl
-import subprocess
 from contextlib import ExitStack, closing
 
 import httpx
@@ -151,8 +150,6 @@ def test_the_compose_files_processes_work_behind_its_proxy(new_site):
     # Only these differ from the deployment: loopback, no port 80, and a certificate that nothing else trusts.
     local = "admin off\ndefault_bind 127.0.0.1\nskip_install_trust\nauto_https disable_redirects"
     text = (ROOT / "deploy/Caddyfile").read_text().replace("admin off", local)
-    if "2.6.2" in subprocess.check_output([programs.CADDY.require(), "version"], text=True):
-        text = text.replace("request_buffers", "buffer_requests\nmax_buffer_size")  # Its name on Debian.
     (site.home / "Caddyfile").write_text(text)
     site.env |= {"WEB_HOST": "127.0.0.1", "WEB_PORT": str(site.port)} | dict.fromkeys(
         ["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(site.home)
