@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Sum
 
 from records.db import keyset, transactions
 from records.history import events
-from records.models import Dispute, Event, Handover, HandoverLine, Record, Token
+from records.models import Carryover, Dispute, Event, Handover, HandoverLine, Record, Token
 from records.values import fields, keys, quantities
 
 
@@ -36,6 +37,7 @@ def _records(records: list[Record]) -> Iterator[str]:
     history = defaultdict(list)
     for event in Event.objects.filter(record__in=ids, version__isnull=False).order_by("version"):
         history[event.record_id].append(event)
+    skips = set(Carryover.objects.values_list("highest_version", flat=True))
     for record in records:
         name, its_events = f"Record {record.id}", history[record.id]
         derived = record.id == keys.record_id(record.collector, record.key)
@@ -43,12 +45,18 @@ def _records(records: list[Record]) -> Iterator[str]:
             yield f"{name} has an id or receipt that does not derive from its key."
         if spent.get((record.collector_id, record.key), False) not in (record.id, results.get(record.id)):
             yield f"{name} has no token spent on it."
-        if [event.version for event in its_events] != list(range(1, record.version + 1)):
+        if not _unbroken([event.version or 0 for event in its_events], record.version, skips):
             yield f"{name} does not have one event for each version."
         elif differing := _differing(record, its_events[-1]):
             yield f"{name} differs from its last event in {', '.join(differing)}."
         if not _signed_for(record, signed[record.id]):
             yield f"{name} does not agree with its handovers."
+
+
+def _unbroken(versions: list[int], last: int, skips: set[int]) -> bool:
+    """From 1 to the last, one by one, but for a skip over those that a restore lost."""
+    steps = all(after - 1 == before or after - 1 in skips for before, after in pairwise(versions))
+    return versions[:1] == [1] and versions[-1] == last and steps
 
 
 def _signed_for(record: Record, lines: list[HandoverLine]) -> bool:
