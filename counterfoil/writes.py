@@ -40,6 +40,10 @@ REGISTER = {
         "Approves, corrects, voids or reinstates the selected records", "A later change undone", Guard.VERSION
     ),
     "ops-dispute": Write("Decides a dispute", "A second record, or both twins voided", Guard.VERSION),
+    "ops-bulk-choose": Write(
+        "Keeps the preview of a decision for many", "One unused preview, purged later", Guard.REPEATABLE
+    ),
+    "ops-bulk": Write("Decides many disputes", "Second records, or every twin voided", Guard.VERSION),
     "ops-reopen": Write("Reverses a decision", "A later decision reversed", Guard.VERSION),
     "ops-sign": Write("Signs a handover", "The same money signed for twice", Guard.VERSION),
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),

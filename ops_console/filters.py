@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 import django_filters as filters
@@ -184,8 +185,17 @@ class Disputes(FilterSet):
     kind = choice("kind", _("Kind"), Dispute.Kind.choices)
     collector = person("collector")
     type = of_type()
+    source = filters.CharFilter(label=_("Source code"), method="from_source")
     since = Since("opened_at")
     until = Until("opened_at")
+
+    def kept(self) -> str:
+        """For a link that keeps the filter, and drops the page, whose rows may be decided by then."""
+        chosen = {name: text for name, text in self.data.items() if text and name in self.filters}
+        return f"?{urlencode(chosen)}" if chosen else ""
+
+    def from_source(self, rows: QuerySet, name: str, code: str) -> QuerySet:
+        return rows.filter(source__in=search.by_code(code))
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
         return rows.filter(key_or_receipt(text) | Q(record__in=records_under(text)))

@@ -1,6 +1,17 @@
 from django.urls import include, path
 
-from ops_console.views import disputes, handovers, jobs, overview, phones, records, slips, tokens, totals
+from ops_console.views import (
+    bulk_decisions,
+    disputes,
+    handovers,
+    jobs,
+    overview,
+    phones,
+    records,
+    slips,
+    tokens,
+    totals,
+)
 
 urlpatterns = [
     path("", overview.overview, name="ops"),
@@ -16,6 +27,8 @@ urlpatterns = [
     path("records/<uuid:id>/", records.detail, name="ops-record"),
     path("records/<uuid:id>/correct/", records.correct, name="ops-correct"),
     path("disputes/", disputes.index, name="ops-disputes"),
+    path("disputes/together/", bulk_decisions.choose, name="ops-bulk-choose"),
+    path("disputes/together/<uuid:id>/", bulk_decisions.detail, name="ops-bulk"),
     path("disputes/<uuid:id>/", disputes.detail, name="ops-dispute"),
     path("disputes/<uuid:id>/next/", disputes.next_one, name="ops-next"),
     path("disputes/<uuid:id>/reopen/", disputes.reopen, name="ops-reopen"),

@@ -9,6 +9,7 @@ from records.history import feed
 from records.models import Phone, Token
 from records.outbox import deliveries
 from tests.helpers import endpoint, entry, phone_link, uploaded
+from tests.records.ledger.test_bulk_decisions import preview
 
 
 def routes(patterns=None, prefix=""):
@@ -51,6 +52,7 @@ def furnished(cast):
         "ops-retire-phone": [Phone.objects.get().id],
         "record-form": [amina.form()["token"]],
         "ops-token": [Token.objects.get(key=dispute.key).id],
+        "ops-bulk": [preview(olive, "record").context["bulk"].id],
         "ops-slip": [amina.user.id],
         "ops-sign": [amina.user.id, record.type_id],
         "ops-handover": [signed.split("/")[-2]],
@@ -58,5 +60,8 @@ def furnished(cast):
         **{name: [record.id] for name in ("receipt", "report", "ops-record", "ops-correct")},
         **{name: [dispute.id] for name in ("dispute", "ops-dispute", "ops-next", "ops-reopen")},
     }
-    queries = {"ops-selected": {"action": "correct", "rows": f"{record.id}.1"}}
+    queries = {
+        "ops-selected": {"action": "correct", "rows": f"{record.id}.1"},
+        "ops-bulk-choose": {"scope": "all"},
+    }
     return {name: reverse(name, args=ids.get(name), query=queries.get(name)) for name in routes()}

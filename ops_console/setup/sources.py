@@ -1,6 +1,10 @@
+from contextlib import suppress
+
+from django.db import OperationalError
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Request
@@ -10,9 +14,9 @@ from ops_console.setup.forms import MergeForm
 from records.catalog import edits, search
 from records.catalog.forms import SourceForm
 from records.db import keyset
-from records.guard.answers import Answer
-from records.ledger import merges
-from records.models import Source
+from records.guard.answers import Answer, First
+from records.ledger import lookalikes, merges
+from records.models import Dispute, Source
 from records.reports import exports
 from records.values.text import storable
 from records.web import actions
@@ -20,7 +24,11 @@ from records.web.actions import Attempted
 
 
 def _save(request: Request, id: int | None) -> Answer:
-    return edits.submit_source(actions.arrival(request, target=reverse("setup-sources")), id, request.POST)
+    answer = edits.submit_source(actions.arrival(request, target=reverse("setup-sources")), id, request.POST)
+    if isinstance(answer, First) and request.POST.get("shared"):
+        with suppress(OperationalError):  # The worker closes whatever this leaves.
+            lookalikes.close_shared(now=timezone.now())
+    return answer
 
 
 def _saved(request: Request) -> str:
@@ -59,6 +67,7 @@ def detail(request: Request, id: int) -> HttpResponse:
         merging = MergeForm({"into": into.code if into else storable(code)})
         merging.show({"into": _("No other source has this code.")} if code else {})
         context = {"source": source, "records": source.records.count(), "into": into, "merging": merging}
+        context["lookalikes"] = Dispute.objects.flags().open().filter(source=source).count()
         form = SourceForm(pages.typed(request, "name"), source)
         return pages.render_edit(request, attempted, "setup/source.html", form, context)
 

@@ -15,7 +15,7 @@ from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard import attempts
 from records.guard.answers import Answer
-from records.ledger import decisions, notes, proposals, two_people
+from records.ledger import decisions, lookalikes, notes, proposals, two_people
 from records.models import Dispute, Record, Token
 from records.reports import exports
 from records.values.content import Content
@@ -31,7 +31,12 @@ def index(request: Request) -> HttpResponseBase:
     filter = filters.Disputes(request.GET, Dispute.objects.in_full())
     if "export" in request.GET:
         return downloads.download(request, exports.disputes_for_people(filtered(filter)), filter.form)
-    return render(request, "ops/disputes.html", listing(request, filter, ORDER))
+    context = listing(request, filter, ORDER) | {
+        "filters": filter.kept(),
+        "open": filtered(filter).filter(state=Dispute.State.OPEN).count(),
+        "crowded": lookalikes.crowded_sources(),
+    }
+    return render(request, "ops/disputes.html", context)
 
 
 @require_safe

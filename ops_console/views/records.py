@@ -9,9 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import downloads, filters
+from ops_console import downloads, filters, ticks
 from ops_console.views.lists import filtered, listing
-from records.db import keyset
 from records.guard.answers import Answer
 from records.ledger import amendments, two_people
 from records.ledger.amendments import Action
@@ -140,13 +139,6 @@ def selected(request: Request) -> HttpResponse:
 
 def _selection(given: QueryDict) -> tuple[Action, dict[UUID, int]]:
     try:
-        rows = (row.split(".") for row in given.getlist("rows")[: keyset.PAGE + 1])
-        action, seen = (
-            Action(given.get("action", "")),
-            {UUID(id): actions.number(version) for id, version in rows},
-        )
+        return Action(given.get("action", "")), ticks.read(given)
     except ValueError:
         raise BadRequest("Not a selection.") from None
-    if len(seen) > keyset.PAGE:
-        raise BadRequest("More rows than a page has.")
-    return action, seen

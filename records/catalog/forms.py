@@ -116,8 +116,13 @@ class SourceForm(CatalogForm):
 
     class Meta:
         model = Source
-        fields = ["code", "name", "area"]
-        help_texts = {"code": _("Permanent"), "area": _("Optional")}
+        fields = ["code", "name", "area", "shared"]
+        labels = {"shared": _("Shared: leave it out of look-alikes")}
+        help_texts = {
+            "code": _("Permanent"),
+            "area": _("Optional"),
+            "shared": _("For one that stands for many people, like “walk-in”."),
+        }
 
     def __init__(self, typed: Typed | None, row: Source) -> None:
         super().__init__(typed, row)

@@ -1,7 +1,7 @@
 """Deciding disputes, and reversing a decision."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import Q
@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 
 from records.guard.answers import Answer, Invalid, Outcome, Stale
 from records.guard.once import once
-from records.guard.spend import Plan, spend
-from records.guard.tokens import Arrival, Claim
+from records.guard.tokens import Arrival
 from records.history.events import Act
 from records.ledger import (
     amendments,
@@ -18,29 +17,26 @@ from records.ledger import (
     disputes,
     lookalikes,
     notes,
-    plans,
     proposals,
-    ranges,
     readings,
+    settlements,
     slips,
     two_people,
 )
-from records.models import Channel, Dispute, Record, Token
-from records.values import fields, times
+from records.models import Dispute, Record
+from records.values import fields
 from records.values.content import Content, fingerprint
-from records.values.fields import Values
 
 Kind = Dispute.Kind
 Decision = Dispute.Decision
 
-_DECISIONS = {
+BY_KIND = {
     Kind.CONFLICT: [Decision.RECORD, Decision.CORRECT, Decision.DISCARD],
     Kind.REFERENCE: [Decision.RECORD, Decision.CORRECT, Decision.DISCARD],
     Kind.INVALID: [Decision.RECORD, Decision.DISCARD],
     Kind.LOOKALIKE: [Decision.BOTH_REAL, Decision.VOID_RECORD, Decision.VOID_TWIN],
     Kind.REPORTED: [Decision.APPLY, Decision.DECLINE],
 }
-_CHANGING = (Decision.CORRECT, Decision.VOID_RECORD, Decision.VOID_TWIN, Decision.APPLY)
 
 
 def possible(dispute: Dispute) -> list[Decision]:
@@ -49,8 +45,15 @@ def possible(dispute: Dispute) -> list[Decision]:
         return [over]
     can_change = dispute.record and dispute.record.live
     return [
-        decision for decision in _DECISIONS[Kind(dispute.kind)] if can_change or decision not in _CHANGING
+        decision
+        for decision in BY_KIND[Kind(dispute.kind)]
+        if can_change or decision not in settlements.CHANGING
     ]
+
+
+def require_possible(dispute: Dispute, decision: str) -> None:
+    if decision not in possible(dispute):
+        raise settlements.Unfit({"decision": _("Choose a decision.")})
 
 
 def involved(dispute: Dispute) -> dict[str, Record]:
@@ -73,17 +76,10 @@ def decide(
     """`seen` has the version of each record `involved`; `mended` replaces the held content."""
 
     def effect() -> Outcome:
-        dispute = disputes.take(id, version, Dispute.State.OPEN)
-        as_seen = {record.id: seen.get(record.id, 0) for record in involved(dispute).values()}
-        locked = {record.id: record for record in amendments.lock(as_seen)}
-        dispute.record, dispute.twin = (
-            locked.get(id) if id else None for id in (dispute.record_id, dispute.twin_id)
+        act = Act(arrival.actor, arrival.now, reason)
+        carry_out(
+            act, id, version=version, seen=seen, decision=decision, mend=lambda dispute: mended, sure=sure
         )
-        act = two_people.allow(Act(arrival.actor, arrival.now, reason, dispute), *two_people.parties(dispute))
-        if decision not in possible(dispute):
-            raise Invalid({"decision": _("Choose a decision.")})
-        readings.require_reason(reason)
-        _settle(dispute, Decision(decision), proposals.of(dispute, now=act.now, mended=mended), act, sure)
         return Outcome(dispute_id=id)
 
     sent = {
@@ -93,6 +89,30 @@ def decide(
         "mended": mended and mended.fingerprint(),
     }
     return once(arrival, fingerprint("decide", str(id), sent), effect)
+
+
+def carry_out(
+    act: Act,
+    id: UUID,
+    *,
+    version: int,
+    seen: Mapping[UUID, int],
+    decision: str,
+    mend: Callable[[Dispute], Content | None],
+    sure: str | None,
+) -> settlements.Change:
+    """One operator's decision, alone or among many, in a transaction that a refusal must undo."""
+    dispute = disputes.take(id, version, Dispute.State.OPEN)
+    as_seen = {record.id: seen.get(record.id, 0) for record in involved(dispute).values()}
+    locked = {record.id: record for record in amendments.lock(as_seen)}
+    dispute.record, dispute.twin = (
+        locked.get(id) if id else None for id in (dispute.record_id, dispute.twin_id)
+    )
+    act = two_people.allow(replace(act, dispute=dispute), *two_people.parties(dispute))
+    require_possible(dispute, decision)
+    readings.require_reason(act.reason)
+    proposed = proposals.of(dispute, now=act.now, mended=mend(dispute))
+    return settlements.settle(dispute, Decision(decision), proposed, act, sure)
 
 
 def can_answer(dispute: Dispute, user_id: int) -> bool:
@@ -116,9 +136,10 @@ def answer(
         act = Act(arrival.actor, arrival.now, dispute=dispute)
         if meant == "another":
             content = dispute.content if reference is None else dispute.content.but(reference=reference)
-            _settle(dispute, Decision.RECORD, proposals.of(dispute, now=act.now, mended=content), act, sure)
+            proposed = proposals.of(dispute, now=act.now, mended=content)
+            settlements.settle(dispute, Decision.RECORD, proposed, act, sure)
         elif meant == "mistake":
-            _settle(dispute, Decision.DISCARD, dispute, act, sure)
+            settlements.settle(dispute, Decision.DISCARD, dispute, act, sure)
         elif meant == "correction" and dispute.record:
             disputes.change("answered", dispute, act, meant_as_correction=True)
         else:
@@ -132,6 +153,9 @@ def why_final(dispute: Dispute) -> str:
     """Why its decision cannot be reversed, or nothing."""
     if dispute.decision in (Decision.UNLIKE, Decision.ONE_VOID):
         return _("If the two become alike again, they are flagged again.")
+    on_shared_source = dispute.twin and dispute.record and dispute.record.source.shared
+    if dispute.decision == Decision.SHARED or (dispute.decision == Decision.BOTH_REAL and on_shared_source):
+        return _("A shared source is left out of look-alikes. A duplicate can be voided from its own page.")
     if dispute.decision == Decision.TAKEN_BACK:
         return _("The collector took this request back, and may make another.")
     if dispute.kind == Kind.REPORTED and dispute.record and change_requests.open_about(dispute.record):
@@ -167,84 +191,12 @@ def reopen(arrival: Arrival, id: UUID, *, version: int, reason: str) -> Answer:
     return once(arrival, fingerprint("reopen", str(id), {"version": version, "reason": reason}), effect)
 
 
-def _settle(dispute: Dispute, decision: Decision, proposed: Dispute, act: Act, sure: str | None) -> None:
-    earlier = proposals.recorded_before(dispute)
-    if decision in (Decision.DISCARD, Decision.CORRECT) and earlier and earlier.live:
-        text = _("This counts as the record %(receipt)s. Void that first.")
-        raise Invalid({"": text % {"receipt": earlier.receipt}})
-    result = dispute.twin if decision is Decision.VOID_TWIN else dispute.record
-    if decision is Decision.RECORD:
-        result = _record(dispute, proposed.content, earlier, act)
-        ranges.ask([result.amount], sure)
-    elif decision not in _CHANGING or not result:
-        result = None
-    elif dispute.submitted:
-        _correct(result, proposed, act, sure)
-    else:
-        amendments.void(result, act)
-    made = dispute.events.filter(record=result, version__isnull=False, at=act.now)
-    version = made.values_list("version", flat=True).first()
-    # A look-alike keeps the content that was judged: only that stays unraised.
-    judged = disputes.listed_as(dispute.record) if dispute.record and dispute.twin else {}
-    disputes.close(dispute, decision, act, result=result, result_version=version, **judged)
-    if result:
-        lookalikes.follow([result.id], now=act.now)
-
-
-def _correct(record: Record, proposed: Dispute, act: Act, sure: str | None) -> None:
-    content, before = proposed.content, record.amount
-    if not (content["collected_at"] or proposals.shares_time(proposed)):
-        content = content.but(collected_at=times.iso(proposed.collected_at))
-    amendments.correct(record, amendments.read_correction(record, content, now=act.now).values(), act)
-    if record.amount != before:
-        ranges.ask([record.amount], sure)
-
-
-def _record(dispute: Dispute, content: Content, earlier: Record | None, act: Act) -> Record:
-    by_operator = bool(act.actor and act.actor.is_operator)
-    read = partial(readings.read, now=act.now, blank_time=dispute.collected_at, retired_ok=by_operator)
-    values = read(content).values()
-    # If the office mended it, the record is not what the collector sent, and every screen says so.
-    mended = act.actor != dispute.collector and values != read(dispute.content).found
-    try:
-        if not earlier:
-            return _insert(dispute, values, act, mended=mended)
-        if earlier.live:
-            amendments.correct(earlier, values, act)
-        else:
-            amendments.reinstate(earlier, act, **values, corrected=mended or earlier.corrected)
-    except slips.Taken as taken:
-        if not slips.is_same(taken.holder, values):
-            raise
-        text = _("This slip is recorded already as %(receipt)s, with the same amount and day. Discard it.")
-        raise Invalid({"": text % {"receipt": taken.holder.receipt}}) from None
-    return earlier
-
-
-def _insert(dispute: Dispute, values: Values, act: Act, *, mended: bool) -> Record:
-    collector, key = dispute.collector, proposals.key_of_record(dispute)
-    marks = {"corrected": True, "reason": act.reason} if mended else {}
-    on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
-    entered_by = dispute.opened_by if on_paper else None
-    record, event = plans.new_record(
-        values, act, collector=collector, key=key, entered_by=entered_by, **marks
-    )
-    with slips.claimed_by(record):
-        record.save(force_insert=True)
-    event.save()
-    if key != dispute.key:
-        arrival = Arrival(user=collector, key=key, now=act.now, channel=Channel.CONSOLE)
-        if not spend([Plan(Claim(arrival, dispute.fingerprint), plans.outcome_of(record))]):
-            raise Stale
-    return record
-
-
 def _undo(record: Record, version: int, act: Act) -> None:
     made = record.events.get(version=version)
     if made.type == "record.corrected":
         if not record.live or fields.of(record) != amendments.values_then(made):
             raise Invalid({"": _("The record has been changed since. Correct it from its own page.")})
-        before = amendments.values_then(record.events.get(version=version - 1))
+        before = amendments.values_before(record, version)
         amendments.correct(record, before | {"source": before["source"].merged_into or before["source"]}, act)
     elif made.type == "record.voided":
         if not record.live:

@@ -9,48 +9,75 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import TruncDate
-from django.db.models.lookups import IsNull
+from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
-from records.db import keyset
+from records.db import transactions
 from records.history import events, feed
 from records.history.events import Act
-from records.ledger import disputes
-from records.models import Dispute, Event, Record, Type
+from records.ledger import disputes, twins
+from records.ledger.twins import Pair
+from records.models import Dispute, Event, Record, Source, Type
 from records.values import fields, keys
 
 Decision = Dispute.Decision
-Pair = tuple[UUID, UUID]  # The record that carries the flag, and its twin.
 
 JOB = "lookalikes"
-LONGEST_DAY = timedelta(hours=25)
-LATER = ["collected_at", "received_at", "id"]
-EARLIER = [f"-{name}" for name in LATER]
+PART = 100  # Flags opened or closed in one transaction, so that no save waits long.
+CROWD = 20
 
 
 def flag(*, now: datetime) -> bool:
     """One pass. True if there is more."""
     if feed.behind(JOB):
-        with feed.next_batch(JOB) as batch:
-            verbs = ["record.created", "record.corrected", "record.reinstated", "record.voided"]
-            changes = list(batch.filter(type__in=verbs).values_list("record", "record__type", "version"))
-            new = {record for record, _, version in changes if version == 1}
-            types = {record: type for record, type, _ in changes}
-            if amended := {record for record, _, version in changes if version != 1}:
-                follow(amended, now=now, wait=True)
-                # Typed three times, the middle one is flagged on both sides. When it goes, the others meet.
-                for side in ("record", "twin"):
-                    types.update(_flags_on(amended).values_list(side, f"{side}__type"))
-            for type in Type.objects.filter(id__in=set(types.values()), lookalike_minutes__gt=0):
-                changed = {record for record, its_type in types.items() if its_type == type.id}
-                _open(_pairs(type, changed, new), now)
+        after = feed.position(JOB)
+        upto = min(after + feed.BATCH, feed.head())
+        verbs = ["record.created", "record.corrected", "record.reinstated", "record.voided"]
+        batch = feed.between(after, upto).filter(type__in=verbs)
+        changes = list(batch.values_list("record", "record__type", "version"))
+        new = {record for record, _, version in changes if version == 1}
+        types = {record: type for record, type, _ in changes}
+        if amended := {record for record, _, version in changes if version != 1}:
+            _follow_in_parts(_open_on(amended), now)
+            # Typed three times, the middle one is flagged on both sides. When it goes, the others meet.
+            for side in ("record", "twin"):
+                types.update(Dispute.objects.flags_on(amended).values_list(side, f"{side}__type"))
+        # The search is the slow part, so it holds no lock. What changes meanwhile has a later event.
+        pairs: list[Pair] = []
+        for type in Type.objects.filter(id__in=set(types.values()), lookalike_minutes__gt=0):
+            changed = {record for record, its_type in types.items() if its_type == type.id}
+            pairs += twins.to_flag(type, changed, new)
+        _open_in_parts(pairs, after, upto, now)
     return feed.behind(JOB)
 
 
+def close_shared(*, now: datetime) -> bool:
+    """One part of the open flags on sources that are shared. True if there may be more."""
+    ids = list(on_shared_sources().values_list("id", flat=True)[:PART])
+    if ids:
+        with transactions.unhurried():
+            _follow(ids, now, wait=True)
+    return len(ids) == PART
+
+
+def on_shared_sources() -> QuerySet[Dispute]:
+    return Dispute.objects.flags().open().filter(record__source__shared=True)
+
+
+def crowded_sources() -> list[tuple[Source, int]]:
+    """Those that raise so many that they may be shared, with how many of theirs are open."""
+    flags = Dispute.objects.flags().open()
+    counts = flags.values_list("source", "source__code", "source__name", "source__shared").annotate(
+        n=Count("*")
+    )
+    return [
+        (Source(id=id, code=code, name=name, shared=shared), count)
+        for id, code, name, shared, count in counts.filter(n__gte=CROWD).order_by("-n")[:3]
+    ]
+
+
 def why_over(flag: Dispute) -> Decision | None:
-    """Why there is nothing left to judge, if so. `_nearest_twins` asks the database the same."""
+    """Why there is nothing left to judge, if so. `twins` asks the database the same."""
     one, other = flag.record, flag.twin
     assert one and other
     if not (one.live and other.live):
@@ -62,17 +89,33 @@ def why_over(flag: Dispute) -> Decision | None:
     return None if same and (near or (on_paper and same_day)) else Decision.UNLIKE
 
 
-def follow(changed: Collection[UUID], *, now: datetime, wait: bool = False) -> None:
-    """Bring the open flags on these records up to date.
+def follow(changed: Collection[UUID], *, now: datetime) -> None:
+    """Bring the open flags on these records up to date. Any beyond one part are left to the worker."""
+    _follow(_open_on(changed)[:PART], now, wait=False)
 
-    A caller that has locked records must not `wait`: whoever has locked a flag may be waiting for them.
-    """
-    flags = _flags_on(changed).filter(state=Dispute.State.OPEN).order_by("id")
+
+def _open_on(records: Collection[UUID]) -> list[UUID]:
+    # Sifted here, since SQLite would read the whole queue by its index on the state.
+    flags = Dispute.objects.flags_on(records).values_list("id", "state")
+    return [id for id, state in flags if state == Dispute.State.OPEN]
+
+
+def _follow_in_parts(ids: list[UUID], now: datetime) -> None:
+    for start in range(0, len(ids), PART):
+        with transactions.unhurried():
+            _follow(ids[start : start + PART], now, wait=True)
+
+
+def _follow(ids: list[UUID], now: datetime, *, wait: bool) -> None:
+    """A caller that has locked records must not `wait`: whoever has locked a flag may be waiting for them."""
+    flags = Dispute.objects.filter(id__in=ids).order_by("id")
     flags = flags.select_related("collector", "twin", "record__type", "record__source")
     over, moved = [], []
     for flag in flags.select_for_update(of=["self"], no_key=True, skip_locked=not wait):
         assert flag.record
-        if decision := why_over(flag):
+        if not flag.is_open:
+            continue
+        if decision := why_over(flag) or (flag.record.source.shared and Decision.SHARED):
             flag.decision = decision
             over.append(flag)
         elif _content(flag) != _content(flag.record) or flag.collected_at != flag.record.collected_at:
@@ -85,10 +128,6 @@ def is_open_again(flag: Dispute) -> bool:
     """Whether its pair has a newer flag."""
     pair = [flag.record_id, flag.twin_id]
     return Dispute.objects.open().filter(record__in=pair, twin__in=pair).exists()
-
-
-def _flags_on(records: Collection[UUID]) -> QuerySet[Dispute]:
-    return Dispute.objects.filter(Q(record__in=records) | Q(twin__in=records), kind=Dispute.Kind.LOOKALIKE)
 
 
 def _content(row: Record | Dispute) -> tuple[int | None, ...]:
@@ -105,81 +144,26 @@ def _close(flags: list[Dispute], now: datetime) -> None:
     Event.objects.bulk_create(events.of_dispute("decided", flag, Act(None, now)) for flag in flags)
 
 
-def _pairs(type: Type, changed: set[UUID], new: set[UUID]) -> list[Pair]:
-    """Those to flag now."""
-    # A record that arrives late may be the earlier twin of one that is already here.
-    later = _nearest_twins(type, changed, LATER)
-    earlier = _nearest_twins(type, changed | set(later.values()), EARLIER)
-    involved = {*later, *later.values(), *earlier, *earlier.values()}
-    flags = list(_flags_on(involved).values_list("record", "twin", "state", "decision"))
-    waiting = [(record, twin) for record, twin, state, _ in flags if state == Dispute.State.OPEN]
-    judged = _judged_real({record for record, *_, decision in flags if decision == Decision.BOTH_REAL})
-    known = {frozenset(pair) for pair in waiting + judged}
-    carriers = {record for record, _ in waiting}
-    pairs = [pair for pair in earlier.items() if pair[0] not in carriers and frozenset(pair) not in known]
-    # A record that carries one flag gets another only for a twin that nobody would otherwise look at.
-    noticed = {record for pair in waiting + pairs for record in pair}
-    for pair in [*earlier.items(), *((twin, record) for record, twin in later.items())]:
-        if not noticed.issuperset(pair) and frozenset(pair) not in known:
-            pairs.append(pair)
-            noticed.update(pair)
-    # Beside a record that has been flagged before, the newcomer is "the second".
-    veterans = {record for record, *_ in flags}
-    return [
-        (twin, record) if record in veterans and twin in new else (record, twin) for record, twin in pairs
-    ]
-
-
-def _judged_real(records: set[UUID]) -> list[Pair]:
-    """The pairs that still have the type, source and quantity that a person called two collections."""
-    judged = Dispute.objects.filter(
-        record__in=records,
-        decision=Decision.BOTH_REAL,
-        type=F("record__type"),
-        source=F("record__source"),
-        quantity=F("record__quantity"),
-    )
-    # Some stored flags have this decision only because one of the two was void at the time.
-    rows = judged.values_list("record", "twin", _last_change("record"), _last_change("twin"))
-    return [(record, twin) for record, twin, *changes in rows if "record.voided" not in changes]
-
-
-def _last_change(side: str) -> Subquery:
-    """What had last happened to this side of a flag when it was decided."""
-    before = Event.objects.filter(record=OuterRef(side), version__gt=0, at__lte=OuterRef("decided_at"))
-    return Subquery(before.order_by("-version").values("type")[:1])
-
-
-def _nearest_twins(type: Type, ids: Collection[UUID], order: list[str]) -> dict[UUID, UUID]:
-    sign, within = (1, "collected_at__lte") if order is LATER else (-1, "collected_at__gte")
-    on_paper = Q(entered_by__isnull=False) | Q(IsNull(OuterRef("entered_by"), False))  # Its time is a guess.
-    twins = (
-        Record.objects.live()
-        .filter(type=type, source=OuterRef("source"), quantity=OuterRef("quantity"))
-        .filter(keyset.beyond(order, [OuterRef(name) for name in LATER]), **{within: OuterRef("day_edge")})
-        .filter(Q(**{within: OuterRef("window_edge")}) | on_paper & Q(collected_at__date=OuterRef("day")))
-        .order_by(*order)
-    )
-    found = (
-        Record.objects.live()
-        .filter(id__in=ids, quantity__gt=0)
-        .alias(
-            window_edge=F("collected_at") + sign * timedelta(minutes=type.lookalike_minutes),
-            day_edge=F("collected_at") + sign * LONGEST_DAY,
-            day=TruncDate("collected_at"),
-        )
-        .values_list("id", Subquery(twins.values("id")[:1]))
-    )
-    return {record: twin for record, twin in found if twin}
+def _open_in_parts(pairs: list[Pair], after: int, upto: int, now: datetime) -> None:
+    """The job's place moves on with the last part. After a crash, the search finds those that are left."""
+    for start in range(0, len(pairs) or 1, PART):
+        with feed.advancing(JOB) as place:
+            if place.position != after:  # Another worker has done these.
+                return
+            _open(pairs[start : start + PART], now)
+            if start + PART >= len(pairs):
+                place.position = upto
 
 
 def _open(pairs: list[Pair], now: datetime) -> None:
     records = Record.objects.in_full().in_bulk({record for record, _ in pairs})
-    before = Dispute.objects.filter(kind=Dispute.Kind.LOOKALIKE, record__in=records)
-    counts, flags = Counter(before.values_list("record", flat=True)), []
+    before = list(Dispute.objects.flags().filter(record__in=records).values_list("record", "twin", "state"))
+    opened_since = {(record, twin) for record, twin, state in before if state == Dispute.State.OPEN}
+    counts, flags = Counter(record for record, *_ in before), []
     for id, twin in pairs:
-        flags.append(_new(records[id], twin, counts[id], now))
-        counts[id] += 1
+        if (id, twin) not in opened_since:
+            flags.append(_new(records[id], twin, counts[id], now))
+            counts[id] += 1
     Dispute.objects.bulk_create(flags)
     Event.objects.bulk_create(events.of_dispute("opened", flag, Act(None, now)) for flag in flags)
 

@@ -48,7 +48,7 @@ def key_of_record(dispute: Dispute) -> str:
 
 def recorded_before(dispute: Dispute) -> Record | None:
     """The record that it became by a decision that was then reversed."""
-    if dispute.kind in (Dispute.Kind.LOOKALIKE, Dispute.Kind.REPORTED):
+    if not dispute.is_entry or dispute.version == 1:
         return None
     return (
         Record.objects.in_full().filter(id=keys.record_id(dispute.collector, key_of_record(dispute))).first()

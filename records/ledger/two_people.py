@@ -6,7 +6,6 @@ Otherwise cash could be recorded, the receipt shown, and the record voided by th
 from dataclasses import replace
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
@@ -42,8 +41,8 @@ def parties(dispute: Dispute) -> list[int]:
 
 def flagged_with(record: Record) -> list[int]:
     """The parties to the open look-alikes that it is in."""
-    flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
-    return [party for flag in flags.select_related("twin") for party in parties(flag)]
+    flags = Dispute.objects.flags_on([record.id]).values_list("state", "collector", "twin__collector")
+    return [party for state, *pair in flags.distinct() if state == Dispute.State.OPEN for party in pair]
 
 
 def _has_colleague(actor: User) -> bool:

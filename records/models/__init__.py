@@ -1,3 +1,4 @@
+from records.models.bulk import BulkDecision
 from records.models.catalog import Catalog, Source, Type
 from records.models.disputes import Dispute
 from records.models.events import Cursor, Event
@@ -12,6 +13,7 @@ from records.models.webhooks import Delivery, Endpoint, Try
 
 __all__ = [
     "Attempt",
+    "BulkDecision",
     "Carryover",
     "Catalog",
     "Channel",

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.db import models
 from django.db.models import Q
@@ -22,6 +24,12 @@ class Disputes(models.QuerySet["Dispute"]):
 
     def holding(self) -> Disputes:
         return self.exclude(kind=Dispute.Kind.LOOKALIKE)
+
+    def flags(self) -> Disputes:
+        return self.filter(kind=Dispute.Kind.LOOKALIKE)
+
+    def flags_on(self, records: Collection[UUID]) -> Disputes:
+        return self.flags().filter(Q(record__in=records) | Q(twin__in=records))
 
     def bearing_on(self, **lookups: Any) -> Disputes:
         """Those where the held content, the record or its twin fits."""
@@ -63,6 +71,7 @@ class Dispute(models.Model):
         # A look-alike with nothing left to judge.
         UNLIKE = "unlike", _("Closed: no longer alike")
         ONE_VOID = "one-void", _("Closed: one is void")
+        SHARED = "shared", _("Closed: the source is shared")
 
     class State(models.TextChoices):
         OPEN = "open", _("Open")
@@ -130,7 +139,7 @@ class Dispute(models.Model):
                 | Q(~Q(decision=""), state="decided", decided_at__isnull=False, decided_by__isnull=False)
                 | Q(
                     kind="lookalike",
-                    decision__in=["unlike", "one-void"],
+                    decision__in=["unlike", "one-void", "shared"],
                     state="decided",
                     decided_at__isnull=False,
                 ),

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from records.imports import source_import
 from records.jobs import jobs
-from records.ledger import handovers, merges
+from records.ledger import bulk_decisions, handovers, merges
 
-KINDS = [handovers.FILE, merges.MOVE, source_import.WRITE]
+KINDS = [handovers.FILE, merges.MOVE, source_import.WRITE, bulk_decisions.KIND]
 
 
 def carry_on(*, now: datetime) -> bool:

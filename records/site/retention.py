@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from accounts.models import SignIn, SignInLink
 from records.db import transactions
-from records.models import Attempt, Job, Token, Try, Upload
+from records.models import Attempt, BulkDecision, Job, Token, Try, Upload
 
 EXPIRED_TOKENS_KEPT = timedelta(days=30)
 ATTEMPTS_KEPT = timedelta(days=400)
@@ -19,6 +19,7 @@ def purge(*, now: datetime) -> None:
     _delete(Attempt.objects.filter(at__lt=now - ATTEMPTS_KEPT))
     _delete(Try.objects.filter(at__lt=now - TRIES_KEPT))
     _delete(Job.objects.filter(finished_at__lt=now - timedelta(days=30)))
+    _delete(BulkDecision.objects.filter(job=None, made_at__lt=now - timedelta(days=7)))
     _delete(Upload.objects.filter(at__lt=now - timedelta(days=1)))
     _delete(SignInLink.objects.filter(expires_at__lt=now - timedelta(days=30)))
     _delete(SignIn.objects.filter(expire_date__lt=now))

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 JOBS: dict[Callable[..., object], float] = {
     feed.number: 0.5,
     lookalikes.flag: 2,
+    lookalikes.close_shared: 5,
     deliveries.fan_out: 1,
     deliveries.dispatch: 1,
     long_actions.carry_on: 1,

@@ -20,6 +20,7 @@ from tests.helpers import (
     rescue_file,
     uploaded,
 )
+from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
 from tests.routes import any_address, routes
 from tools.site import ROOT
 
@@ -118,6 +119,12 @@ WRITES = {
     "ops-dispute": (
         "olive",
         lambda c: c.olive.decision(c.amina.dispute(), "record"),
+        ["record.created", "dispute.decided"],
+    ),
+    "ops-bulk-choose": ("olive", lambda c: c.amina.dispute() and choosing(c.olive, "record"), []),
+    "ops-bulk": (
+        "olive",
+        lambda c: c.amina.dispute() and confirming(preview(c.olive, "record")),
         ["record.created", "dispute.decided"],
     ),
     "ops-reopen": (

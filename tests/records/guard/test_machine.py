@@ -1,9 +1,11 @@
 """Mix every mishap at random, and hold the books to a model of what was sent."""
 
 import itertools
+import json
 from collections import Counter
 from datetime import timedelta
 from functools import partial
+from uuid import UUID
 
 import pytest
 from django.db.models import Count
@@ -23,13 +25,15 @@ from hypothesis.stateful import (
 from accounts.models import User
 from records.guard import attempts, tokens
 from records.guard.answers import Conflict, Expired, First, InFlight, Invalid, Repeat, Stale, Unconfirmed
-from records.ledger import amendments, decisions, handovers, submissions
+from records.ledger import amendments, bulk_decisions, decisions, handovers, submissions
 from records.ledger.amendments import Action
-from records.models import Dispute, Event, Record, Token, Type
+from records.ledger.tallies import Tally
+from records.models import BulkDecision, Dispute, Event, Job, Record, Token, Type
 from records.reports import totals
 from records.site import retention
 from records.values.content import Content
 from tests.helpers import MILK, Person, at_once, books, failing, paused
+from tests.records.ledger.test_bulk_decisions import finish
 
 litres = st.integers(1, 4)
 slips = st.sampled_from(["", "", "7", "8"])
@@ -198,12 +202,7 @@ class Collecting(RuleBasedStateMachine):
     @rule(data=st.data(), decision=st.sampled_from(["record", "correct", "discard"]), regret=st.booleans())
     def decide_a_dispute(self, data, decision, regret):
         if dispute := self.choose(data, Dispute.objects.open().order_by("opened_at")):
-            involved = decisions.involved(dispute)
-            seen = {record.id: record.version for record in involved.values()}
-            quantity, slip = int(dispute.content["quantity"]), dispute.content["reference"]
-            if earlier := involved.get("earlier"):  # It is decided again as it was last corrected.
-                quantity, slip = (self.live | self.void)[earlier.id], self.slips[earlier.id]
-            before = self.live.get(dispute.record_id), self.slips.get(dispute.record_id)
+            seen = {record.id: record.version for record in decisions.involved(dispute).values()}
             act = partial(
                 decisions.decide,
                 id=dispute.id,
@@ -212,13 +211,51 @@ class Collecting(RuleBasedStateMachine):
                 decision=decision,
                 reason="r",
             )
-            if self.twice(act) and decision != "discard":
-                dispute.refresh_from_db()
-                self.set(dispute.result_id, quantity)
-                self.slips[dispute.result_id] = slip
-                self.undo[dispute.id] = before if decision == "correct" else (None, None)
+            held = self.held_by(dispute)
+            if self.twice(act):
+                self.expect_decided(dispute, *held)
         if regret:
             self.reverse_a_decision(data)
+
+    def held_by(self, dispute):
+        if earlier := decisions.involved(dispute).get("earlier"):  # It is decided again as last corrected.
+            return (self.live | self.void)[earlier.id], self.slips[earlier.id]
+        return int(dispute.content["quantity"]), dispute.content["reference"]
+
+    def expect_decided(self, dispute, quantity, slip):
+        before = self.live.get(dispute.record_id), self.slips.get(dispute.record_id)
+        dispute.refresh_from_db()
+        if dispute.decision != "discard":
+            self.set(dispute.result_id, quantity)
+            self.slips[dispute.result_id] = slip
+            self.undo[dispute.id] = before if dispute.decision == "correct" else (None, None)
+
+    @rule(data=st.data(), choice=st.sampled_from(["record", "correct", "discard"]), meddle=st.booleans())
+    def decide_all_together(self, data, choice, meddle):
+        """Only what was previewed is decided; and if nothing came between, all of it, to the same sum."""
+        waiting = Dispute.objects.open().filter(collector=self.person.user)
+        bulk = bulk_decisions.preview(
+            waiting,
+            BulkDecision.Choice(choice),
+            ticked={},
+            query="",
+            actor=self.operator.user,
+            now=timezone.now(),
+        )
+        foreseen, previewed = Tally.load(bulk.foreseen), {UUID(item[0]) for item in json.loads(bulk.items)}
+        if meddle:
+            self.change_a_record(data, [Action.CORRECT], 4)
+            self.start_with_a_conflict()
+        held, before = {each: self.held_by(each) for each in waiting.all()}, sum(self.live.values())
+        assert self.twice(partial(bulk_decisions.confirm, id=bulk.id, reason="r"))
+        finish()
+        decided = held.keys() - set(waiting.all())
+        for dispute in decided:
+            self.expect_decided(dispute, *held[dispute])
+        assert {each.id for each in decided} <= previewed
+        if not meddle:
+            change = 1000 * (sum(self.live.values()) - before)
+            assert (len(decided), change) == (foreseen.decided, foreseen.amounts.get("milk", 0))
 
     @rule(data=st.data())
     def reverse_a_decision(self, data):
@@ -279,5 +316,6 @@ def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypat
     assert books()["milk"][0] > 10 and Dispute.objects.count() > 5
     verbs = {"record.corrected", "record.voided", "record.reinstated", "dispute.reopened", "handover.signed"}
     assert verbs <= set(Event.objects.values_list("type", flat=True))
+    assert Job.objects.filter(kind="decide", done__gt=1).exists()
     assert Dispute.objects.filter(kind="reference").exists()
     assert Record.objects.alias(keys=Count("tokens")).filter(keys__gt=1).exists()  # A slip was typed again.
