@@ -90,6 +90,7 @@ class Stock(Traffic):
 
 class Ours(Traffic):
     def __init__(self, site: Site, seconds: float, records: int = 0) -> None:
+        site.env["COUNTERFOIL_BACKUPS_KEPT"] = "0"  # Or the day's backup would run under the first slice.
         *self.collectors, self.admin = site.seed(COLLECTORS, SOURCES, records)
         super().__init__(site, seconds)
         self.people = itertools.cycle(self.collectors)
