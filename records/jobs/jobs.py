@@ -24,10 +24,10 @@ from django.utils.translation import gettext as _
 
 from records.db import transactions
 from records.guard import once as guard
-from records.guard.answers import Answer, First, Invalid, Outcome
+from records.guard.answers import Answer, First, Invalid, Outcome, Stale
 from records.guard.tokens import Arrival
 from records.history.events import Act
-from records.models import Job, Part
+from records.models import Job, Part, Restoration
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ class Kind:
     # read, because the action can no longer be refused.
     do: Callable[[Job, list[Any]], int | None]
     size: int  # Items in a part: as many as take about 50 ms.
+    then: Callable[[Job], object] = lambda job: None  # With the last part.
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,12 @@ def once(arrival: Arrival, fingerprint: str, prepare: Callable[[], Work]) -> Ans
     started: list[tuple[Kind, Job]] = []
 
     def read() -> Callable[[], Outcome]:
+        restores = Restoration.objects.count()
         work = _split(prepare())
 
         def effect() -> Outcome:
+            if Restoration.objects.count() != restores:  # What was read is gone.
+                raise Stale
             started.append((work.kind, start(work, id_for(arrival))))
             return Outcome()
 
@@ -185,4 +189,5 @@ def _do(kind: Kind, job: Job, part: str) -> None:
         job.left_out += kind.do(job, items) or 0
         job.done += len(items)
     if job.done == job.total:
+        kind.then(job)
         job.finished_at = timezone.now()

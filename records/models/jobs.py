@@ -23,6 +23,8 @@ class Job(models.Model):
         HANDOVER = "handover", _("Approving the records of a signed handover")
         MERGE = "merge", _("Moving the records of a merged source")
         IMPORT_SOURCES = "import sources", _("Importing sources")
+        RESEND = "resend", _("Queueing a webhook's failed events")
+        REMOVE_WEBHOOK = "remove webhook", _("Removing a webhook")
         DECIDE = "decide", _("Deciding disputes")
 
     id = models.UUIDField(primary_key=True)

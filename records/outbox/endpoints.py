@@ -10,13 +10,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from records.catalog import setup
+from records.catalog import revision, setup
 from records.catalog.setup import SetupForm, Typed
 from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.models import Delivery, Endpoint
+from records.jobs import jobs
+from records.jobs.jobs import Work
+from records.models import Delivery, Endpoint, Job
 from records.outbox import transport
 from records.values.content import fingerprint
 
@@ -58,28 +60,35 @@ def version(endpoint: Endpoint) -> str:
 def press(arrival: Arrival, id: int, button: str, *, seen: str) -> Answer:
     """Do what a button on its page says. Only the effect needs it to exist, so a removal can be repeated."""
 
-    def do(act: Act) -> None:
-        if not (endpoint := Endpoint.objects.filter(id=id).first()):
-            raise Invalid({"": str(_("This webhook has been removed."))})
-        if button in ("on", "off", "remove") and seen != version(endpoint):
-            raise Stale
-        match button.split():
-            case ["test"]:
-                _send_test(endpoint, act)
-            case ["on" | "off" as state]:
-                switch(endpoint, active=state == "on", act=act)
-            case ["resend", "failed"]:
-                _resend(endpoint, Q(state=Delivery.State.FAILED), act)
-            case ["resend", delivery] if re.fullmatch("[0-9]{1,18}", delivery):
-                _resend(endpoint, Q(id=int(delivery)), act)
-            case ["remove"]:
-                _remove(endpoint, act)
-            case _:
-                raise Invalid({"": str(setup.DAMAGED)})
+    def prepare() -> Work:
+        endpoint, act = _existing(id), Act(arrival.actor, arrival.now)
+        if button == "remove":
+            return _removal(endpoint, seen, act)
+        if button == "resend failed":
+            return _resending(endpoint, Q(state=Delivery.State.FAILED), act)
+        if one := re.fullmatch("resend ([0-9]{1,18})", button):
+            return _resending(endpoint, Q(id=int(one[1])), act)
+        raise Invalid({"": str(setup.DAMAGED)})
 
     if button == "test":  # Stored tokens hold this key and this fingerprint.
-        return setup.guarded(arrival, fingerprint("test", str(id), {}), do)
-    return setup.guarded(setup.pressed(arrival, button), fingerprint("webhook", str(id), {"do": button}), do)
+        return setup.guarded(
+            arrival, fingerprint("test", str(id), {}), lambda act: _send_test(_existing(id), act)
+        )
+    arrival, sent = setup.pressed(arrival, button), fingerprint("webhook", str(id), {"do": button})
+    if button in ("on", "off"):
+        return setup.guarded(
+            arrival, sent, lambda act: switch(_existing(id, seen), active=button == "on", act=act)
+        )
+    return jobs.once(arrival, sent, prepare)
+
+
+def _existing(id: int, seen: str | None = None) -> Endpoint:
+    endpoint = Endpoint.objects.filter(id=id).first()
+    if not endpoint or jobs.running(REMOVE, str(id)):
+        raise Invalid({"": str(_("This webhook has been removed."))})
+    if seen not in (None, version(endpoint)):
+        raise Stale
+    return endpoint
 
 
 @transaction.atomic
@@ -90,10 +99,22 @@ def switch(endpoint: Endpoint, *, active: bool, act: Act) -> None:
         ).save()
 
 
-def _remove(endpoint: Endpoint, act: Act) -> None:
-    Endpoint.objects.select_for_update().get(id=endpoint.id)  # No delivery is added while its others go.
-    endpoint.delete()
-    events.of_setup("webhook", f"Removed the webhook to {endpoint}", act).save()
+def _removal(endpoint: Endpoint, seen: str, act: Act) -> Work:
+    def decide() -> None:
+        revision.lock()
+        Endpoint.objects.filter(id=_existing(endpoint.id, seen).id).update(active=False)
+        events.of_setup("webhook", f"Removed the webhook to {endpoint}", act).save()
+
+    ids = list(endpoint.deliveries.values_list("id", flat=True))
+    return Work(REMOVE, ids, act, subject=str(endpoint.id), decide=decide)
+
+
+def _forget(job: Job, ids: list[int]) -> None:
+    Delivery.objects.filter(id__in=ids, endpoint=int(job.subject)).delete()
+
+
+def _remove(job: Job) -> None:
+    Endpoint.objects.select_for_update().get(id=job.subject).delete()  # Locked, so no delivery is added.
 
 
 def _send_test(endpoint: Endpoint, act: Act) -> None:
@@ -102,8 +123,22 @@ def _send_test(endpoint: Endpoint, act: Act) -> None:
     Delivery.objects.create(endpoint=endpoint, event=event, due_at=act.now)
 
 
-def _resend(endpoint: Endpoint, which: Q, act: Act) -> None:
-    """Each gets three days of tries afresh."""
+def _resending(endpoint: Endpoint, which: Q, act: Act) -> Work:
     stalled = endpoint.deliveries.filter(which).exclude(state=Delivery.State.PENDING, failures=0)
-    if count := stalled.update(state=Delivery.State.PENDING, due_at=act.now, failures=0, failing_since=None):
-        events.of_setup("webhook", f"Sent again to {endpoint}: {count}", act).save()
+    ids = list(stalled.order_by("id").values_list("id", flat=True))
+
+    def decide() -> None:
+        if ids:
+            events.of_setup("webhook", f"Sent again to {endpoint}: {len(ids)}", act).save()
+
+    return Work(RESEND, ids, act, decide=decide)
+
+
+def _resend(job: Job, ids: list[int]) -> None:
+    """Each gets three days of tries afresh."""
+    afresh = {"state": Delivery.State.PENDING, "due_at": job.at, "failures": 0, "failing_since": None}
+    Delivery.objects.filter(id__in=ids).update(**afresh)
+
+
+REMOVE = jobs.Kind(Job.Kind.REMOVE_WEBHOOK, _forget, size=500, then=_remove)
+RESEND = jobs.Kind(Job.Kind.RESEND, _resend, size=900)

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from accounts import codes
 from accounts.models import Role, SignInLink, User, digest_of
 from records.catalog import revision
+from records.db import transactions
 from records.history import events
 from records.history.events import Act
 from records.site import people
@@ -39,23 +40,24 @@ def first_run(*, now: datetime) -> str:
     return secret
 
 
-@transaction.atomic
 def for_phones(collectors: QuerySet[User], *, seed: str, act: Act) -> list[Card]:
     """Their secrets derive from the form's seed, so a repeat makes no more, and says what became of each."""
-    made = []
-    for user in collectors.filter(role=Role.COLLECTOR, is_active=True):
-        secret = hmac.new(seed.encode(), user.uuid.bytes, "sha256").hexdigest()[:32]
-        code = codes.for_link(secret)
-        new = {"user": user, "expires_at": act.now + QR_LASTS, "code_digest": codes.digest(code)}
+    return [_card(user, seed, act) for user in collectors.filter(role=Role.COLLECTOR, is_active=True)]
+
+
+def _card(user: User, seed: str, act: Act) -> Card:
+    secret = hmac.new(seed.encode(), user.uuid.bytes, "sha256").hexdigest()[:32]
+    code = codes.for_link(secret)
+    new = {"user": user, "expires_at": act.now + QR_LASTS, "code_digest": codes.digest(code)}
+    with transactions.unhurried():
         link, added = SignInLink.objects.get_or_create(digest=digest_of(secret), defaults=new)
         if added:
             # A card that was mislaid must not outlast the one that replaces it.
             earlier = SignInLink.objects.filter(user=user, used_at=None, expires_at__gt=act.now)
             earlier.exclude(digest=link.digest).update(expires_at=act.now)
             events.of_setup("person", f"Made a QR sign-in for {user.username}", act).save()
-        live = not link.used_at and link.expires_at > act.now
-        made.append(Card(user, secret, code if link.code_digest else "", link.expires_at, link.used_at, live))
-    return made
+    live = not link.used_at and link.expires_at > act.now
+    return Card(user, secret, code if link.code_digest else "", link.expires_at, link.used_at, live)
 
 
 def language(secret: str) -> str:

@@ -5,8 +5,16 @@ from datetime import datetime
 from records.imports import source_import
 from records.jobs import jobs
 from records.ledger import bulk_decisions, handovers, merges
+from records.outbox import endpoints
 
-KINDS = [handovers.FILE, merges.MOVE, source_import.WRITE, bulk_decisions.KIND]
+KINDS = [
+    handovers.FILE,
+    merges.MOVE,
+    source_import.WRITE,
+    bulk_decisions.KIND,
+    endpoints.REMOVE,
+    endpoints.RESEND,
+]
 
 
 def carry_on(*, now: datetime) -> bool:

@@ -8,6 +8,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts import throttle
+from accounts.folding import fold
 from accounts.models import SignInLink, User
 from records.catalog import revision, setup, versions
 from records.catalog.setup import Typed
@@ -15,6 +16,7 @@ from records.guard.answers import Answer, Invalid, Repeat, Reused
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
+from records.models import Event
 from records.site import pasted_people
 from records.site.people_forms import NewcomerForm, PasswordForm, PeopleForm, PersonForm
 from records.values.content import fingerprint
@@ -51,19 +53,26 @@ def _hash(password: str) -> str:
 def add(newcomers: list[Newcomer], act: Act) -> list[User]:
     """All or none."""
     revision.lock()
-    return [_add(each, act) for each in newcomers]
+    taken, users = set(User.objects.values_list("folded_username", flat=True)), []
+    for newcomer in newcomers:
+        users.append(user := _checked(newcomer, taken))
+        taken.add(user.folded_username)
+    # A few statements for any number of people, since saves wait for this transaction on SQLite.
+    User.objects.bulk_create(users)
+    Event.objects.bulk_create(
+        events.of_setup("person", f"Added {user.username} as {user.role}", act) for user in users
+    )
+    return users
 
 
-def _add(newcomer: Newcomer, act: Act) -> User:
+def _checked(newcomer: Newcomer, taken: set[str]) -> User:
     try:
-        values = NewcomerForm(newcomer.typed).validated()
+        values = NewcomerForm(newcomer.typed, taken).validated()
     except Invalid as invalid:
         if "password" in invalid.errors:
             raise Invalid({"password": invalid.errors["password"]}) from None
         raise Invalid({"people": f"{newcomer.typed['username'][:60]}: {invalid}"}) from None
-    user = User.objects.create(**values | {"password": newcomer.hashed})
-    events.of_setup("person", f"Added {user.username} as {user.role}", act).save()
-    return user
+    return User(**values | {"password": newcomer.hashed, "folded_username": fold(values["username"])})
 
 
 def add_list(arrival: Arrival, typed: Typed) -> Answer:
@@ -79,9 +88,9 @@ def add_list(arrival: Arrival, typed: Typed) -> Answer:
         doubtful = any(line.problem or (line.notes and not checked) for line in lines)
         if doubtful or typed.get("do") == "preview":
             raise Unchecked(lines)
-        for line in lines:
-            details = {"username": line.username, "name": line.name, "role": role, "password": password}
-            _add(Newcomer(details, hashed if password else _hash("")), act)
+        shared = {"role": role, "password": password}
+        details = (shared | {"username": line.username, "name": line.name} for line in lines)
+        add([Newcomer(each, hashed if password else _hash("")) for each in details], act)
 
     answer = setup.guarded(arrival, fingerprint("add people", role, {"people": text}), add_all)
     if not (password and isinstance(answer, Repeat)):

@@ -9,6 +9,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from accounts.folding import fold
 from accounts.forms import check_strength
 from accounts.models import Role, User
 from records.catalog.setup import PasswordField, SetupForm, Typed
@@ -52,8 +53,8 @@ class UsernameField(forms.CharField):
         return str(User.normalize_username(super().to_python(value) or ""))
 
 
-def _free(username: str, owner: User | None = None) -> str:
-    if any(user != owner for user in User.objects.named(username)):
+def _free(username: str, *, taken: bool) -> str:
+    if taken:
         raise ValidationError(_("There is already a user named %(name)s."), params={"name": username})
     return username
 
@@ -69,8 +70,13 @@ class NewcomerForm(SetupForm):
     role = forms.ChoiceField(choices=Role.choices)
     password = PasswordField(required=False)
 
+    def __init__(self, typed: Typed, folded_usernames: set[str]) -> None:
+        super().__init__(typed)
+        self.taken = folded_usernames
+
     def clean_username(self) -> str:
-        return _free(self.cleaned_data["username"])
+        username: str = self.cleaned_data["username"]
+        return _free(username, taken=fold(username) in self.taken)
 
     def clean_password(self) -> str:
         return _strong(self.cleaned_data["password"], self.cleaned_data.get("username", ""))
@@ -94,8 +100,9 @@ class PersonForm(PasswordForm):
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
-        # One of an early site's twins may keep theirs.
-        return username if username == self.instance.username else _free(username, self.instance)
+        if username == self.instance.username:  # One of an early site's twins may keep theirs.
+            return username
+        return _free(username, taken=User.objects.named(username).exclude(id=self.instance.id).exists())
 
 
 class PeopleForm(SetupForm):
