@@ -137,9 +137,9 @@ def plan(table: Table, columns: dict[str, int]) -> Plan:
 
 def _row(number: int, row: list[str], width: int, columns: dict[str, int], known: dict[str, Source]) -> Row:
     given = {name: row[index] if index < len(row) else "" for name, index in columns.items()}
-    if "active" in given:
-        given["active"] = cells.value(given["active"])
     typed = {name: " ".join(cell.split()) for name, cell in given.items()}
+    if "active" in given:
+        typed["active"] = cells.value(given["active"]) or typed["active"]
     before = known.get(typed.get("code", ""))
     source = copy(before) if before else Source()
     for name in typed.keys() & _LONGEST.keys():
@@ -147,6 +147,10 @@ def _row(number: int, row: list[str], width: int, columns: dict[str, int], known
     source.active = _ACTIVE.get(typed.get("active", "").lower(), source.active)
     spoiled = (f"{name}: {problem}" for name, cell in given.items() if (problem := cells.problem(cell)))
     problem = next(itertools.chain(spoiled, _problems(typed, source)), "")
+    unformatted = known.get(cells.value(given.get("code", "")))
+    if not before and unformatted and fold(unformatted.name) == fold(source.name):
+        text = _("%(code)s looks like the source %(other)s, but for its cell's format. Use that one.")
+        problem = problem or text % {"code": source.code, "other": unformatted.code}
     if any(row[width:]):
         problem = _(
             "It has more cells than the header. Put quotation marks around text that holds a separator."

@@ -11,6 +11,7 @@ from records.sheets.workbooks import Cell
 # 1,250.00 and 1.25E+03 are ways of writing 1250, which differ by locale. 01250 and F1250 are something else.
 _ONLY_A_NUMBER = re.compile(r"-?(0|[1-9][0-9]*([,.'’\xa0\u202f][0-9]{2,3})*)([.,]0+)?|-?[0-9.,]+E[-+]?[0-9]+")
 _LOCALE_TAG = re.compile(r"\[\$([^\]-]*)(-[^\]]*)?\]")  # [$KES-441] shows KES.
+_GENERAL = re.compile(r'(General|@)(?=[^"]*("[^"]*"[^"]*)*$)', re.IGNORECASE)  # Outside quotation marks.
 _STAND_IN = 987654321
 
 
@@ -25,6 +26,10 @@ def cell(value: object, code: str) -> Cell:
         return _plain(value)
     shown = _shown(value, code)
     return (_plain(value), _plain(value), code) if shown is None else number(value, shown)
+
+
+def error(shown: str) -> Cell:
+    return shown, ""  # It has no value.
 
 
 def moment(value: date | time | timedelta) -> str:
@@ -62,7 +67,9 @@ def _around_text(code: str) -> str:
 
 
 def _shown(value: float, code: str) -> str | None:
-    model = _model(code)
+    if "?/" in code:  # The library gets fractions wrong, and knows General only by itself.
+        return None
+    model = _model(_GENERAL.sub("0" if float(value).is_integer() else "0.##########", code))
     model.update_cell_with_number(0, 1, 1, value)
     shown = model.get_formatted_cell_value(0, 1, 1)
     return None if shown == "#VALUE!" else shown

@@ -13,6 +13,7 @@ from records.sheets.workbooks import Cell, Row, formats
 OFFICE, STYLE, TABLE, TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
 )
+_ERROR = re.compile(r"#[^0-9a-z ]+|#.*[!?]|Err: ?[0-9]+")  # Its stored value may be a nought.
 
 
 def rows(file: IO[bytes]) -> Iterator[Row]:
@@ -57,8 +58,8 @@ def _cells(row: Element, rows_above: int) -> tuple[list[Cell], dict[int, int]]:
 
 def _cell(element: Element) -> Cell:
     shown = "\n".join(map(_text, element.findall(TEXT + "p")))
-    if shown.startswith(("#", "Err:")) and element.get(TABLE + "formula"):
-        return shown  # An error, whose stored value is nought.
+    if element.get(TABLE + "formula") and _ERROR.fullmatch(shown):
+        return formats.error(shown)
     match element.get(OFFICE + "value-type"):
         case "float" | "percentage" | "currency":
             value = float(element.attrib[OFFICE + "value"])

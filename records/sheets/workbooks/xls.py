@@ -28,7 +28,7 @@ def _cell(cell: Any, book: Any) -> Cell:
         case xlrd.XL_CELL_EMPTY | xlrd.XL_CELL_BLANK:
             return ""
         case xlrd.XL_CELL_ERROR:
-            return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
+            return formats.error(xlrd.error_text_from_code.get(cell.value, "#N/A"))
         case xlrd.XL_CELL_BOOLEAN:
             return str(bool(cell.value))
         case xlrd.XL_CELL_DATE:

@@ -44,4 +44,4 @@ def _merged(part: IO[bytes]) -> dict[int, dict[int, int]]:
 
 def _cell(cell: Any) -> Cell:
     value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
-    return value if cell.data_type == "e" else formats.cell(value, cell.number_format or "")
+    return formats.error(value) if cell.data_type == "e" else formats.cell(value, cell.number_format or "")

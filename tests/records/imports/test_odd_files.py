@@ -45,9 +45,25 @@ def test_errors_dates_and_ditto_marks_in_a_workbook_are_named_by_row(ada, kind):
     assert "Wrong: 4" in page and "New: 1" in page and ">B1<" in page and ">Old<" not in page
 
 
+@pytest.mark.parametrize(
+    ("code", "shown"), [('"F"General', "F417"), ("[$-409]General", "417"), ("0_)", "417")]
+)
+def test_other_formats_of_a_code(load, code, shown):
+    load(with_cell("A2", 417, code))
+    assert stored() == [(shown, "A", "")]
+
+
+def test_a_source_that_came_in_without_its_format_is_not_added_again(load):
+    load("code,name\n417,A\n")
+    with pytest.raises(CommandError, match="F0417 looks like the source 417"):
+        load(with_cell("A2", 417, '"F"0000'))
+
+
 def test_a_made_code_is_known_again_whatever_the_cells_formats(load):
     load(with_cell("A2", 417), "--make-codes")
     assert "0 new, 0 changed, 1 unchanged" in load(with_cell("A2", 417, '"F"0000'), "--make-codes")
+    load("name\nB\n", "--make-codes")
+    assert "0 new, 0 changed, 1 unchanged" in load(workbook([["name", "x"], ["B", "#N/A"]]), "--make-codes")
 
 
 ROW = "code,name\n1,{}\n".format
@@ -62,7 +78,7 @@ REFUSED = {
     "Row 2: name: #REF! is a spreadsheet's error": lambda: ROW("#REF!"),
     "Row 2: name: #VALEUR! is a spreadsheet's error": lambda: ROW("#VALEUR!"),
     "Row 2: code: #REF! is a spreadsheet's error": lambda: with_cell("A2", "#REF!"),
-    "Row 2: code: What the cell format .F.General": lambda: with_cell("A2", 417, '"F"General'),
+    "Row 2: code: What the cell format # ./. shows": lambda: with_cell("A2", 4.5, "# ?/?"),
     "The cell Sheet!T1048576 is far outside": lambda: with_cell("T1048576", "x"),
     "The cell Sheet!XFD2 is far outside": lambda: with_cell("XFD2", "x"),
     "Row 2 is longer than 200,000": lambda: ROW("," * 300_000),
