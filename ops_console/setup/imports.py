@@ -2,7 +2,7 @@ import functools
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
@@ -18,7 +18,7 @@ from records.models import Upload
 from records.sheets import delimited, workbook
 from records.sheets.reader import Table
 from records.values.text import storable
-from records.web import actions
+from records.web import actions, share
 from records.web import pages as web
 from records.web.actions import Attempted
 
@@ -28,9 +28,14 @@ ROWS_SHOWN = 200
 @web.takes_a_file
 @require_http_methods(["GET", "HEAD", "POST"])
 @admins_only
-def upload(request: Request) -> HttpResponse:
+def upload(request: Request) -> HttpResponseBase:
     if request.method != "POST":
         return pages.render(request, Attempted(), "setup/upload.html", UploadForm(), {})
+    return _keep(request)
+
+
+@share.heavy
+def _keep(request: Request) -> HttpResponse:
     try:
         file = web.upload(request)
         kept = files.keep(file.name or "", file.read(), now=timezone.now())
@@ -40,6 +45,7 @@ def upload(request: Request) -> HttpResponse:
 
 
 @pages.view
+@share.heavy
 def preview(request: Request, id: str) -> HttpResponse:
     """The encoding, the sheet and the columns are chosen in the address."""
     stored = get_object_or_404(Upload, id=storable(id))
@@ -48,7 +54,8 @@ def preview(request: Request, id: str) -> HttpResponse:
     @functools.cache
     def read() -> dict[str, Table]:
         header, encoding = actions.number(chosen["header"]), chosen.get("encoding", "")
-        return files.read(bytes(stored.data), source_plans.REQUIRED, header, encoding)
+        watch = functools.partial(share.watched, request)
+        return files.read(bytes(stored.data), source_plans.REQUIRED, header, encoding, watch)
 
     def act() -> Answer:
         arrival = actions.arrival(request, target=reverse("setup-sources"))

@@ -14,9 +14,15 @@ from records.sheets.reader import Table
 from records.values.text import storable
 
 
-def read(data: bytes, headings: Collection[str], header_row: int = 0, encoding: str = "") -> dict[str, Table]:
+def read(
+    data: bytes,
+    headings: Collection[str],
+    header_row: int = 0,
+    encoding: str = "",
+    watch: reader.Watch = iter,
+) -> dict[str, Table]:
     try:
-        return reader.read(data, headings, header_row, encoding)
+        return reader.read(data, headings, header_row, encoding, watch)
     except Unreadable as error:
         raise refusal(str(error)) from None
 

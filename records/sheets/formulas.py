@@ -4,7 +4,8 @@ import re
 
 # A spreadsheet that splits on another separator than ours disregards our quotation marks,
 # so a cell can also start after any separator or line break in the text.
-_CELL_START = r'(?:^|[,;\t\r\n]"*)'
+_SEPARATOR = re.compile(r"[,;\t\r\n]")
+_CELL_START = rf'(?:^|{_SEPARATOR.pattern}"*)'
 _SIGN = "[-=+@]"
 _FORMULA = re.compile(rf"({_CELL_START}(?={_SIGN})|{_CELL_START} +(?==)|^(?=[\t\r]))")
 _DISARMED = re.compile(rf"({_CELL_START} *)'(?={_SIGN})")
@@ -12,7 +13,8 @@ _PHONE_NUMBER = re.compile(r"\+[0-9][0-9 ]*")
 
 
 def disarm(text: str) -> str:
-    return _FORMULA.sub(r"\1'", text) if _FORMULA.search(text) else text
+    could_run = text.startswith(("=", "+", "-", "@", " ")) or _SEPARATOR.search(text)  # Far quicker to ask.
+    return _FORMULA.sub(r"\1'", text) if could_run else text
 
 
 def restore(text: str) -> str:

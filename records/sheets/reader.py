@@ -4,7 +4,7 @@ import io
 import itertools
 import re
 import statistics
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import IO
@@ -20,6 +20,7 @@ LARGEST_UNPACKED = USUAL.unpacked_megabytes * 2**20
 HEADER_WITHIN = 30
 
 Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
+Watch = Callable[[Iterator[Row]], Iterator[Row]]  # It passes rows on, and may raise to stop the reading.
 Line = tuple[str, int, list[str]]  # A row, after the name of its sheet.
 
 
@@ -54,10 +55,12 @@ class Sheet:
     encoding: str
 
 
-def read(data: bytes, headings: Collection[str], header_row: int = 0, encoding: str = "") -> dict[str, Table]:
+def read(
+    data: bytes, headings: Collection[str], header_row: int = 0, encoding: str = "", watch: Watch = iter
+) -> dict[str, Table]:
     """Each sheet that has anything in it, whole."""
-    found = sheets(io.BytesIO(data), headings, header_row, encoding)
-    return {sheet.name: Table(sheet.header, list(sheet.rows), sheet.encoding) for sheet in found}
+    with closing(sheets(io.BytesIO(data), headings, header_row, encoding)) as found:
+        return {sheet.name: Table(sheet.header, list(watch(sheet.rows)), sheet.encoding) for sheet in found}
 
 
 def sheets(
@@ -66,7 +69,7 @@ def sheets(
     header_row: int = 0,
     encoding: str = "",
     limits: Limits = USUAL,
-) -> Iterator[Sheet]:
+) -> Generator[Sheet, None, None]:
     """A text file is one sheet with no name. The expected `headings` help to find the header.
 
     `Unreadable` may be raised at any row.

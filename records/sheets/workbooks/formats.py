@@ -12,6 +12,7 @@ from records.sheets.workbooks import Cell
 _ONLY_A_NUMBER = re.compile(r"-?(0|[1-9][0-9]*([,.'’\xa0\u202f][0-9]{2,3})*)([.,]0+)?|-?[0-9.,]+E[-+]?[0-9]+")
 _LOCALE_TAG = re.compile(r"\[\$([^\]-]*)(-[^\]]*)?\]")  # [$KES-441] shows KES.
 _GENERAL = re.compile(r'(General|@)(?=[^"]*("[^"]*"[^"]*)*$)', re.IGNORECASE)  # Outside quotation marks.
+_LITERAL = re.compile(r'"[^"]*"|\\.')
 _STAND_IN = 987654321
 
 
@@ -62,7 +63,7 @@ def _text(text: str, code: str) -> Cell:
 def _around_text(code: str) -> str:
     """A format's last part may add to text, as "F"@ does. The library formats only numbers."""
     last = code.rpartition(";")[2]
-    shown = _shown(_STAND_IN, last) if "@" in last and last != "@" else None
+    shown = _shown(_STAND_IN, last) if "@" in _LITERAL.sub("", last) else None
     return shown if shown and str(_STAND_IN) in shown else str(_STAND_IN)
 
 

@@ -1,6 +1,7 @@
 """A file is read rightly, or refused by name."""
 
 import io
+import socket
 from pathlib import Path
 
 import openpyxl
@@ -174,6 +175,15 @@ def test_another_sheet_does_not_keep_the_last_ones_columns(ada):
     address = uploaded(ada, workbook([["No", "Farmer"], [1, "A"]], [["code", "name", "No"], [2, "B", 9]]))
     ada.send(form_in(ada.get(f"{address}?sheet=s1&for_sheet=s0&code=No&name=Farmer")))
     assert Source.objects.get(name="B").code == "2"
+
+
+def test_a_preview_stops_when_the_person_has_left(ada):
+    address = uploaded(ada, workbook([["code", "name"], [1, "A"]]))
+    ours, theirs = socket.socketpair()
+    with ours:
+        assert ada.get(address, **{"gunicorn.socket": ours}).status_code == 200
+        theirs.close()
+        assert ada.get(address, **{"gunicorn.socket": ours}).status_code == 499
 
 
 def test_our_own_export_of_odd_names_changes_nothing(ada):
