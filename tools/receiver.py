@@ -1,12 +1,16 @@
-"""A webhook receiver on loopback, built as the docs advise: verify, then deduplicate by id."""
+"""A webhook receiver on loopback, which does just what docs/api.md says."""
 
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from standardwebhooks import Webhook
+
+OF_RECORDS = {f"record.{verb}" for verb in ("created", "corrected", "voided", "reinstated", "approved")}
 
 
 class Receiver(ThreadingHTTPServer):
@@ -16,9 +20,40 @@ class Receiver(ThreadingHTTPServer):
         self.secret = ""
         self.tries: list[tuple[str, bytes]] = []
         self.events: dict[str, Any] = {}
+        self.records: dict[str, Any] = {}  # Each one's event with the highest version.
+        # Gets a record from the API, or None. Without it, this ignores `site.restored`.
+        self.read: Callable[[str], dict[str, Any] | None] | None = None
+        self.one_at_a_time = threading.Lock()
         # Returns the status, or None if it has answered by itself.
         self.answer: Callable[[BaseHTTPRequestHandler], int | None] = lambda handler: 204
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def take(self, id: str, event: dict[str, Any]) -> None:
+        with self.one_at_a_time:
+            if id in self.events:
+                return
+            data = event["data"]
+            if event["type"] in OF_RECORDS:
+                kept = self.records.get(data["id"])
+                if not kept or data["version"] > kept["data"]["version"]:
+                    self.records[data["id"]] = event
+            elif event["type"] == "site.restored" and data["read_again_from"]:
+                self._read_again(datetime.fromisoformat(data["read_again_from"]))
+            self.events[id] = event
+
+    def _read_again(self, since: datetime) -> None:
+        for id, kept in list(self.records.items()):
+            if self.read and datetime.fromisoformat(kept["timestamp"]) >= since:
+                if found := self.read(id):
+                    self.records[id] = kept | {"data": found}
+                else:
+                    del self.records[id]
+
+    def figures(self) -> dict[str, Decimal]:
+        """The quantity of each record that counts."""
+        with self.one_at_a_time:
+            held = [event["data"] for event in self.records.values()]
+        return {data["id"]: Decimal(data["quantity"]) for data in held if data["status"] != "void"}
 
     def server_close(self) -> None:
         self.shutdown()
@@ -39,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             if status := self.server.answer(self):
                 if status < 300:
-                    self.server.events.setdefault(self.headers["webhook-id"], event)
+                    self.server.take(self.headers["webhook-id"], event)
                 self.send_response_only(status)
                 self.send_header("Content-Length", "0")
                 self.end_headers()

@@ -1,19 +1,20 @@
 from django.contrib import messages
-from django.db.models import Count
-from django.http import HttpResponse
+from django.db.models import Count, Max, Min
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.access import Request, operators_only
+from accounts.access import Request, admins_only, operators_only
 from accounts.models import User
 from records.guard.answers import Invalid
 from records.history.events import Act
 from records.models import Channel, Phone, Restoration, Token
 from records.phones import contact, rescue_files
-from records.web import pages
+from records.site.restores import review_access
+from records.web import actions, pages
 
 
 @require_safe
@@ -38,12 +39,15 @@ def retire(request: Request, id: int) -> HttpResponse:
 def rescue(request: Request) -> HttpResponse:
     if request.method != "POST":
         return render(request, "ops/rescue.html")
+    person = request.POST.get("person", "")
     try:
         owner, counts = rescue_files.rescue(
-            pages.upload(request).read(), operator=request.user, now=timezone.now()
+            pages.upload(request).read(), operator=request.user, now=timezone.now(), assign_to=person
         )
     except Invalid as error:
-        return render(request, "ops/rescue.html", {"errors": error.errors}, status=422)
+        asking = person or isinstance(error, rescue_files.Ownerless)
+        context = {"errors": error.errors, "person": person, "people": User.objects.all() if asking else []}
+        return render(request, "ops/rescue.html", context, status=422)
     said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")
     messages.success(request, said % {"owner": owner.label, "known": counts["known"], "held": counts["held"]})
     if counts["failed"]:
@@ -52,9 +56,11 @@ def rescue(request: Request) -> HttpResponse:
     return pages.see_other(request, reverse("ops-disputes", query={"collector": owner.username}))
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @operators_only
-def restores(request: Request) -> HttpResponse:
+def restores(request: Request) -> HttpResponseBase:
+    if request.method == "POST":
+        return _access_reviewed(request)
     sent_again = Token.objects.filter(channel=Channel.RECOVERED)
     rows, until = [], timezone.now()
     for lost in Restoration.objects.order_by("-lost_until"):
@@ -69,4 +75,16 @@ def restores(request: Request) -> HttpResponse:
         if rows
         else Phone.objects.none()
     )
-    return render(request, "ops/restores.html", {"rows": rows, "phones": silent.select_related("user")})
+    doubts = Restoration.objects.filter(carryover__access_in_doubt=True)
+    context = {
+        "rows": rows,
+        "phones": silent.select_related("user"),
+        "doubt": doubts.aggregate(since=Min("lost_from"), last=Max("id")),
+    }
+    return render(request, "ops/restores.html", context)
+
+
+@admins_only
+def _access_reviewed(request: Request) -> HttpResponse:
+    review_access(actions.number(request.POST.get("after")), Act(request.user, timezone.now()))
+    return pages.see_other(request, reverse("ops-restores"))

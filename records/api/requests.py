@@ -19,11 +19,14 @@ from records.api import bearers
 from records.api.problems import Problem
 from records.db import transactions
 from records.guard.tokens import Arrival
+from records.ledger.amendments import OneOf
 from records.models import Channel
 from records.values import keys
 from records.values.fields import CORE
 from records.values.kinds import Kind
 from records.values.text import tidy
+
+_TAG = r'(?:W/)?(?:"[^"]*"|[0-9]+)'
 
 
 def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
@@ -79,10 +82,15 @@ def arrival(request: Request, target: str = "/") -> Arrival:
     )
 
 
-def version(request: Request) -> int:
-    if not (match := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', request.headers.get("If-Match", ""))):
+def versions(request: Request) -> OneOf:
+    """If-Match. A weak tag counts, since compression weakens ours, and so does a bare number."""
+    header = request.headers.get("If-Match", "").strip()
+    if header == "*":
+        return OneOf(None)
+    if not re.fullmatch(rf"[ \t,]*{_TAG}(?:[ \t]*,[ \t,]*{_TAG})*[ \t,]*", header):
         raise Problem("version-required")
-    return int(match[1])
+    tags = (tag.removeprefix("W/").strip('"') for tag in re.findall(_TAG, header))
+    return OneOf(frozenset(int(tag) for tag in tags if re.fullmatch("[0-9]{1,10}", tag)))
 
 
 class _Number(str):

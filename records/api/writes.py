@@ -62,7 +62,7 @@ def void(request: Request, id: UUID) -> HttpResponse:
 def _change(request: Request, id: UUID, action: Action, known: dict[str, Kind]) -> HttpResponse:
     requests.require_operator(request)
     record = get_object_or_404(Record, id=id)
-    arrival, seen = requests.arrival(request, f"/api/v1/records/{id}"), {id: requests.version(request)}
+    arrival, seen = requests.arrival(request, f"/api/v1/records/{id}"), {id: requests.versions(request)}
     typed, objections = requests.texts(request, known)
     reason = typed.pop("reason", "")
     answer = amendments.act_on(arrival, action, seen, reason=reason, edits=typed, objections=objections)

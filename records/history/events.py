@@ -92,11 +92,29 @@ def of_setup(what: str, summary: str, act: Act, **data: Any) -> Event:
     return _event(f"setup.{what}", {"summary": summary} | data, act)
 
 
+def of_restore(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
+    """News of a restore, for other programs."""
+    return _event(type, data | {"summary": "Restored from a backup"}, act, routine=True, **more)
+
+
+def of_lost_record(record: Record, version: int, act: Act) -> Event:
+    """As a void, which every receiver knows not to count."""
+    data = record_data(record) | {"status": Record.Status.VOID, "version": version, "lost": True}
+    return of_restore("restore.voided", data, act)
+
+
+def of_restated_record(record: Record, act: Act, *, was_counted: bool) -> Event:
+    """As the change that takes a receiver from what it last heard to how the record stands."""
+    verb = "voided" if not record.live else "corrected" if was_counted else "reinstated"
+    return of_restore(f"restore.{verb}", record_data(record), act, record=record, version=record.version)
+
+
 def body(event: Event) -> str:
     """For the feed and for webhooks. Made only of what is stored, so it is the same every time."""
     envelope = {
         "id": str(event.uuid),
-        "type": event.type,
+        # To other programs these are changes like any other. Here nobody made them, so they are kept apart.
+        "type": event.type.replace("restore.", "record."),
         "timestamp": event.at.astimezone(UTC).isoformat(),
         "reason": event.reason,
     }

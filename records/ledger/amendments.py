@@ -1,6 +1,7 @@
 """Changing records. Each change names the version that the person saw, and makes the next."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -34,10 +35,24 @@ class Action(StrEnum):
         return record.live != (self is Action.REINSTATE)
 
 
+@dataclass(frozen=True)
+class OneOf:
+    """The versions that a program will accept in a record. None stands for any."""
+
+    versions: frozenset[int] | None
+
+    def __contains__(self, version: int) -> bool:
+        return self.versions is None or version in self.versions
+
+    def __str__(self) -> str:
+        """It goes into a fingerprint, where one version reads as that number alone."""
+        return "*" if self.versions is None else ",".join(map(str, sorted(self.versions)))
+
+
 def act_on(
     arrival: Arrival,
     action: Action,
-    seen: Mapping[UUID, int],
+    seen: Mapping[UUID, int | OneOf],
     *,
     reason: str,
     edits: Mapping[str, str],
@@ -97,13 +112,17 @@ def _naming(record: Record, refusal: Invalid) -> Invalid:
     return Invalid({"": text % {"receipt": record.receipt, "problem": refusal}})
 
 
-def lock(seen: Mapping[UUID, int]) -> list[Record]:
+def lock(seen: Mapping[UUID, int | OneOf]) -> list[Record]:
     """These records, if each is still at the version seen. In one order, so two callers cannot deadlock."""
     rows = Record.objects.in_full().select_for_update(of=["self"], no_key=True)
     records = list(rows.filter(id__in=seen).order_by("id"))
-    if {record.id: record.version for record in records} != seen:
+    if len(records) < len(seen) or not all(_is_at(record, seen[record.id]) for record in records):
         raise Stale
     return records
+
+
+def _is_at(record: Record, version: int | OneOf) -> bool:
+    return record.version in version if isinstance(version, OneOf) else record.version == version
 
 
 def content_of(record: Record) -> Content:

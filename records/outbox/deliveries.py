@@ -17,6 +17,7 @@ from standardwebhooks import Webhook
 from records.db import transactions
 from records.history import events, feed
 from records.history.events import Act
+from records.ledger import restatements
 from records.models import Delivery, Endpoint, Event, Record, Try
 from records.outbox import endpoints, transport
 from records.outbox.transport import Reply
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 JOB = "outbox"
 BATCH = 100
-LEASE = timedelta(seconds=30)  # Longer than posting a batch can take.
+LEASE = timedelta(seconds=2 * transport.TIMEOUT + 20)  # Longer than posting a batch and marking it can take.
 FIRST_RETRY = timedelta(seconds=10)
 LONGEST_WAIT = timedelta(hours=6)
 GIVE_UP_AFTER = timedelta(days=3)
@@ -35,6 +36,7 @@ def fan_out(*, now: datetime) -> bool:
     """One pass: give each endpoint a delivery of each new event. True if there are more."""
     if feed.behind(JOB):
         with feed.next_batch(JOB) as batch:
+            restatements.of_those_sent_again(batch, now=now)
             for endpoint in Endpoint.objects.all():
                 ids = feed.public(batch).filter(at__gte=endpoint.created_at).values_list("id", flat=True)
                 Delivery.objects.bulk_create(

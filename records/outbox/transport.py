@@ -14,7 +14,7 @@ import httpx
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-TIMEOUT = 10.0  # Seconds for the whole of one request, so that a trickling reply cannot stretch it.
+TIMEOUT = 20.0  # Seconds for the whole of one request, so that a trickling reply cannot stretch it.
 AT_ONCE = 4
 LONGEST_REPLY = 64 * 1024
 # IPv6 ranges whose last 32 bits are an IPv4 address that the packet goes on to.

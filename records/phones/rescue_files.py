@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from records.guard import tokens
 from records.guard.answers import Invalid, Refusal, Repeat
 from records.guard.tokens import Arrival
 from records.models import Channel
@@ -18,20 +19,26 @@ from records.values.text import storable
 MOST_ENTRIES = 5000
 
 
-def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter[str]]:
-    """The owner, and how many entries were `held`, `known` already, or `failed`."""
+class Ownerless(Invalid):
+    """It can be imported once an operator says whose it is."""
+
+
+def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -> tuple[User, Counter[str]]:
+    """The owner, and how many entries were `held`, `known` already, or `failed`.
+
+    `assign_to` is a username. It counts only if the file's own owner is unknown, as after some restores.
+    """
     try:
         file = json.loads(data)
         if file["counterfoil_rescue"] > entries.FORMAT:
             raise Invalid({"file": _("This file is from a newer Counterfoil. Upgrade first.")})
         if len(file["entries"]) > MOST_ENTRIES:
             raise Invalid({"file": _("A rescue file may have at most 5,000 entries.")})
-        owner = User.objects.get(uuid=str(file["owner"]))
+        owner = User.objects.filter(uuid=str(file["owner"])).first()
         found = [Entry.read(each) for each in file["entries"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, ValidationError):
         raise Invalid({"file": _("This is not a Counterfoil rescue file, or it is damaged.")}) from None
-    except User.DoesNotExist:
-        raise Invalid({"file": _("The file's owner has no account on this site.")}) from None
+    owner = owner or _assignee(assign_to, found, named=storable(str(file.get("name") or "?"))[:150])
 
     arrival = Arrival(user=owner, key="", now=now, channel=Channel.RESCUE, on_behalf_by=operator)
     counts: Counter[str] = Counter()
@@ -46,3 +53,17 @@ def rescue(data: bytes, *, operator: User, now: datetime) -> tuple[User, Counter
                 arrived.add(entry.number)
     contact.rescued(owner, storable(str(file.get("phone"))), arrived, failed=counts["failed"])
     return owner, counts
+
+
+def _assignee(username: str, found: list[Entry], *, named: str) -> User:
+    if not (person := User.objects.filter(username=storable(username)).first()):
+        text = _("The file's owner, %(name)s, has no account on this site. Choose whose entries these are.")
+        raise Ownerless({"person": text % {"name": named}})
+    # A key belongs to one person, so under a second the same entries would count again.
+    holders = {
+        token.user_id for token in tokens.with_keys(entry.key for entry in found).values() if token.spent_at
+    }
+    if other := User.objects.filter(id__in=holders - {person.id}).first():
+        text = _("Some of these entries are here already as those of %(name)s. Choose that person.")
+        raise Ownerless({"person": text % {"name": other.label}})
+    return person

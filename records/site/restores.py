@@ -1,169 +1,172 @@
-"""Put a backup in the place of the site's data."""
+"""Put a backup in the place of the site's data, losing only what cannot be helped."""
 
-import sqlite3
-import tempfile
-from contextlib import closing
-from datetime import datetime
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
-from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
-from django.core.management.color import no_style
-from django.db import Error, connection, connections, transaction
-from django.db.migrations.loader import MigrationLoader
+from django.db import Error, connection, transaction
+from django.db.models import Max
+from django.utils import timezone
 
-from records.db import keyset
+from accounts.models import User
+from records.db import transactions
 from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
-from records.models import Event, Milestone, Preference, Restoration
+from records.models import Carryover, Event, Milestone, Preference, Record, Restoration
 from records.site import backups, preferences
+from records.site.replacement import access, loads, news, postgres, refills, sides, sqlite
+from records.site.replacement.sides import present
 from records.values import times
 
+BACKUP_STARTS_WITHIN = timedelta(minutes=1)
+DATED_BEFORE_COMMIT = timedelta(hours=1)  # At most. So a lost event may be a little older than the backup.
+# Where the lost versions are unknown, the next is the seconds since this. No record changes that often.
+VERSIONS_EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
 
-def restore(path: Path, *, now: datetime, keep: bool = True) -> tuple[Restoration, Path | None]:
-    """Replace everything. Returns the period lost, and a copy of what was replaced.
 
-    A SQLite backup can go into PostgreSQL, which is how a site moves.
-    """
-    chosen = _present_preferences()
+@dataclass
+class Report:
+    lost: Restoration = field(default_factory=Restoration)
+    kept: Path | None = None  # A copy of what was replaced.
+    records: Counter[str] = field(default_factory=Counter)  # How many are `lost`, and have `changed` back.
+    doubt: str = ""  # Why not all that happened since the backup is known.
+    access_in_doubt: bool = True
+
+
+def restore(path: Path, *, keep: bool = True) -> Report:
+    """All or nothing. A SQLite backup can go into PostgreSQL, which is how a site moves."""
     with path.open("rb") as file:
         start = file.read(16)
-    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+    report = Report()
+    with (
+        backups.scratch(settings.DATA_DIR) as scratch,
+        sides.connected(sides.PRESENT, connection.settings_dict),
+    ):
+        on_postgres = connection.vendor == "postgresql"
         if start.startswith(b"SQLite format 3"):
-            copy = _checked_copy(path, Path(scratch, "copy.sqlite3"))
-            kept = _make_way(now, keep=keep)
-            _copy_rows(copy) if connection.vendor == "postgresql" else _copy_pages(copy)
-        elif start.startswith(b"PGDMP") and connection.vendor == "postgresql":
-            script = _checked_script(path, Path(scratch, "restore.sql"))
-            kept = _make_way(now, keep=keep)
-            _run_script(script)
+            copy = sqlite.checked_copy(path, scratch / "copy.sqlite3")
+            replace = partial(sqlite.replace, copy)
+            if on_postgres:
+                replace = partial(postgres.replace, partial(loads.from_sqlite, copy))
+        elif start.startswith(b"PGDMP") and on_postgres:
+            applied = loads.unpacked(path, script := scratch / "rows.sql")
+            replace = partial(postgres.replace, partial(loads.from_script, script, applied))
         else:
             raise backups.refusal(
                 f"{path} is not a backup that this database can take. One of PostgreSQL needs DATABASE_URL."
             )
-    connection.close()
-    call_command("migrate", verbosity=0, skip_checks=True)
-    # A backup from before they were chosen must not send the site back to the machine's zone.
-    Preference.objects.bulk_create(
-        [Preference(name, value) for name, value in chosen.items()], ignore_conflicts=True
-    )
-    preferences.load()
-    latest = Event.objects.order_by("-id").values_list("at", flat=True).first() or now
-    with transaction.atomic():
-        since = Milestone.last(Milestone.Name.BACKUP_BEGUN) or latest
-        # A file that was copied by hand may be later than the last backup that it knows of.
-        lost = Restoration.objects.create(lost_from=max(since, latest), lost_until=now)
-        events.of_setup(
-            "restore", f"Restored a backup made at {times.iso(lost.lost_from)}", Act(None, now)
-        ).save()
-    return lost, kept
+        # This file of release 0.1.0 belongs to the data that is going. Left here, it would be migrated into
+        # an old backup, over the preferences in that backup's own history.
+        if (old := settings.DATA_DIR / "preferences.json").exists():
+            old.replace(old.with_name("before-restore-preferences.json"))
+        replace(
+            keep=partial(_keep, report) if keep else lambda: None, carry_over=partial(_carry_over, report)
+        )
+    return report
 
 
-def _present_preferences() -> dict[str, str]:
+def _keep(report: Report) -> None:
+    report.kept = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}"
     try:
-        return preferences.chosen()
-    except Error:  # What is being replaced may be damaged, or from an earlier release.
-        return {}
-
-
-def _make_way(now: datetime, *, keep: bool) -> Path | None:
-    kept = _keep_present(now) if keep else None
-    # This file of release 0.1.0 belongs to the data that is going. Left here, it would be migrated into an
-    # old backup, over the preferences in that backup's own history.
-    if (file := settings.DATA_DIR / "preferences.json").exists():
-        file.replace(file.with_name("before-restore-preferences.json"))
-    return kept
-
-
-def _keep_present(now: datetime) -> Path:
-    path = settings.DATA_DIR / f"before-restore-{now:%Y%m%d-%H%M%S-%f}"
-    try:
-        backups.write(path)
+        backups.write(report.kept, prove=False)  # A damaged copy is better than none.
     except (Error, Invalid, OSError) as error:
         raise backups.refusal(
             f"The present data could not be copied first: {error}. To go on anyway, pass --no-copy."
         ) from None
-    return path
 
 
-def _check_migrations(applied: set[tuple[str, str]], path: Path) -> None:
-    if ("records", "0001_initial") not in applied:
-        raise backups.refusal(f"{path} is not a Counterfoil backup.")
-    if applied - set(MigrationLoader(None).disk_migrations):
-        raise backups.refusal(f"{path} is from a newer Counterfoil. Upgrade first.")
+def _carry_over(report: Report) -> None:
+    """The site is closed to writes, and the default connection has the backup."""
+    act = Act(None, timezone.now())
+    with transaction.atomic():
+        report.lost = Restoration.objects.create(lost_from=_made_at() or act.now, lost_until=act.now)
+        above_any = max(_highest_version() + 1, int((act.now - VERSIONS_EPOCH).total_seconds()))
+        learnt = Carryover.objects.create(
+            restoration=report.lost, highest_version=above_any, whole=False, access_in_doubt=True
+        )
+        _keep_preferences()
+        preferences.load()  # Events give times in the site's zone.
+        try:
+            _learn(report, act)
+        except Error as error:
+            report.doubt = f"the replaced data cannot be read ({transactions.in_brief(error)})"
+        report.access_in_doubt &= User.objects.exists()
+        learnt.whole, learnt.access_in_doubt = not report.doubt, report.access_in_doubt
+        learnt.save(update_fields=["whole", "access_in_doubt"])
+        _announce(report, act)
 
 
-def _checked_copy(path: Path, copy: Path) -> Path:
-    try:
-        with (
-            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source,
-            closing(sqlite3.connect(copy)) as target,
-        ):
-            source.backup(target)
-            if target.execute("PRAGMA integrity_check").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("it fails SQLite's own check")
-            _check_migrations(set(target.execute("SELECT app, name FROM django_migrations")), path)
-    except sqlite3.Error as error:
-        raise backups.refusal(f"{path} is damaged, or is not a Counterfoil backup: {error}.") from None
-    return copy
+def _learn(report: Report, act: Act) -> None:
+    ours, theirs = (set(rows.values_list("uuid", flat=True)) for rows in (User.objects, present(User)))
+    if ours and ours.isdisjoint(theirs):
+        report.doubt = "the replaced data was not this site's"
+        return
+    if _backup_knows_more(report.lost.lost_from):
+        report.doubt = "the replaced data had itself lost some of what is in the backup"
+    # Apart from the rest, since damage to the records need not let anyone back in.
+    with transaction.atomic():
+        ids = access.carry_over(whole=not report.doubt)
+    report.access_in_doubt = bool(report.doubt)
+    with transaction.atomic():
+        refills.carry_over(ids, now=act.now)
+        news.carry_over()
+    with transaction.atomic():
+        learnt = Carryover.objects.filter(restoration=report.lost)
+        if not report.doubt:  # The versions are known, so they need not leap.
+            learnt.update(highest_version=0)
+        # One above them all, for the news that a record is lost.
+        learnt.update(highest_version=max(news.highest_version(), _highest_version()) + 1)
+        counts = news.of_records(act)
+        news.of_disputes_and_handovers(act)
+    report.records = counts
 
 
-def _copy_pages(copy: Path) -> None:
-    """Into the open database, under its lock, so that a running server sees one or the other."""
-    live = Path(connection.settings_dict["NAME"])
-    connection.close()
-    try:
-        with closing(sqlite3.connect(copy)) as source, closing(sqlite3.connect(live, timeout=60)) as target:
-            source.backup(target)
-    except sqlite3.DatabaseError as error:
-        raise backups.refusal(
-            f"{live} cannot be replaced ({error}). Stop the server, move it aside and try again."
-        ) from None
+def _made_at() -> datetime | None:
+    begun = Milestone.last(Milestone.Name.BACKUP_BEGUN)
+    latest = Event.objects.order_by("-id").values_list("at", flat=True).first()
+    # A file that was copied by hand may be later than the last backup that it knows of.
+    return latest if latest and (not begun or latest > begun + BACKUP_STARTS_WITHIN) else begun
 
 
-def _copy_rows(copy: Path) -> None:
-    source = {"ENGINE": "django.db.backends.sqlite3", "NAME": copy}
-    connections.settings["backup"] = connections.configure_settings({"default": source})["default"]
-    for alias in ("default", "backup"):
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
-    models = [model for app in ("accounts", "records") for model in apps.get_app_config(app).get_models()]
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)}")
-        for model in models:
-            for rows in keyset.batches(model._base_manager.using("backup")):
-                model._base_manager.using("default").bulk_create(rows)
-        for statement in connection.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
-    connections["backup"].close()
-
-
-def _checked_script(path: Path, script: Path) -> Path:
-    """Unpacked whole before anything is dropped."""
-    unpack = ("pg_restore", "--no-owner", "--no-privileges")
-    listing = backups.postgres(
-        *unpack, "--data-only", "--table=django_migrations", "--file=-", "--", str(path), connect=False
+def _backup_knows_more(made_at: datetime) -> bool:
+    """As when an older backup was restored first, or a stale file was put in place."""
+    gaps = present(Carryover).filter(
+        whole=False, restoration__lost_from__lt=made_at, restoration__lost_until__gt=made_at
     )
-    rows = (line.split("\t") for line in listing.splitlines())
-    _check_migrations({(row[1], row[2]) for row in rows if len(row) == 4}, path)
-    backups.postgres(*unpack, "--clean", "--if-exists", f"--file={script}", "--", str(path), connect=False)
-    return script
+    last = Event.objects.order_by("-id").values_list("at", flat=True).first()
+    return gaps.exists() or bool(last and not present(Event).filter(at__gte=last).order_by("-id")[:1])
 
 
-def _run_script(script: Path) -> None:
-    # The backup drops what it knows of. Tables that a later release added must go too.
-    ours = connection.introspection.django_table_names(only_existing=True)
-    drop = (
-        "".join(f"DROP TABLE IF EXISTS {connection.ops.quote_name(name)} CASCADE;" for name in ours)
-        or "SELECT 1"
-    )
-    connection.close()
-    backups.postgres(
-        "psql",
-        "--no-psqlrc",
-        "--single-transaction",
-        "--set=ON_ERROR_STOP=1",
-        f"--command={drop}",
-        f"--file={script}",
-    )
+def _highest_version() -> int:
+    return max(Record.objects.aggregate(most=Max("version"))["most"] or 0, Carryover.used_versions())
+
+
+def _keep_preferences() -> None:
+    """A backup from before they were chosen must not send the site back to the machine's zone."""
+    chosen = []
+    with suppress(Error):
+        chosen = list(present(Preference))
+    Preference.objects.bulk_create(chosen, ignore_conflicts=True)
+
+
+def _announce(report: Report, act: Act) -> None:
+    lost = report.lost
+    events.of_setup("restore", f"Restored a backup made at {times.iso(lost.lost_from)}", act).save()
+    data = {
+        "lost_from": times.iso(lost.lost_from),
+        "lost_until": times.iso(lost.lost_until),
+        "read_again_from": times.iso(lost.lost_from - DATED_BEFORE_COMMIT) if report.doubt else None,
+    }
+    events.of_restore("site.restored", data, act).save()
+
+
+def review_access(last_seen: int, act: Act) -> None:
+    """Only as far as the restore that the admin was shown."""
+    with transactions.bounded():
+        if Carryover.objects.filter(pk__lte=last_seen, access_in_doubt=True).update(access_in_doubt=False):
+            events.of_setup("restore", "Reviewed access after a restore", act).save()

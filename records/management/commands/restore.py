@@ -1,13 +1,14 @@
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, call_command
-from django.utils import timezone
+from django.db import Error
 
-from records.management.base import SiteCommand
-from records.site import restores
+from records.management.base import SiteCommand, migrate
+from records.site import restores, schema
 from records.values import times
 
 
@@ -20,7 +21,7 @@ class Command(SiteCommand):
         parser.add_argument("--no-copy", action="store_true", help="keep no copy of what is replaced")
 
     def prepare(self) -> None:
-        """The database that is about to be replaced needs no migrating, and may not bear it."""
+        """Nothing is touched until the person has said yes."""
 
     def handle(self, *, file: Path, no_input: bool, **options: Any) -> None:
         if not no_input:
@@ -30,10 +31,24 @@ class Command(SiteCommand):
             self.stdout.flush()
             if sys.stdin.readline().strip().lower() != "yes":
                 raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
-        lost, kept = restores.restore(file, now=timezone.now(), keep=not options["no_copy"])
-        self.stdout.write(
-            f"Restored. Changes since {times.iso(lost.lost_from)} are gone, but for what phones send again."
-        )
-        if kept:
-            self.stdout.write(f"What was replaced is in {kept}.")
+        # What is carried over is read as this release has it. But the data may be too damaged to migrate.
+        with suppress(Error):
+            if not schema.is_new():
+                migrate()
+        self._tell(restores.restore(file, keep=not options["no_copy"]))
         call_command("verify", stdout=self.stdout)
+
+    def _tell(self, report: restores.Report) -> None:
+        since = times.iso(report.lost.lost_from)
+        self.stdout.write(f"Restored. Changes since {since} are gone, but for what phones send again.")
+        if report.doubt:
+            self.stdout.write(f"What was lost cannot be counted: {report.doubt}.")
+        else:
+            lost, changed = report.records["lost"], report.records["changed"]
+            self.stdout.write(f"Records lost: {lost:,}. Records put back as they were then: {changed:,}.")
+        if report.access_in_doubt:
+            self.stdout.write("Someone who was shut out may be back in. An admin must review access.")
+        else:
+            self.stdout.write("People, passwords, sign-ins and API keys are as they were just now.")
+        if report.kept:
+            self.stdout.write(f"What was replaced is in {report.kept}.")

@@ -45,3 +45,12 @@ def test_the_python_example_through_a_proxy_that_drops_answers(live_server, amin
         2,
         {"milk": (1, 8)},
     )
+
+
+def test_the_curl_example_sends_again_when_the_answer_is_lost(live_server, amina):
+    programs.CURL.require()
+    create = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)[0]
+    with Proxy(live_server.thread.port) as network:
+        network.spoil("POST", "/api/v1/records", Fault.DROP_ANSWER)
+        printed = run(["sh", "-c", create], network.url, amina)
+    assert (json.loads(printed)["id"], Attempt.objects.count()) == (str(Record.objects.get().id), 1)
