@@ -34,6 +34,7 @@ class Request:
     path: str
     headers: dict[str, str]
     body: bytes | None = None
+    if_old: bytes | None = None  # What a form sends when told that it is old, as one is that a restore lost.
 
 
 class Clients:
@@ -42,15 +43,22 @@ class Clients:
     ) -> None:
         self.ports, self.people, self.seed, self.stock = ports, people, seed, stock
         self.ledger, self.lock, self.local = Ledger(), threading.Lock(), threading.local()
+        self.sends: dict[str, Callable] = {}  # By the note.
 
-    def run(self, count: int, *, meanwhile: Callable[[Callable[[], float]], None]) -> None:
-        """`meanwhile` is given a function that tells what share has been acknowledged."""
-        luck, jobs, number = random.Random(self.seed), [], 0
+    def run(
+        self, count: int, *, meanwhile: Callable[[Callable[[], float]], None], lasting: float = 0
+    ) -> None:
+        """`meanwhile` is given a function that tells what share has been acknowledged.
+
+        They are spread over at least `lasting` seconds.
+        """
+        luck, jobs, number, began = random.Random(self.seed), [], 0, time.monotonic()
         with ThreadPoolExecutor(12) as pool:
             while number < count:
                 channel = "form" if self.stock else luck.choices(["form", "api", "phone"], [45, 45, 10])[0]
                 size = min(count - number, luck.randint(2, 50)) if channel == "phone" else 1
-                jobs.append(pool.submit(self._submit, channel, range(number, number + size)))
+                due = began + lasting * number / count
+                jobs.append(pool.submit(self._submit, channel, range(number, number + size), due))
                 number += size
             try:
                 meanwhile(lambda: len(self.ledger.acknowledged) / count)
@@ -59,7 +67,14 @@ class Clients:
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    def _submit(self, channel: str, numbers: range) -> None:
+    def send_again(self, notes: set[str]) -> None:
+        """Under the same keys, as after a restore."""
+        with ThreadPoolExecutor(12) as pool:
+            sends = {self.sends[note]: random.Random(note) for note in sorted(notes)}
+            list(pool.map(lambda send: send(sends[send], 0), sends))
+
+    def _submit(self, channel: str, numbers: range, due: float) -> None:
+        time.sleep(max(0, due - time.monotonic()))
         luck = random.Random(f"{self.seed} {numbers.start}")
         person, contents = luck.choice(self.people), {}
         for number in numbers:
@@ -73,6 +88,7 @@ class Clients:
             contents[f"{luck.getrandbits(128):032x}"] = content | {"quantity": str(quantity)}
             self.ledger.sent[note] = Decimal(quantity)
         send = getattr(self, f"_{channel}")(person, contents, luck)
+        self.sends.update((content["note"], send) for content in contents.values())
         if len(self.ports) > 1 and luck.random() < 0.1:
             self._count("copies to both nodes")
             with ThreadPoolExecutor(len(self.ports)) as copies:
@@ -93,7 +109,8 @@ class Clients:
             else self._until(Request("/records/new/", cookies), luck, 0, _location).split("/")[-2]
         )
         body = urlencode({"csrfmiddlewaretoken": CSRF, "token": token} | content).encode()
-        request = Request("/records/", cookies | {"Content-Type": "application/x-www-form-urlencoded"}, body)
+        headers = cookies | {"Content-Type": "application/x-www-form-urlencoded"}
+        request = Request("/records/", headers, body, if_old=b"confirmed=yes&" + body)
         return lambda luck, port: self._acknowledge(content, self._until(request, luck, port, _location))
 
     def _api(self, person: dict[str, str], contents: dict, luck: random.Random) -> Callable:
@@ -161,7 +178,9 @@ class Clients:
             connections[to] = connection
             if reply.status < 400:
                 return read(reply, body)
-            if reply.status not in RETRY:
+            if reply.status == 410 and request.if_old and self.ledger.faults["restored"]:
+                request = Request(request.path, request.headers, request.if_old)
+            elif reply.status not in RETRY:
                 raise RuntimeError(
                     f"{request.path} answered {reply.status}: {re.sub(rb'<.*?>', b'', body)[:300]!r}"
                 )

@@ -33,12 +33,18 @@ class Ledger:
         records = list(csv.DictReader(io.StringIO(site.run("export_records"))))
         found = self.against_rows([(row["note"], Decimal(row["quantity"])) for row in records])
         ids = {row["id"] for row in records}
-        told = [_created(feed), _created(list(receiver.events.values()))]
+        heard = list(receiver.events.values())
+        if self.faults["restored"]:  # It also heard of records that were lost, and made again.
+            standing = {event["id"] for event in feed}
+            heard = [event for event in heard if event["id"] in standing]
+        told = [_created(feed), _created(heard)]
         found["events missing"] = sum(len(ids - each.keys()) for each in told)
         found["events doubled"] = sum(each.total() - len(ids & each.keys()) for each in told)
         found["false disputes"] = sum(event["data"].get("kind", "lookalike") != "lookalike" for event in feed)
         total = sum(Decimal(row["quantity"]) for row in csv.DictReader(io.StringIO(totals_page)))
         found["wrong totals"] = int(total != sum(self.sent.values()))
+        figures = {(row["id"], Decimal(row["quantity"])) for row in records}
+        found["wrong at the receiver"] = len(figures ^ receiver.figures().items())
         found["verify failures"] = site.attempt("verify").returncode
         return found
 

@@ -25,8 +25,9 @@ from tools.stock.site import StockSite
 Blows = list[tuple[str, Callable[[], object]]]
 Result = tuple[dict[str, int], Ledger]
 UNDELIVERED = """
-    SELECT 1 FROM records_event e WHERE type = 'record.created'
+    SELECT 1 FROM records_event e WHERE (type = 'record.created' OR type LIKE 'restore.%')
     AND NOT EXISTS (SELECT 1 FROM records_delivery WHERE event_id = e.id AND state = 'done') LIMIT 1"""
+OUTLASTS_A_RESTORE = 90  # Seconds of traffic, even in a short run.
 HOOKS = {"COUNTERFOIL_WEBHOOK_NETWORKS": "127.0.0.0/8"}
 
 
@@ -82,7 +83,16 @@ def _crash(cluster: postgres.Cluster) -> Blows:
     return [("PostgreSQL stopped immediately", crash)]
 
 
-def _play(site: Site, nodes: list[Site], blows: Blows, *, count: int, seed: str) -> Result:
+def _play(
+    site: Site,
+    nodes: list[Site],
+    blows: Blows,
+    *,
+    count: int,
+    seed: str,
+    lasting: float = 0,
+    afterwards: Callable[[Clients], object] = lambda clients: None,
+) -> Result:
     *people, admin = site.seed(40, 50, 0)
     with Receiver() as receiver:
         receiver.secret = site.run("add_webhook", receiver.url).strip()
@@ -93,10 +103,13 @@ def _play(site: Site, nodes: list[Site], blows: Blows, *, count: int, seed: str)
         def meanwhile(progress: Callable[[], float]) -> None:
             for n, (name, blow) in enumerate(blows, 1):
                 eventually(partial(lambda share: progress() >= share, 0.9 * n / (len(blows) + 1)), 600)
-                blow()
                 clients.ledger.faults[name] += bool(name)
+                blow()
+                if lasting and progress() == 1:
+                    raise RuntimeError(f"The traffic ended before this did: {name}.")
 
-        clients.run(count, meanwhile=meanwhile)
+        clients.run(count, meanwhile=meanwhile, lasting=lasting)
+        afterwards(clients)
         headers = {"Authorization": f"Bearer {admin['api_key']}", "Cookie": admin["cookies"]}
         with httpx.Client(base_url=nodes[0].url, headers=headers, trust_env=False, timeout=120) as http:
             with suppress(TimeoutError):  # Then they are counted as missing.
@@ -114,6 +127,14 @@ def _through_relay(where: Places, port: int) -> Relay:
     return relay
 
 
+def _back_up(node: Site) -> None:
+    """Clients would retry their way past a pool that it had spoilt, so that is looked for here."""
+    node.run("backup", "backup")
+    for _ in range(20):
+        if not node.healthy():
+            raise RuntimeError("The site is not well after a backup.")
+
+
 def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> Result:
     with places.on("postgresql") as where:
         assert where.postgres
@@ -121,6 +142,8 @@ def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> R
         site, nodes = _nodes(where, 2, _pgbouncer(where, relay.port) if pooled else relay.port)
         luck = random.Random(seed)
         blows = (_kills(nodes, luck) + _cuts(relay) + _crash(where.postgres)) * repeats
+        if pooled:
+            blows += [("backup through PgBouncer", partial(_back_up, nodes[0]))] * repeats
         luck.shuffle(blows)
         found, ledger = _play(site, nodes, blows, count=count, seed=seed)
         ledger.faults.update(relay.cuts)
@@ -206,6 +229,33 @@ def sqlite(count: int, seed: str, repeats: int) -> Result:
         )
 
 
+def restore(count: int, seed: str, repeats: int, *, database: str, pooled: bool = False) -> Result:
+    """A backup and then its restore, both under traffic. What it says is lost is sent again at the end."""
+    with places.on(database) as where:
+        port = where.postgres.port if where.postgres else 0
+        site, nodes = _nodes(where, 2 if port else 1, _pgbouncer(where, port) if pooled else port)
+
+        def send_again(clients: Clients) -> None:
+            [kept], other = (site.home / "data").glob("before-restore-*"), where.site()
+            other.run("restore", kept, "--no-input", "--no-copy")
+            # One that is in neither is not sent again, and so counts as acknowledged and lost.
+            only_in_the_copy = _notes(other) - _notes(site)
+            clients.ledger.faults["in the kept copy, and sent again"] = len(only_in_the_copy)
+            clients.send_again(only_in_the_copy)
+
+        blows: Blows = [
+            ("backup", partial(_back_up, nodes[0])),
+            ("restored", partial(nodes[0].run, "restore", "backup", "--no-input")),
+        ]
+        return _play(
+            site, nodes, blows, count=count, seed=seed, lasting=OUTLASTS_A_RESTORE, afterwards=send_again
+        )
+
+
+def _notes(site: Site) -> set[str]:
+    return {note for (note,) in site.query("SELECT note FROM records_record")}
+
+
 def unguarded(count: int, seed: str, repeats: int) -> Result:
     """The control: the same clients and network, against the stock view."""
     with places.on("sqlite") as where:
@@ -222,8 +272,11 @@ def unguarded(count: int, seed: str, repeats: int) -> Result:
 
 # Each scene, and its share of the submissions.
 SCENES: dict[str, tuple[Callable[[int, str, int], Result], float]] = {
-    "direct": (two_nodes, 0.4),
-    "pgbouncer": (partial(two_nodes, pooled=True), 0.25),
+    "direct": (two_nodes, 0.3),
+    "pgbouncer": (partial(two_nodes, pooled=True), 0.2),
     "failover": (failover, 0.15),
-    "sqlite": (sqlite, 0.2),
+    "sqlite": (sqlite, 0.15),
+    "restore-sqlite": (partial(restore, database="sqlite"), 0.06),
+    "restore-direct": (partial(restore, database="postgresql"), 0.07),
+    "restore-pgbouncer": (partial(restore, database="postgresql", pooled=True), 0.07),
 }
