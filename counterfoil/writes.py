@@ -24,6 +24,7 @@ REGISTER = {
     "sync": Write("Takes a phone's queued entries", "Collections counted and paid twice", Guard.TOKEN),
     "ops-rescue": Write("Imports a rescue file", "Every entry held twice", Guard.TOKEN),
     "ops-retire-phone": Write("Stops waiting for a phone", "None", Guard.REPEATABLE),
+    "ops-restores": Write("Notes that access was reviewed after a restore", "None", Guard.REPEATABLE),
     "dispute": Write(
         "Answers one's own conflict, writes a note on a held entry, or takes back a request",
         "A second record",

@@ -21,6 +21,7 @@ from tests.helpers import (
     uploaded,
 )
 from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
+from tests.records.site.test_after_a_restore import review_form
 from tests.routes import any_address, routes
 from tools.site import ROOT
 
@@ -140,6 +141,7 @@ WRITES = {
         ["dispute.opened"],
     ),
     "ops-retire-phone": ("olive", retiring, ["setup.phone"]),
+    "ops-restores": ("ada", review_form, ["setup.restore"]),
     "api-records": (
         "amina",
         lambda c: c.amina.secret and call("api", "POST", "records", MILK, "k"),
