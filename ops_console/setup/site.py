@@ -41,7 +41,6 @@ def _backups(now: datetime) -> dict[str, object]:
         "overdue": daily_backups.is_stale(daily, now),
         "kept": settings.BACKUPS_KEPT,
         "folder": daily_backups.folder(),
-        "beside_data": daily_backups.beside_data(daily),
     }
 
 

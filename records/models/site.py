@@ -36,6 +36,7 @@ class DailyBackup(models.Model):
     made_at = models.DateTimeField(null=True)
     file = models.TextField(blank=True)
     disk = models.TextField(blank=True)
+    beside_data = models.BooleanField(default=False, help_text="It is on the data directory's own disk.")
     # Why there has been none since.
     failure = models.TextField(blank=True)
     failing_since = models.DateTimeField(null=True)

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -44,16 +45,10 @@ def is_stale(last: DailyBackup, now: datetime) -> bool:
     return bool(since and now - since > STALE_AFTER)
 
 
-def beside_data(last: DailyBackup) -> bool:
-    """Whether one failed disk would take the backups with the data, as far as can be told."""
-    return not settings.BACKUP_DIR or (
-        connection.vendor == "sqlite" and last.disk == _disk(settings.DATA_DIR)
-    )
-
-
 def make(*, now: datetime) -> None:
     for place in (settings.DATA_DIR, folder()):
-        backups.sweep(place)
+        with suppress(OSError):  # What is wrong with the folder is said below.
+            backups.sweep(place)
     # Until someone is added there is nothing to lose.
     if not are_on() or not User.objects.exists() or not _is_due(last := state(), now):
         return
@@ -73,13 +68,21 @@ def make(*, now: datetime) -> None:
     except (Invalid, OSError, Error) as error:
         _note_failure(error, last, now)
         return
-    DailyBackup.objects.update(made_at=now, file=path, disk=_disk(folder()), failure="", failing_since=None)
+    DailyBackup.objects.update(
+        made_at=now,
+        file=path,
+        disk=_disk(folder()),
+        beside_data=path.stat().st_dev == settings.DATA_DIR.stat().st_dev,
+        failure="",
+        failing_since=None,
+    )
     _prune(but=path)
 
 
 def _is_due(last: DailyBackup, now: datetime) -> bool:
     moved = settings.BACKUP_DIR and Path(last.file).parent != folder()
-    return bool(moved or not last.made_at or timezone.localdate(last.made_at) != timezone.localdate(now))
+    made_today = last.made_at and timezone.localdate(last.made_at) == timezone.localdate(now)
+    return bool(moved or last.failure or not made_today)
 
 
 def _take_turn(last: DailyBackup, now: datetime) -> bool:
@@ -95,7 +98,9 @@ def _check_folder(last: DailyBackup) -> None:
     elif not place.is_dir():  # Never made here: with its disk away, it would be made on the wrong one.
         raise backups.refusal(f"There is no folder {place}. Make it, or mount its disk.")
     elif Path(last.file).parent == place and not os.path.ismount(last.disk):
-        raise backups.refusal(f"The disk that held {place} is no longer mounted at {last.disk}.")
+        raise backups.refusal(
+            f"The disk of {place} is no longer mounted at {last.disk}. Mount it, or name another folder."
+        )
     if not os.access(place, os.W_OK | os.X_OK):
         raise backups.refusal(f"Counterfoil may not write in {place}.")
 

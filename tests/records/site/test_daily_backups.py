@@ -53,7 +53,8 @@ def test_with_no_setting_the_worker_makes_one_that_restores(site):
     assert [str(path) for path in (site.home / "data/backups").iterdir()] == [made]
     assert stat.S_IMODE(os.stat(made).st_mode) == 0o600
     with closing(signed_in(site, "ada")) as desk:
-        assert "None yet" not in desk.get("/ops/setup/site/").text
+        page = desk.get("/ops/setup/site/").text
+    assert "None yet" not in page and "on the same disk as the data" in page
     site.kill()
     assert "Everything agrees" in site.run("restore", made, "--no-input")
     assert site.query("SELECT count(*) FROM records_source") == [(3,)]
@@ -101,6 +102,14 @@ def test_a_missing_folder_is_said_and_not_made_and_is_used_once_it_is_back(folde
     folder.mkdir()
     make(minutes=1)
     assert len(files(folder)) == 1 and FAILED not in "".join(said(ada))
+
+
+def test_a_failure_ends_when_the_setting_is_put_back(folder, settings):
+    make()
+    settings.BACKUP_DIR = folder / "mistyped"
+    assert make(minutes=1).failure
+    settings.BACKUP_DIR = folder
+    assert not make(minutes=61).failure
 
 
 def test_nothing_is_written_under_a_disk_that_is_no_longer_mounted(folder, monkeypatch):

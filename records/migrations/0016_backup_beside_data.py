@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("records", "0015_daily_backup"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="dailybackup",
+            name="beside_data",
+            field=models.BooleanField(default=False, help_text="It is on the data directory's own disk."),
+        ),
+    ]
