@@ -69,6 +69,7 @@ services:
     restart: unless-stopped
     environment:
       COUNTERFOIL_URL: https://${DOMAIN}
+      BUFFERING: request_buffers 22MB  # So that a save can go to another node when one is away.
     ports: ["80:80", "443:443"]
     volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
     healthcheck: {test: [CMD, nc, -z, 127.0.0.1, "443"], interval: 30s}
