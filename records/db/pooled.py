@@ -6,6 +6,7 @@ pg_dump is given a private socket, and all that it sends there is run in one tra
 The messages are those of https://www.postgresql.org/docs/current/protocol-message-formats.html.
 """
 
+import shutil
 import socket
 import struct
 import tempfile
@@ -35,23 +36,25 @@ def one_transaction() -> Iterator[str]:
         server.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         listener.bind(address := f"{folder}/.s.PGSQL.{PORT}")
         listener.listen()
-        relay = threading.Thread(target=_serve, args=(listener, server.pgconn))
+        relay = threading.Thread(target=_serve, args=(listener, folder, server.pgconn))
         relay.start()
         try:
             yield psycopg.conninfo.make_conninfo(host=folder, port=PORT, user="relay", dbname="relay")
         finally:
-            with socket.socket(socket.AF_UNIX) as knock:  # In case the client never came.
+            # In case the client never came.
+            with socket.socket(socket.AF_UNIX) as knock, suppress(FileNotFoundError):
                 knock.connect(address)
             relay.join()
 
 
-def _serve(listener: socket.socket, server: pq.abc.PGconn) -> None:
+def _serve(listener: socket.socket, folder: str, server: pq.abc.PGconn) -> None:
     # If either side goes away, pg_dump fails and says so.
     with (
         suppress(OSError, struct.error, psycopg.Error),
         listener.accept()[0] as peer,
         peer.makefile("rwb") as client,
     ):
+        shutil.rmtree(folder)  # Now, so that a killed run leaves nothing.
         _receive(client)  # Its greeting. Only this user can reach the socket.
         _send(client, b"R", struct.pack("!i", 0))
         for name in REPORTED:
