@@ -25,6 +25,7 @@ from hypothesis.stateful import (
 from accounts.models import User
 from records.guard import attempts, tokens
 from records.guard.answers import Conflict, Expired, First, InFlight, Invalid, Repeat, Stale, Unconfirmed
+from records.jobs import jobs
 from records.ledger import amendments, bulk_decisions, decisions, handovers, submissions
 from records.ledger.amendments import Action
 from records.ledger.tallies import Tally
@@ -268,8 +269,8 @@ class Collecting(RuleBasedStateMachine):
                 self.set(dispute.result_id, before or self.live[dispute.result_id], live=bool(before))
                 self.slips[dispute.result_id] = slip if before else self.slips[dispute.result_id]
 
-    @rule()
-    def hand_over(self):
+    @rule(data=st.data(), meanwhile=st.lists(st.sampled_from(Action), max_size=2))
+    def hand_over(self, data, meanwhile):
         milk = Type.objects.get(code="milk")
         sheet = handovers.sheet(self.person.user, milk)
         sign = partial(
@@ -282,6 +283,8 @@ class Collecting(RuleBasedStateMachine):
         )
         if self.twice(sign):
             self.signed += sheet.expected
+            self.change_a_record(data, meanwhile, 3)  # Before its lines are written.
+            finish()
 
     @invariant()
     def what_is_signed_for_and_what_is_due_add_up(self):
@@ -303,6 +306,8 @@ class Collecting(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
     monkeypatch.setattr(attempts, "WAIT_MS", 50)
+    monkeypatch.setattr(jobs, "PATIENCE", 0)
+    monkeypatch.setitem(vars(handovers.FILE), "size", 1)
     # Threads make a run hard to repeat exactly, so a failure is shown as found, not shrunk.
     chosen = settings(
         phases=[Phase.generate],
