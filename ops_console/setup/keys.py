@@ -6,6 +6,7 @@ from accounts import api_keys
 from accounts.access import Request
 from accounts.models import ApiKey
 from ops_console.setup import pages
+from ops_console.views import lists
 from records.guard.answers import Answer
 from records.site import credentials
 from records.web import actions
@@ -25,7 +26,7 @@ def keys(request: Request) -> HttpResponse:
         form = credentials.KeyForm(None if made else pages.typed(request, "secret"))
         live = ApiKey.objects.filter(revoked_at=None)
         context = {
-            "keys": ApiKey.objects.select_related("user").order_by("-id"),
+            "numbered": lists.numbered(request, ApiKey.objects.select_related("user").order_by("-id")),
             "secret": api_keys.new_secret(),
             "made": made,
             "revoking": live.filter(id=actions.number(request.GET.get("revoke"))).first(),

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import Request, admins_only
 from accounts.models import User
 from ops_console.setup import pages
+from ops_console.views import lists
 from records.guard.answers import Answer, First
 from records.history.events import Act
 from records.site import links, pasted_people, people
@@ -36,7 +37,7 @@ def index(request: Request) -> HttpResponse:
 
     def show(attempted: Attempted) -> HttpResponse:
         context: dict[str, Any] = {
-            "people": User.objects.order_by("-is_active", "username"),
+            "numbered": lists.people(request),
             "seed": keys.new(),
         }
         context |= preview | {"card_language": _card_language("")}

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from accounts.access import Request
 from ops_console.setup import pages
+from ops_console.views import lists
 from records.db import keyset
 from records.guard.answers import Answer
 from records.models import Delivery, Endpoint
@@ -19,8 +20,10 @@ def index(request: Request) -> HttpResponse:
 
     def show(attempted: Attempted, made: str = "") -> HttpResponse:
         form = endpoints.EndpointForm(None if made else pages.typed(request))
+        page = lists.numbered(request, Endpoint.objects.order_by("id"), keyset.PAGE)
         context = {
-            "endpoints": [(endpoint, *deliveries.backlog(endpoint)) for endpoint in Endpoint.objects.all()],
+            "numbered": page,
+            "endpoints": [(endpoint, *deliveries.backlog(endpoint)) for endpoint in page],
             "secret": endpoints.new_webhook_secret(),
             "made": made,
         }

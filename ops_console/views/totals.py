@@ -1,8 +1,10 @@
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+from django.db.models import QuerySet
 from django.db.models.functions import TruncDate
-from django.http import HttpResponseBase, QueryDict
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -10,7 +12,8 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from accounts.models import User
 from ops_console import downloads, filters
-from ops_console.views.lists import filtered
+from ops_console.views.lists import filtered, numbered
+from records.db import transactions
 from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
 from records.reports import exports, statements, totals
@@ -18,38 +21,35 @@ from records.values import times
 from records.web import comparisons
 
 
-def grouped(query: QueryDict) -> tuple[filters.Totals, str, list[tuple[Any, totals.Total]]]:
-    """The filter, what it groups by, and each total with its source, collector or day."""
-    filter = filters.Totals(filters.this_month_unless_given(query), Record.objects.all())
-    records = filtered(filter)
-    by = filter.form.cleaned_data.get("by") or "source"
+def _grouped(records: QuerySet[Record], by: str) -> Iterator[tuple[Any, totals.Total]]:
+    """Each total with its source, collector or day. A generator, so that an export sums in its turn."""
     if by == "day":
         found = totals.by_type(records.annotate(day=TruncDate("collected_at")), by)
         rows = [(total.group, total) for total in found]
     else:
         found = totals.by_type(records, by)
-        named = (Source if by == "source" else User).objects.in_bulk({total.group for total in found})
+        groups = Source.objects.only("code", "name") if by == "source" else User.objects.all()
+        named = groups.in_bulk({total.group for total in found})
         rows = [(named[total.group], total) for total in found]
-    return (
-        filter,
-        by,
-        sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0]), row[1].group)),
-    )
+    yield from sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0]), row[1].group))
 
 
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponseBase:
-    filter, by, rows = grouped(request.GET)
+    filter = filters.Totals(filters.this_month_unless_given(request.GET), Record.objects.all())
+    records = filtered(filter)
+    by = filter.form.cleaned_data.get("by") or "source"
     if "export" in request.GET:
-        return downloads.download(request, exports.totals(by, rows), filter.form)
+        return downloads.download(request, exports.totals(by, _grouped(records, by)), filter.form)
+    rows = list(_grouped(records, by))
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
         "filter": filter.form,
         "by": by,
         "period": urlencode({name: filter.data[name] for name in ("since", "until")}),
-        "rows": rows,
+        "numbered": numbered(request, rows),
         "totals": totals.combined(total for _, total in rows),
         "disputes": disputes.order_by("opened_at")[:5],
         "dispute_count": disputes.count(),
@@ -68,12 +68,19 @@ def statement(request: Request, id: int) -> HttpResponseBase:
         if "export" in request.GET:
             return downloads.refusal(period)
         return render(request, "ops/statement.html", context)
-    found = statements.of(source, period.cleaned_data["since"], period.cleaned_data["until"])
+    days = period.cleaned_data["since"], period.cleaned_data["until"]
     if "export" in request.GET:
-        return downloads.download(request, exports.statement(found, uncounted="uncounted" in request.GET))
+        return downloads.download(
+            request, exports.statement(source, *days, uncounted="uncounted" in request.GET)
+        )
+    with transactions.snapshot():
+        found = statements.of(source, *days)
+        page = numbered(request, found.places)
+        lines = list(statements.lines(list(page)))
     context |= {
         "statement": found,
-        "rows": [(line, comparisons.history(line.history)[1:]) for line in found.lines],
+        "numbered": page,
+        "rows": [(line, comparisons.history(line.history)[1:]) for line in lines],
         "totals": found.totals,
         "phones": _phones_in_doubt(period.cleaned_data),
     }

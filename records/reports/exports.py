@@ -1,6 +1,7 @@
 """What each export holds. `sheets.writer` writes them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.db.models import Case, F, QuerySet, Value, When
 from records.db import keyset, transactions
 from records.ledger import standings
 from records.models import Dispute, Handover, Record, Source
-from records.reports.statements import Statement
+from records.reports import statements
 from records.reports.totals import Total
 from records.sheets.writer import Export
 from records.values import quantities
@@ -122,7 +123,7 @@ def sources(rows: QuerySet[Source]) -> Export:
     return _of("sources", "code name area active=state", rows, ["code"])
 
 
-def totals(by: str, rows: list[tuple[Any, Total]]) -> Export:
+def totals(by: str, rows: Iterable[tuple[Any, Total]]) -> Export:
     def named(group: Any) -> list[Any]:
         return [group] if by == "day" else [group.code if by == "source" else group.username, group.name]
 
@@ -135,21 +136,24 @@ def totals(by: str, rows: list[tuple[Any, Total]]) -> Export:
     return Export("totals", columns, cells)
 
 
-def statement(found: Statement, *, uncounted: bool) -> Export:
+def statement(source: Source, first: date, last: date, *, uncounted: bool) -> Export:
     """What does not count has a column of its own, so that `quantity` always sums to the total."""
-    rows = []
-    for line in found.lines:
-        if line.counts or uncounted:
-            record = line.record
-            status = "moved" if line.moved_to else record.status
-            cells = _statement_cells(found.source, record, line.counts)
-            rows.append([*cells, status, record.reason, record.reference])
-    for held in found.held:
-        if held.submitted and uncounted:
-            cells = _statement_cells(found.source, held, False)
-            rows.append([*cells, "held", held.cause, storable(held.content["reference"])])
+
+    def rows() -> Iterator[list[Any]]:
+        with transactions.snapshot():
+            found = statements.of(source, first, last)
+            for line in statements.lines(found.places):
+                if line.counts or uncounted:
+                    record = line.record
+                    status = "moved" if line.moved_to else record.status
+                    cells = _statement_cells(source, record, line.counts)
+                    yield [*cells, status, record.reason, record.reference]
+            for held in found.held.exclude(submitted="") if uncounted else []:
+                cells = _statement_cells(source, held, False)
+                yield [*cells, "held", held.cause, storable(held.content["reference"])]
+
     columns = "source receipt collected_at collector type quantity not_counted unit status reason reference"
-    return Export("statement", columns.split(), rows)
+    return Export("statement", columns.split(), rows())
 
 
 def _statement_cells(source: Source, row: Record | Dispute, counts: bool) -> list[Any]:

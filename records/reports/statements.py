@@ -1,15 +1,27 @@
 """Everything that bears on what one source gave in a period."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from records.db import keyset
 from records.models import Dispute, Event, Record, Source
 from records.reports import totals, versions
 from records.values import fields, times
+
+
+class Place(NamedTuple):
+    """Where a line comes in a statement. It is small, so that only one page's lines need be read whole."""
+
+    collected_at: datetime
+    record: UUID
+    last_here: int | None = None  # If the record has left, the event of its last version here.
 
 
 @dataclass(frozen=True)
@@ -26,44 +38,60 @@ class Line:
 @dataclass(frozen=True)
 class Statement:
     source: Source
-    lines: list[Line]  # Void records too, and those that have left.
+    places: list[Place]  # Of void records too, and of those that have left.
     absorbed: list[Source]  # Those that were merged into this one.
-    held: list[Dispute]
+    held: QuerySet[Dispute]
     totals: list[totals.Total]
 
 
 def of(source: Source, first: date, last: date) -> Statement:
+    """Call it, and read its lines, in one snapshot."""
     start, end = times.start_of(first), times.end_of(last)
     period = {"collected_at__gte": start, "collected_at__lt": end}
-    here = Q(**period, source=source)
-    its = Record.objects.in_full().filter(here)
-    # Only a correction changes a date, and each change of source names the one that it left.
-    redated = Record.objects.in_full().filter(source=source, corrected=True).exclude(here)
-    moved = Record.objects.in_full().filter(
-        Q(**period) | Q(corrected=True), id__in=Event.objects.filter(former_source=source).values("record")
-    )
-    moved = moved.exclude(source=source)
-
-    history: dict[UUID | None, list[Event]] = defaultdict(list)
-    changes = Event.objects.exclude(type="record.approved").select_related("actor").order_by("id")
-    for records in (its.exclude(changed_at=None), redated, moved):
-        for event in changes.filter(record__in=records.values("id")):
-            history[event.record_id].append(event)
-
-    def was_here(event: Event) -> bool:
-        then = fields.load(event.data)
-        return bool(event.version and then["source"] == source.code and start <= then["collected_at"] < end)
-
-    left = []
-    for record in [*redated, *moved]:
-        if stays := [event for event in history[record.id] if was_here(event)]:
-            left.append((record, stays[-1]))
-
-    lines = [Line(record, history[record.id]) for record in its]
-    for (record, _), then in zip(left, versions.as_they_stood(left), strict=True):
-        # A merge alone is told once, at the top, and not again under each line.
-        lines.append(Line(then, history[record.id] if record.changed_at else [], moved_to=record))
-    lines.sort(key=lambda line: (line.record.collected_at, line.record.id))
+    its = Record.objects.filter(**period, source=source)
+    places = [*(Place(*row) for row in its.values_list("collected_at", "id")), *_left(source, start, end)]
     absorbed = Source.objects.filter(merged_into=source).order_by("code")
     held = Dispute.objects.open().in_full().bearing_on(**period, source=source).order_by("collected_at")
-    return Statement(source, lines, list(absorbed), list(held), totals.by_type(its))
+    return Statement(source, sorted(places), list(absorbed), held, totals.by_type(its))
+
+
+def _left(source: Source, start: datetime, end: datetime) -> list[Place]:
+    period = Q(collected_at__gte=start, collected_at__lt=end)
+    # Only a correction changes a date, and each change of source names the one that it left.
+    redated = Record.objects.filter(source=source, corrected=True).exclude(period)
+    moved = Record.objects.filter(
+        period | Q(corrected=True), id__in=Event.objects.filter(former_source=source).values("record")
+    )
+    latest = {}
+    for records in (redated, moved.exclude(source=source)):
+        its = _changes().filter(record__in=records.values("id"), version__isnull=False)
+        for id, record, payload in its.values_list("id", "record", "payload").iterator():
+            then = fields.load(json.loads(payload))
+            if then["source"] == source.code and start <= then["collected_at"] < end:
+                latest[record] = Place(then["collected_at"], record, id)
+    return list(latest.values())
+
+
+def _changes() -> QuerySet[Event]:
+    return Event.objects.exclude(type="record.approved").order_by("id")
+
+
+def lines(places: Sequence[Place]) -> Iterator[Line]:
+    for start in range(0, len(places), keyset.BATCH):
+        yield from _lines(places[start : start + keyset.BATCH])
+
+
+def _lines(places: Sequence[Place]) -> Iterator[Line]:
+    records = Record.objects.in_full().in_bulk([place.record for place in places])
+    # A merge alone is told once, at the top, and not again under each line.
+    changed = [id for id, record in records.items() if record.changed_at]
+    history: dict[UUID | None, list[Event]] = defaultdict(list)
+    for event in _changes().filter(record__in=changed).select_related("actor"):
+        history[event.record_id].append(event)
+    stays = Event.objects.in_bulk([place.last_here for place in places if place.last_here])
+    left = [(records[place.record], stays[place.last_here]) for place in places if place.last_here]
+    stood = {then.id: then for then in versions.as_they_stood(left)}
+    for place in places:
+        record = records[place.record]
+        then = stood.get(record.id)
+        yield Line(then or record, history[record.id], moved_to=record if then else None)
