@@ -25,7 +25,7 @@ def listing(request: HttpRequest, filter: FilterSet, order: Sequence[str]) -> di
 
 
 def numbered(request: HttpRequest, rows: Any, size: int | None = None) -> Page:
-    """For _numbered_pager.html. `listing` suits a table that only grows; this suits one that is counted anyway."""
+    """For _numbered_pager.html. It counts the rows, so a table that grows daily takes `listing`."""
     return Paginator(rows, size or LINES).get_page(request.GET.get("page"))
 
 

@@ -1,82 +1,45 @@
 """Check that the tables agree with one another."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from datetime import datetime
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Sum
+from django.db.models import CharField, Exists, OuterRef, QuerySet, Sum, Value
+from django.db.models.functions import Cast, Concat, Replace
+from django.db.models.lookups import Exact
 
+from accounts.models import User
 from records.db import keyset, transactions
-from records.history import events
-from records.models import Carryover, Dispute, Event, Handover, HandoverLine, Record, Token
-from records.values import fields, keys, quantities
+from records.models import Dispute, Event, Handover, HandoverLine, Job, Record, Token
+from records.site import record_checks, triggers
+from records.values import quantities
+
+Progress = Callable[[str, int, int], None]  # What is being checked, how many are done, and of how many.
 
 
-def problems() -> Iterator[str]:
+def problems(progress: Progress = lambda what, done, total: None) -> Iterator[str]:
+    for name in sorted(triggers.EXPECTED - triggers.in_force()):
+        yield f"The database's trigger {name} is missing or switched off."
     with transactions.snapshot():
-        for records in keyset.batches(Record.objects.in_full()):
-            yield from _records(records)
-        for disputes in keyset.batches(Dispute.objects.select_related("collector")):
-            yield from _disputes(disputes)
-        for handovers in keyset.batches(Handover.objects.annotate(total=Sum("lines__amount"))):
-            yield from _handovers(handovers)
+        people = User.objects.only("uuid").in_bulk()
+        checks: list[tuple[str, QuerySet, tuple[str, ...], Callable[[list[Any]], Iterator[str]]]] = [
+            (
+                "records",
+                record_checks.rows(),
+                record_checks.ORDER,
+                partial(record_checks.problems, people=people),
+            ),
+            ("disputes", Dispute.objects.all(), ("pk",), _disputes),
+            ("handovers", Handover.objects.all(), ("signed_at", "id"), _handovers),
+        ]
+        for what, rows, order, check in checks:
+            done, total = 0, rows.model._default_manager.count()
+            for batch in keyset.batches(rows, order):
+                yield from check(batch)
+                done += len(batch)
+                progress(what, done, total)
         yield from _tokens()
-
-
-def _records(records: list[Record]) -> Iterator[str]:
-    ids = [record.id for record in records]
-    tokens = Token.objects.filter(key__in=[record.key for record in records], state=Token.State.SPENT)
-    # A token spent on a dispute stands behind the record that the dispute became.
-    spent = {(token.user_id, token.key): token.record_id or token.dispute_id for token in tokens}
-    results = dict(Event.objects.filter(record__in=ids, version=1).values_list("record", "dispute"))
-    signed = defaultdict(list)
-    for line in HandoverLine.objects.filter(record__in=ids).select_related("handover"):
-        signed[line.record_id].append(line)
-    history = defaultdict(list)
-    for event in Event.objects.filter(record__in=ids, version__isnull=False).order_by("version"):
-        history[event.record_id].append(event)
-    skips = set(Carryover.objects.values_list("highest_version", flat=True))
-    for record in records:
-        name, its_events = f"Record {record.id}", history[record.id]
-        derived = record.id == keys.record_id(record.collector, record.key)
-        if not derived or record.receipt not in keys.receipts(record.key):
-            yield f"{name} has an id or receipt that does not derive from its key."
-        if spent.get((record.collector_id, record.key), False) not in (record.id, results.get(record.id)):
-            yield f"{name} has no token spent on it."
-        if not _unbroken([event.version or 0 for event in its_events], record.version, skips):
-            yield f"{name} does not have one event for each version."
-        elif differing := _differing(record, its_events[-1]):
-            yield f"{name} differs from its last event in {', '.join(differing)}."
-        if not _signed_for(record, signed[record.id]):
-            yield f"{name} does not agree with its handovers."
-
-
-def _unbroken(versions: list[int], last: int, skips: set[int]) -> bool:
-    """From 1 to the last, one by one, but for a skip over those that a restore lost."""
-    steps = all(after - 1 == before or after - 1 in skips for before, after in pairwise(versions))
-    return versions[:1] == [1] and versions[-1] == last and steps
-
-
-def _signed_for(record: Record, lines: list[HandoverLine]) -> bool:
-    if record.handover != Record.Handover.SIGNED:
-        return bool(lines) == (record.handover == Record.Handover.CHANGED)
-    owed = Counter({record.type_id: record.counted})
-    for line in lines:
-        owed[line.handover.type_id] -= line.amount
-    return bool(lines) and not any(owed.values())
-
-
-def _differing(record: Record, event: Event) -> list[str]:
-    now, then = (_comparable(data) for data in (events.record_data(record), event.data))
-    return [name for name in now if now[name] != then[name]]
-
-
-def _comparable(data: dict[str, Any]) -> dict[str, Any]:
-    """Times are instants here, because the site's zone may have changed."""
-    others = {name: data[name] for name in ("key", "unit", "status")}
-    return fields.load(data) | others | {"received_at": datetime.fromisoformat(data["received_at"])}
 
 
 def _disputes(disputes: list[Dispute]) -> Iterator[str]:
@@ -101,13 +64,16 @@ def _disputes(disputes: list[Dispute]) -> Iterator[str]:
             yield f"{name} holds content that does not match its fingerprint."
 
 
-def _handovers(handovers: list[Any]) -> Iterator[str]:
+def _handovers(handovers: list[Handover]) -> Iterator[str]:
     signings = Event.objects.filter(
         routine=False, type="handover.signed", at__in=[each.signed_at for each in handovers]
     )
     signed = {event.data["id"]: quantities.from_plain(event.data["counted"]) for event in signings}
+    lines = HandoverLine.objects.filter(handover__in=handovers).order_by()
+    sums = dict(lines.values_list("handover").annotate(Sum("amount")))
+    being_written = set(Job.objects.unfinished().values_list("id", flat=True))
     for handover in handovers:
-        if handover.total != handover.expected:
+        if sums.get(handover.id) != handover.expected and handover.id not in being_written:
             yield f"Handover {handover.id} is not the sum of its lines."
         if signed.get(str(handover.id)) != handover.counted:
             yield f"Handover {handover.id} does not agree with its event."
@@ -116,9 +82,10 @@ def _handovers(handovers: list[Any]) -> Iterator[str]:
 def _tokens() -> Iterator[str]:
     spent = Token.objects.filter(state=Token.State.SPENT)
     for path, model in (("record", Record), ("dispute", Dispute)):
-        named = spent.filter(target__startswith=f"/{path}s/").annotate(
-            found=Exists(model.objects.filter(id=OuterRef(path)))
-        )
-        for token in keyset.stream(named):
-            if not token.found or token.target != f"/{path}s/{getattr(token, f'{path}_id')}/":
-                yield f"Token {token.key} answers with a {path} that it does not have."
+        # SQLite stores an id without its dashes.
+        address = Concat(Value(f"/{path}s/"), Cast(path, CharField()), Value("/"))
+        same: Exact = Exact(Replace("target", Value("-")), Replace(address, Value("-")))
+        sound = Exists(model.objects.filter(id=OuterRef(path))) & same
+        wrong = spent.filter(target__startswith=f"/{path}s/").exclude(sound)
+        for token in keyset.stream(wrong):
+            yield f"Token {token.key} answers with a {path} that it does not have."

@@ -1,10 +1,12 @@
 """No list grows without bound, and a total is always that of the whole."""
 
 import pytest
+from django.utils import timezone
 
 from accounts.models import User
 from ops_console.views import lists
 from records.db import keyset
+from records.models import Endpoint
 from tests.helpers import command, rows_of
 from tests.records.reports.pages import MARCH, read, rows, statement
 from tests.records.reports.test_exports import csv
@@ -50,6 +52,9 @@ def test_people_are_paged_and_found_however_they_are_written(ada):
 @pytest.mark.parametrize("kind", ["keys", "webhooks"])
 def test_keys_and_webhooks_are_paged(ada, kind):
     for n in range(3):
-        command(*["add_api_key", "amina"] if kind == "keys" else ["add_webhook", f"http://127.0.0.1:9/{n}"])
+        command("add_api_key", "amina")
+        Endpoint.objects.create(
+            url="http://127.0.0.1/", secret=str(n), created_at=timezone.now(), active=False
+        )
     assert [len(rows(ada, f"/ops/setup/{kind}/?page={n}")) for n in (1, 2)] == [2, 1]
     assert 'href="?page=2" rel="next"' in ada.get(f"/ops/setup/{kind}/").text
