@@ -30,6 +30,15 @@ def rows():
         Path("begun").unlink(missing_ok=True)
 
 class Worker(gunicorn_worker.Worker):
+    def murder_pending(self):
+        gunicorn_worker.STALLED = 0.2 if Path("impatient").exists() else 300
+        super().murder_pending()
+
+    def _drop(self, conn):
+        if conn.outlet.parts:
+            Path("dropped").touch()
+        super()._drop(conn)
+
     def load_wsgi(self):
         super().load_wsgi()
         from records.reports import exports
@@ -99,4 +108,12 @@ def test_slow_readers_hold_no_thread_and_get_all_of_their_answers(large):
                 range(6000)
             )
             assert answer.readline() == b"HTTP/1.1 200 OK\r\n"  # What was asked next comes after it.
+    assert large.healthy() and "Traceback" not in large.log.read_text()
+
+
+def test_an_answer_that_goes_unread_is_dropped(large):
+    (large.home / "impatient").touch()
+    with connect(large, get(large, "/phone/catalog")) as raw, raw.makefile("rb") as answer:
+        eventually((large.home / "dropped").exists, 15)
+        assert 0 < len(answer.read()) < 6_000_000
     assert large.healthy() and "Traceback" not in large.log.read_text()
