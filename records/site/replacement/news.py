@@ -11,7 +11,7 @@ from records.db import keyset
 from records.history import events
 from records.history.events import Act
 from records.ledger import restatements
-from records.models import Carryover, Dispute, Endpoint, Event, Handover, LostRecord, Record, Restoration
+from records.models import Carryover, Dispute, Endpoint, Event, Handover, Job, LostRecord, Record, Restoration
 from records.site.replacement.sides import carry, present
 
 # A version alone could be the same on two sides that parted at an earlier restore.
@@ -53,7 +53,10 @@ def carry_over() -> None:
 
 def _endpoints() -> None:
     endpoints = list(present(Endpoint))
-    Endpoint.objects.exclude(secret__in=[each.secret for each in endpoints]).delete()
+    removed = Endpoint.objects.exclude(secret__in=[each.secret for each in endpoints])
+    # One that the backup was in the middle of removing is left to that job.
+    going = Job.objects.unfinished().filter(kind=Job.Kind.REMOVE_WEBHOOK).values_list("subject", flat=True)
+    removed.exclude(id__in=list(going)).delete()
     for endpoint in endpoints:
         if not Endpoint.objects.filter(secret=endpoint.secret).update(active=endpoint.active):
             carry(endpoint)

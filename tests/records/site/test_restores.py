@@ -198,7 +198,9 @@ def test_people_and_what_they_collected_from_are_kept_and_whoever_was_shut_out_s
 def test_a_receiver_that_only_keeps_the_highest_version_ends_with_the_right_figures(office):
     site = office.site
     corrected, voided, untouched = (office.record(key) for key in "abc")
+    removed = office.add_receiver()
     site.run("backup", "copy")
+    office.set_up(f"webhooks/{site.query('SELECT max(id) FROM records_endpoint')[0][0]}", do="remove")
     late_receiver = office.add_receiver()
     lost_version = max(office.change(corrected, quantity=each) for each in ("20", "30"))
     office.change(voided)
@@ -223,6 +225,18 @@ def test_a_receiver_that_only_keeps_the_highest_version_ends_with_the_right_figu
     [kept] = (site.home / "data").glob("before-restore-*")
     assert "Everything agrees" in site.run("restore", kept, "--no-input")
     office.agrees(before)
+    assert "site.restored" not in {event["type"] for event in removed.events.values()}
+
+
+def test_damage_to_the_records_lets_nobody_back_in_and_a_later_release_leaves_no_table(site):
+    site.run("add_user", "amina", "--role", "collector")
+    site.run("backup", "copy")
+    site.query("UPDATE accounts_user SET is_active = false")
+    site.query("ALTER TABLE records_phone RENAME TO records_of_a_later_release")
+    said = site.run("restore", "copy", "--no-input", "--no-copy")
+    assert "cannot be counted" in said and "as they were just now" in said and "Everything agrees" in said
+    assert site.query("SELECT count(*) FROM accounts_user WHERE is_active") == [(0,)]
+    site.query("ALTER TABLE records_phone RENAME TO records_of_a_later_release")  # The name is free again.
 
 
 def test_when_the_present_data_is_gone_an_admin_reviews_access_and_a_receiver_reads_again(office, new_site):
