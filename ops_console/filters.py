@@ -14,6 +14,7 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django_filters.fields import ModelChoiceField
 
@@ -61,7 +62,21 @@ class FilterSet(filters.FilterSet):
         form = FilterForm
 
 
+MOST_OFFERED = 1500
+
+
+class PersonSelect(forms.Select):
+    """With more people than a page can offer, the username is typed."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        if User.objects.all()[MOST_OFFERED:].exists():
+            return forms.TextInput({"placeholder": _("Username")}).render(name, value, attrs, renderer)
+        return super().render(name, value, attrs, renderer)
+
+
 class PersonField(ModelChoiceField):
+    widget = PersonSelect
+
     def label_from_instance(self, person: User) -> str:
         return person.label
 

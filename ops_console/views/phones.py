@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.access import Request, admins_only, operators_only
 from accounts.models import User
+from ops_console.views import lists
 from records.guard.answers import Invalid
 from records.history.events import Act
 from records.models import Channel, Phone, Restoration, Token
@@ -23,7 +24,8 @@ def index(request: Request) -> HttpResponse:
     listed = (
         Phone.objects.filter(retired=False).select_related("user").order_by("user__username", "-last_contact")
     )
-    return render(request, "ops/phones.html", {"listed": listed})
+    page = lists.numbered(request, listed, lists.PEOPLE)
+    return render(request, "ops/phones.html", {"listed": page, "numbered": page})
 
 
 @require_POST

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
+from ops_console.views import lists
 from records.guard.answers import Refusal, Reused
 from records.ledger import submissions
 from records.models import Token
@@ -26,7 +27,7 @@ LAST_DAY = "slip_day"  # A cookie: a pile of slips is mostly from one day.
 @require_safe
 @operators_only
 def choose(request: Request) -> HttpResponse:
-    return render(request, "ops/slips.html", {"people": User.objects.order_by("-is_active", "username")})
+    return render(request, "ops/slips.html", {"numbered": lists.people(request)})
 
 
 @actions.form_view

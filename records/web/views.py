@@ -16,6 +16,7 @@ from records.web import collect
 from records.web.refill import keeps_typing
 
 DECISIONS_SHOWN = timedelta(days=14)
+MOST_BESIDE = 100  # In each list beside the day's own. A decision in bulk can touch thousands.
 
 
 @require_safe
@@ -47,6 +48,8 @@ def _day(request: Request) -> HttpResponse:
     changed = own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at")
     decided = disputes.filter(state="decided", decided_at__gte=recently).order_by("-decided_at")
     page = keyset.page(own.filter(**on_day), ["-collected_at", "-id"], request.GET, size=200)
+    held = disputes.open().order_by("-opened_at")[:MOST_BESIDE]
+    decided, changed = decided[:MOST_BESIDE], changed[:MOST_BESIDE]
     # Each collection is listed once: a record stands for the dispute that made or changed it.
     listed = {*page.rows, *backdated, *changed}
     context = {
@@ -57,8 +60,9 @@ def _day(request: Request) -> HttpResponse:
         "page": page,
         "totals": totals.by_type(own.filter(**on_day)),
         "backdated": backdated,
-        "held": disputes.open().order_by("-opened_at"),
+        "held": held,
         "decided": [dispute for dispute in decided if dispute.result not in listed],
         "changed": [record for record in changed if record not in backdated],
+        "cut": MOST_BESIDE in (len(held), len(decided), len(changed)),
     }
     return render(request, "records/day.html", context)

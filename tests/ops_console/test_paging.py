@@ -4,9 +4,11 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import User
+from ops_console import filters
 from ops_console.views import lists
 from records.db import keyset
-from records.models import Endpoint
+from records.models import Endpoint, Phone
+from records.web import views
 from tests.helpers import command, rows_of
 from tests.records.reports.pages import MARCH, read, rows, statement
 from tests.records.reports.test_exports import csv
@@ -58,3 +60,33 @@ def test_keys_and_webhooks_are_paged(ada, kind):
         )
     assert [len(rows(ada, f"/ops/setup/{kind}/?page={n}")) for n in (1, 2)] == [2, 1]
     assert 'href="?page=2" rel="next"' in ada.get(f"/ops/setup/{kind}/").text
+
+
+def test_the_choice_of_whose_slip_it_is_is_paged_and_searched(olive):
+    assert "amina" not in read(olive, "/ops/records/slip/?page=2")
+    assert "brian" in read(olive, "/ops/records/slip/?page=2")
+    assert "oscar" in read(olive, "/ops/records/slip/?q=OSC")
+
+
+def test_a_collectors_day_lists_only_the_latest_changes_to_other_days(amina, olive, monkeypatch):
+    monkeypatch.setattr(views, "MOST_BESIDE", 1)
+    first, second = (amina.record(collected_at=f"2025-03-0{day}T07:00") for day in (1, 2))
+    for record in (first, second):
+        olive.send(olive.correction(record, quantity="3"))
+    page = amina.get("/records/?day=2025-03-03").text
+    assert str(second.id) in page and str(first.id) not in page and "Only the latest" in page
+
+
+def test_phones_are_paged(amina, olive):
+    for name in "abc":
+        Phone.objects.create(user=amina.user, name=name, last_contact=timezone.now())
+    assert [len(rows(olive, f"/ops/phones/?page={n}")) for n in (1, 2)] == [2, 1]
+
+
+def test_among_very_many_people_a_filter_takes_a_username(amina, brian, olive, monkeypatch):
+    amina.record(), brian.record()
+    address = "/ops/records/?collector=amina"
+    assert '<option value="oscar"' in olive.get(address).text
+    monkeypatch.setattr(filters, "MOST_OFFERED", 4)
+    page = olive.get(address).text
+    assert "oscar" not in page and 'name="collector" value="amina"' in page and len(rows(olive, address)) == 1
