@@ -3,17 +3,18 @@ from decimal import Decimal
 
 from babel.numbers import format_decimal
 from django.conf import settings
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request, admins_only
+from ops_console import downloads
 from ops_console.setup import pages
 from records.guard.answers import Answer, Invalid
 from records.history.events import Act
 from records.site import backups, daily_backups, preferences
-from records.web import actions
+from records.web import actions, share
 from records.web.actions import Attempted
 from records.web.pages import notice
 
@@ -46,13 +47,14 @@ def _backups(now: datetime) -> dict[str, object]:
 
 @require_POST
 @admins_only
+@share.heavy
 def backup(request: Request) -> HttpResponseBase:
     now = timezone.now()
     name = f"counterfoil-{timezone.localtime(now):%Y-%m-%d-%H%M}.{backups.ending()}"
     with backups.scratch(settings.DATA_DIR) as scratch:
         try:
-            backups.back_up(scratch / name, Act(request.user, now))
+            backups.back_up(scratch / name, Act(request.user, now), heed=lambda: share.check(request))
         except Invalid as invalid:
             return notice(request, 503, _("No backup was made"), str(invalid))
         # An open file stays readable once it is unlinked.
-        return FileResponse((scratch / name).open("rb"), as_attachment=True)
+        return downloads.attachment(request, (scratch / name).open("rb"), name, "application/octet-stream")

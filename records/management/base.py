@@ -8,8 +8,6 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import Error
 
 from records.guard.answers import Invalid
-from records.sheets import writer
-from records.sheets.writer import Export
 from records.site import preferences, schema
 from records.values.text import storable
 
@@ -50,12 +48,6 @@ class SiteCommand(BaseCommand):
     def progress(self, text: str, size: int) -> None:
         if size > LONG_JOB:
             self.stderr.write(text, style_func=str)
-
-    def write_csv(self, export: Export) -> None:
-        for thousands, chunk in enumerate(writer.csv_for_programs(export)):
-            self.stdout.write(chunk, ending="")
-            if thousands % 50 == 0:
-                self.progress(f"{thousands * 1000:,} rows written", thousands * 1000)
 
     def prepare(self) -> None:
         migrate()

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from accounts.models import User
 from records.guard.answers import Invalid
@@ -18,6 +18,7 @@ from records.history import events
 from records.history.events import Act
 from records.models import Milestone
 from records.site import pg_clients, proofs, schema
+from records.site.pg_clients import Heed, go_on
 
 SCRATCH = ".counterfoil-scratch-"
 SPARE = 16 * 2**20  # Bytes that a backup leaves free. The database may be on that disk, and saves must go on.
@@ -31,7 +32,7 @@ _LIKELY_SIZE = {
 postgres = pg_clients.run
 
 
-def back_up(path: Path, act: Act) -> None:
+def back_up(path: Path, act: Act, heed: Heed = go_on) -> None:
     """One that a person asked for."""
     if path.resolve() == Path(connection.settings_dict["NAME"]).resolve() or path.is_dir():
         raise refusal(f"{path} is the database itself, or a directory. Name another file.")
@@ -42,14 +43,14 @@ def back_up(path: Path, act: Act) -> None:
     if schema.is_behind():  # These tables are another release's, so nothing is noted in them.
         write(path)
         return
-    write_and_note(path, now=act.now)
+    write_and_note(path, now=act.now, heed=heed)
     events.of_setup("backup", "Made a backup", act).save()
 
 
-def write_and_note(path: Path, *, now: datetime) -> None:
+def write_and_note(path: Path, *, now: datetime, heed: Heed = go_on) -> None:
     # Noted first, so that the backup itself knows how recent it is.
     Milestone.reach(Milestone.Name.BACKUP_BEGUN, now)
-    write(path)
+    write(path, heed=heed)
     Milestone.reach(Milestone.Name.BACKUP_MADE, now)
 
 
@@ -61,16 +62,17 @@ def ending() -> str:
     return "dump" if connection.vendor == "postgresql" else "sqlite3"
 
 
-def write(path: Path, *, prove: bool = True) -> None:
+def write(path: Path, *, prove: bool = True, heed: Heed = go_on) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
     with scratch(path.parent) as folder:
         _check_room(path.parent)
         draft = folder / "backup"
         draft.touch(mode=0o600)
         if connection.vendor == "postgresql":
-            _dump(draft)
+            _dump(draft, heed)
         else:
-            connection.cursor().execute("VACUUM INTO %s", [str(draft)])
+            _vacuum_into(draft, heed)
+        heed()
         _flush(draft)
         if prove:
             proofs.check(draft)
@@ -79,11 +81,23 @@ def write(path: Path, *, prove: bool = True) -> None:
         _flush(path.parent)
 
 
-def _dump(draft: Path) -> None:
+def _vacuum_into(draft: Path, heed: Heed) -> None:
+    connection.ensure_connection()
+    connection.connection.set_progress_handler(heed, 10_000)
+    try:
+        connection.cursor().execute("VACUUM INTO %s", [str(draft)])
+    except OperationalError:
+        heed()  # SQLite turns whatever that raised into "interrupted".
+        raise
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+
+
+def _dump(draft: Path, heed: Heed) -> None:
     client, server = pg_clients.installed("pg_dump")[0].version, pg_clients.server_version()
     if client < server:
         raise refusal(f"pg_dump is version {client} and the server {server}. {pg_clients.advice()}")
-    postgres("pg_dump", "--format=custom", f"--file={draft}")
+    postgres("pg_dump", "--format=custom", f"--file={draft}", heed=heed)
 
 
 def _check_room(folder: Path) -> None:

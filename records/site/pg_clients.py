@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import subprocess
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from django.db import connection
@@ -15,6 +16,12 @@ from records.guard.answers import Invalid
 
 # Where Debian, Red Hat and Homebrew put each version, off the PATH.
 USUAL_PLACES = ["/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql@*/bin"]
+
+Heed = Callable[[], None]  # Called often during long work, which it ends by raising.
+
+
+def go_on() -> None:
+    """The `Heed` of work that nobody calls off."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def address() -> tuple[list[str], dict[str, str]]:
     return list(command[1:]), os.environ | (secrets or {})
 
 
-def run(program: str, *arguments: str, connect: bool = True) -> str:
+def run(program: str, *arguments: str, connect: bool = True, heed: Heed = go_on) -> str:
     """What it printed. A pooler's shared connections are left as they were."""
     target, environment = address()
     clients = installed(program)
@@ -67,10 +74,26 @@ def run(program: str, *arguments: str, connect: bool = True) -> str:
         # Only a newer client can read a newer client's file, and reading one twice does no harm.
         for client in clients[:1] if connect else clients:
             command = [client.path, *arguments, *(target if connect else [])]
-            done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+            done = _finished(command, environment, heed)
             if not done.returncode:
                 return done.stdout
     raise Invalid({"file": f"{program} failed: {in_brief(done.stderr)}"})
+
+
+def _finished(
+    command: list[str], environment: dict[str, str], heed: Heed
+) -> subprocess.CompletedProcess[str]:
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace"
+    ) as process:
+        try:
+            while True:
+                heed()
+                with suppress(subprocess.TimeoutExpired):
+                    printed, complaint = process.communicate(timeout=0.2)
+                    return subprocess.CompletedProcess(command, process.returncode, printed, complaint)
+        finally:
+            process.kill()
 
 
 def in_brief(complaint: str) -> str:

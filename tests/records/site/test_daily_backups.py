@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import stat
 import subprocess
@@ -14,9 +15,9 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.models import User
-from records.models import Record
+from records.models import Record, Upload
 from records.site import backups, daily_backups, pg_clients, proofs
-from tests.helpers import signed_in
+from tests.helpers import form_in, signed_in
 from tests.pooler import on_postgresql
 from tools.site import ROOT, eventually
 
@@ -149,6 +150,21 @@ def test_a_save_goes_through_while_one_is_under_way(folder, amina, monkeypatch, 
 
     monkeypatch.setattr(proofs, "check", save_then_check)
     assert make().made_at and Record.objects.count() == 1
+
+
+def test_a_download_stops_when_the_person_leaves_and_is_not_counted(ada, settings):
+    ours, theirs = socket.socketpair()
+    Upload.objects.bulk_create(Upload(str(n), "", b"", NOON) for n in range(5000))
+
+    def leave(execute, statement, *more):
+        if "records_milestone" in statement:  # The backup has begun.
+            theirs.close()
+        return execute(statement, *more)
+
+    form = form_in(ada.get("/ops/setup/site/"), "csrfmiddlewaretoken").to("/ops/setup/site/backup/")
+    with ours, connection.execute_wrapper(leave):
+        assert ada.send(form, **{"gunicorn.socket": ours}).status_code == 499
+    assert backups.last_made() is None and not list(settings.DATA_DIR.glob(f"{backups.SCRATCH}*"))
 
 
 @pytest.mark.process
