@@ -65,8 +65,6 @@ def run(program: str, *arguments: str, connect: bool = True, heed: Heed = go_on)
     target, environment = address()
     clients = installed(program)
     with ExitStack() as stack:
-        if program == "psql":  # A dump's script changes the session.
-            arguments = (*arguments, "--command=RESET ALL")
         if program == "pg_dump":
             connection.ensure_connection()
             if not getattr(connection, "direct", False):

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import pytest
 from django.db import connection
@@ -204,6 +205,19 @@ def test_a_damaged_database_is_refused_and_the_last_good_file_stays(site):
 def test_any_text_in_a_row_passes_the_rehearsal(folder, amina):
     amina.submit(note="COPY public.x\n\\.\nDROP TABLE public.records_record;", reference=" public." * 5)
     assert make().failure == "" and Record.objects.count() == 1
+
+
+@on_postgresql
+@pytest.mark.process
+@pytest.mark.parametrize("rights", ["CONNECT, TEMPORARY", "CONNECT"])
+def test_a_role_with_no_extra_privilege_can_make_one(site, rights):
+    url = urlsplit(site.database_url)
+    name = url.path[1:]
+    site.query(f"""CREATE ROLE {name} LOGIN PASSWORD 'generated'; GRANT CREATE ON SCHEMA public TO {name};
+        REVOKE ALL ON DATABASE {name} FROM PUBLIC; GRANT {rights} ON DATABASE {name} TO {name}""")
+    site.env["DATABASE_URL"] = f"postgres://{name}:generated@{url.netloc.rpartition('@')[2]}/{name}"
+    site.run("backup", "copy")
+    assert (site.home / "copy").read_bytes().startswith(b"PGDMP")
 
 
 def clients_of_version(version, place):
