@@ -169,7 +169,6 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
             if earlier.count() != signed_before:
                 raise Stale
             handover.save(force_insert=True)
-            events.of_handover(handover, act).save()
 
         return Work(FILE, now.lines, act, subject=str(collector.id), decide=decide)
 
@@ -240,4 +239,9 @@ def _changed_since(lines: dict[uuid.UUID, Line], records: list[Record]) -> set[u
     return {id for id, version in made if version and version > lines[id].version}
 
 
-FILE = jobs.Kind(Job.Kind.HANDOVER, _file, size=200)
+def _announce(job: Job) -> None:
+    """Last, so that a program that hears of a handover has had all its approvals."""
+    events.of_handover(Handover.objects.get(id=job.id), jobs.act_of(job)).save()
+
+
+FILE = jobs.Kind(Job.Kind.HANDOVER, _file, size=200, then=_announce)

@@ -73,7 +73,9 @@ def _handovers(handovers: list[Handover]) -> Iterator[str]:
     sums = dict(lines.values_list("handover").annotate(Sum("amount")))
     being_written = set(Job.objects.unfinished().values_list("id", flat=True))
     for handover in handovers:
-        if sums.get(handover.id) != handover.expected and handover.id not in being_written:
+        if handover.id in being_written:
+            continue
+        if sums.get(handover.id) != handover.expected:
             yield f"Handover {handover.id} is not the sum of its lines."
         if signed.get(str(handover.id)) != handover.counted:
             yield f"Handover {handover.id} does not agree with its event."

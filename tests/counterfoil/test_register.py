@@ -168,7 +168,7 @@ WRITES = {
     "setup-source": (
         "ada",
         lambda c: setup(c, f"sources/{c.amina.record().source_id}", into="417"),
-        ["record.corrected", "setup.source"],
+        ["setup.source", "record.corrected"],
     ),
     "setup-upload": (
         "ada",

@@ -25,7 +25,7 @@ def test_only_a_sites_only_operator_signs_for_their_own_and_the_history_says_so(
     olive.send(olive.handover(olive, "12.5"))
     assert books(status="approved") == {"milk": (1, 12.5)}
     marked = [event.type for event in Event.objects.order_by("id") if event.data.get("only_operator")]
-    assert marked == ["handover.signed", "record.approved"]
+    assert marked == ["record.approved", "handover.signed"]
     for address in (last_signed(), "/ops/activity/", f"/ops/records/{record.id}/"):
         assert MARK in read(olive, address), address
 
