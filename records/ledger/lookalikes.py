@@ -91,7 +91,8 @@ def why_over(flag: Dispute) -> Decision | None:
 
 def follow(changed: Collection[UUID], *, now: datetime) -> None:
     """Bring the open flags on these records up to date. Any beyond one part are left to the worker."""
-    _follow(_open_on(changed)[:PART], now, wait=False)
+    if ids := _open_on(changed):
+        _follow(ids[:PART], now, wait=False)
 
 
 def _open_on(records: Collection[UUID]) -> list[UUID]:
