@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.core.exceptions import BadRequest
 from django.db.models import Count, QuerySet
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
@@ -17,15 +17,17 @@ from records.guard.answers import Answer
 from records.ledger import bulk_decisions, bulk_previews
 from records.ledger.tallies import Tally, Why
 from records.models import BulkDecision, Dispute
-from records.web import actions, pages
+from records.web import actions, pages, share
 from records.web.actions import Attempted
 
 Choice = BulkDecision.Choice
 
+LIGHT = 200  # A preview of more takes its turn with the exports.
+
 
 @actions.form_view
 @operators_only
-def choose(request: Request) -> HttpResponse:
+def choose(request: Request) -> HttpResponseBase:
     given = request.POST or request.GET
     filter, whole = _filter(given.get("back", "")), given.get("scope") == "all"
     ticked = {} if whole else ticks.read(given)
@@ -33,13 +35,23 @@ def choose(request: Request) -> HttpResponse:
         filtered(filter).filter(state=Dispute.State.OPEN) if whole else Dispute.objects.filter(id__in=ticked)
     )
     query = filter.kept().removeprefix("?")
+
+    def preview(request: Request) -> HttpResponse:
+        bulk = bulk_decisions.preview(
+            found,
+            Choice(given["choice"]),
+            ticked=ticked,
+            query=query,
+            actor=request.user,
+            now=timezone.now(),
+            check=lambda: share.check(request),
+        )
+        return pages.see_other(request, reverse("ops-bulk", args=[bulk.id]))
+
     if request.method == "POST":
         if given.get("choice") not in Choice.values:
             raise BadRequest("Not a decision.")
-        bulk = bulk_decisions.preview(
-            found, Choice(given["choice"]), ticked=ticked, query=query, actor=request.user, now=timezone.now()
-        )
-        return pages.see_other(request, reverse("ops-bulk", args=[bulk.id]))
+        return share.heavy(preview)(request) if found.count() > LIGHT else preview(request)
     counts = dict(
         found.filter(state=Dispute.State.OPEN).order_by().values_list("kind").annotate(n=Count("*"))
     )

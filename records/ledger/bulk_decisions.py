@@ -1,7 +1,7 @@
 """Deciding many disputes at once. Each gets the very decision that its own page would make."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -32,10 +32,14 @@ def preview(
     query: str,
     actor: User,
     now: datetime,
+    check: Callable[[], None] = lambda: None,
 ) -> BulkDecision:
-    """Work out what it would do, and keep that for `confirm`. No dispute or record is changed."""
+    """Work out what it would do, and keep that for `confirm`. No dispute or record is changed.
+
+    `check` is called often, and may raise to stop it.
+    """
     with transactions.snapshot():
-        steps, tally = bulk_previews.foresee(found, choice, Act(actor, now), ticked)
+        steps, tally = bulk_previews.foresee(found, choice, Act(actor, now), ticked, check)
     items = [
         [
             str(step.dispute.id),

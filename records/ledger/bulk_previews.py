@@ -1,7 +1,7 @@
 """What one choice would do to many disputes, and which it must leave out. It only reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from uuid import UUID
@@ -57,13 +57,14 @@ def mended(choice: Choice, dispute: Dispute, act: Act) -> Content | None:
 
 
 def foresee(
-    found: QuerySet[Dispute], choice: Choice, act: Act, ticked: Mapping[UUID, int]
+    found: QuerySet[Dispute], choice: Choice, act: Act, ticked: Mapping[UUID, int], check: Callable[[], None]
 ) -> tuple[list[Step], Tally]:
     """The steps, in the order to take them. A dispute that was `ticked` must still be at that version."""
     assert act.actor
     tally, steps = Tally(beyond=max(found.count() - MOST, 0)), []
     refusal = cache(partial(two_people.refusal, act.actor))
     for dispute in _loaded(found):
+        check()
         if not dispute.is_open or ticked.get(dispute.id, dispute.version) != dispute.version:
             tally.leave_out(dispute.id, Why.CHANGED)
         elif not fits(choice, dispute.kind):

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
+from ops_console.views import bulk_decisions as views
 from records.guard.answers import First, Stale
 from records.jobs import jobs
 from records.ledger import bulk_decisions, bulk_previews
@@ -14,9 +15,11 @@ from records.ledger.tallies import Tally
 from records.models import BulkDecision, Dispute, Event, Job, Record, Type
 from records.site import long_actions, retention
 from records.values import keys
+from records.web import share
 from tests.helpers import at_once, books, failing, flag_lookalikes, form_in
 from tests.records.ledger.test_decisions import correction, reverse, unlisted
 from tests.records.ledger.test_lookalikes import at
+from tests.records.web.test_share import another_file
 
 CHOOSE = "/ops/disputes/together/"
 
@@ -317,3 +320,12 @@ def test_a_preview_that_nobody_confirmed_is_forgotten(amina, olive):
     preview(olive, "record"), decide_all(olive, "discard")
     retention.purge(now=timezone.now() + timedelta(days=8))
     assert BulkDecision.objects.get().choice == "discard"
+
+
+def test_only_a_long_preview_waits_its_turn_with_the_exports(amina, olive, monkeypatch):
+    ticked, _ = amina.dispute(), amina.dispute()
+    monkeypatch.setattr(views, "LIGHT", 1)
+    monkeypatch.setattr(share, "PATIENCE", 0)
+    with another_file():
+        assert [preview(olive, "record", *rows).status_code for rows in ([], [ticked])] == [503, 200]
+    assert BulkDecision.objects.get().ticked

@@ -1,12 +1,14 @@
 """A source that stands for many people is left out of look-alikes, and the worker's locks are brief."""
 
+from itertools import pairwise
+
 import pytest
 from django.db import connection
 from django.utils import timezone
 
 from records.history import feed
 from records.ledger import lookalikes, twins
-from records.models import Dispute, Source
+from records.models import Dispute, Record, Source
 from tests.helpers import books, flag_lookalikes, form_in
 from tests.records.ledger.test_bulk_decisions import identical
 from tests.records.ledger.test_decisions import reverse
@@ -106,3 +108,11 @@ def test_a_change_follows_one_part_of_its_flags_and_the_worker_the_rest(amina, o
     assert Dispute.objects.filter(decision="one-void").count() == 2
     assert flag_lookalikes().filter(decision="one-void").count() == 5
     assert (Dispute.objects.open().count(), books()) == (4, {"milk": (5, 62.5)})
+
+
+def test_a_crowd_with_one_time_is_chained_in_order_of_arrival(amina):
+    at(amina, "09:59"), at(amina, "10:01")
+    identical(amina, 2 * twins.TIE)
+    in_order = Record.objects.order_by(*twins.LATER).values_list("id", flat=True)
+    flags = {frozenset(pair) for pair in Dispute.objects.values_list("record", "twin")}
+    assert flags == set(map(frozenset, pairwise(in_order)))
