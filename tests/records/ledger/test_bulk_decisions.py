@@ -99,6 +99,16 @@ def test_a_chain_leaves_one_in_whatever_order_it_arrived(amina, olive, arrivals)
     assert (list(Record.objects.live()), still_open()) == ([made["0"]], set())
 
 
+def test_a_late_pair_is_joined_to_the_chain_beside_it(amina, olive):
+    at(amina, "10:04"), at(amina, "10:05")
+    olive.decide(flag_lookalikes().get(), "void-twin")
+    at(amina, "10:03"), flag_lookalikes()  # The earliest of its chain, and it carries the flag.
+    first, _ = at(amina, "10:00"), at(amina, "10:01")
+    flag_lookalikes()
+    decide_all(olive, "keep-first")
+    assert list(Record.objects.live()) == [first]
+
+
 def test_a_ring_of_flags_voids_each_record_once(amina, olive):
     _, middle, last = (at(amina, f"10:0{n}") for n in range(3))
     flag_lookalikes()
