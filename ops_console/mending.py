@@ -11,6 +11,8 @@ from records.values import fields, times
 from records.values.content import UNLISTED, Content, fingerprint
 from records.values.text import storable
 
+NAMED = 6  # So much of a digest stands for the field's name.
+
 
 def editable(proposed: Dispute) -> Content:
     """As the fields show it."""
@@ -23,14 +25,17 @@ def editable(proposed: Dispute) -> Content:
 def stamp(proposed: Dispute) -> str:
     """A digest of each field, since held text may be too long to send twice."""
     content = editable(proposed)
-    return " ".join(_digest(name, content[name]) for name in fields.NAMES)
+    return " ".join(_digest(name, content[name]) for name in (*fields.NAMES, *content.own()))
 
 
 def edits(sent: QueryDict) -> dict[str, str]:
     if "quantity" not in sent or "shown" not in sent:
         return {}
     typed, shown = Content.of(sent), sent.get("shown", "").split()
-    return {name: typed[name] for name in fields.NAMES if _digest(name, typed[name]) not in shown}
+    was_filled = {digest[:NAMED] for digest in shown}
+    own = [name for name in sent if name.startswith(fields.OWN)]
+    names = [*fields.NAMES, *(name for name in own if typed[name] or _digest(name, "")[:NAMED] in was_filled)]
+    return {name: typed[name] for name in names if _digest(name, typed[name]) not in shown}
 
 
 def content(proposed: Dispute, typed: Content) -> Content:
@@ -42,4 +47,4 @@ def content(proposed: Dispute, typed: Content) -> Content:
 
 
 def _digest(name: str, text: str) -> str:
-    return fingerprint("shown", name, {"text": text})[:12]
+    return fingerprint("shown", name, {})[:NAMED] + fingerprint("shown", name, {"text": text})[:12]

@@ -26,7 +26,7 @@ from records.ledger.plans import Submission
 from records.models import Channel, Dispute, Endpoint, Record, Type
 from records.reports import totals
 from records.site import consistency
-from records.values import keys
+from records.values import keys, own_fields
 from records.values.content import Content
 from tools.site import PASSWORD
 
@@ -209,6 +209,17 @@ def rescue_file(owner, *entries):
     return json.dumps(
         {"counterfoil_rescue": 1, "owner": str(owner.user.uuid), "phone": "a1", "entries": entries}
     ).encode()
+
+
+def give_fields(type_code, *definitions):
+    """Each is a code, a name, a kind, and a dict of whatever else a `Definition` has."""
+    stored = own_fields.dump(own_fields.Definition(*each[:3], **dict(*each[3:])) for each in definitions)
+    Type.objects.filter(code=type_code).update(own_fields=stored)
+
+
+FAT = ("fat", "Fat %", "number", {"decimals": 2})
+GRADE = ("grade", "Grade", "choice", {"choices": ["A", "B", "C"], "retired_choices": ["C"]})
+CAN = ("can", "Can", "text")
 
 
 def endpoint(url="https://hook.example/"):

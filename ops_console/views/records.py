@@ -19,6 +19,7 @@ from records.models.records import LIVE
 from records.outbox import deliveries
 from records.reports import exports
 from records.values.content import Content
+from records.values.fields import OWN
 from records.web import actions, comparisons, form
 from records.web.actions import Attempted
 
@@ -63,7 +64,7 @@ def correct(request: Request, id: UUID) -> HttpResponse:
     seen, typed = actions.number(request.POST.get("version")), Content.of(request.POST)
 
     def act() -> Answer:
-        edits = {name: text for name, text in typed.items() if name in request.POST}
+        edits = {name: typed[name] for name in request.POST if name in typed or name.startswith(OWN)}
         reason, sure = actions.text(request, "reason"), actions.text(request, "sure")
         arrival = actions.arrival(request, target=reverse("ops-record", args=[id]))
         return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits, sure=sure)

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
@@ -6,11 +7,12 @@ from django.contrib.auth.decorators import login_not_required
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
 from accounts.access import Request
 from accounts.models import User
-from records.api import document, requests
+from records.api import bearers, document, requests
 from records.api.problems import Problem
 from records.catalog import search
 from records.db import keyset
@@ -18,7 +20,7 @@ from records.guard.answers import Outcome
 from records.history import events, feed
 from records.ledger import standings
 from records.models import Dispute, Record, Source, Token, Type
-from records.values import keys, times
+from records.values import keys, own_fields, times
 from records.values.text import storable
 
 LONGEST_PAGE = 500
@@ -89,7 +91,13 @@ def submission(request: Request, key: str) -> HttpResponse:
 
 
 def types(request: Request) -> HttpResponse:
-    return JsonResponse({"types": list(Type.objects.values("code", "name", "unit", "decimals", "active"))})
+    return JsonResponse({"types": list(map(_type, Type.objects.all()))})
+
+
+def _type(type: Type) -> dict[str, Any]:
+    names = ("code", "name", "unit", "decimals", "active", "place")
+    fields = list(map(asdict, own_fields.definitions(type.own_fields)))
+    return {name: getattr(type, name) for name in names} | {"photo": type.photo or None, "fields": fields}
 
 
 def sources(request: Request) -> HttpResponse:
@@ -122,7 +130,9 @@ def event_feed(request: Request) -> HttpResponse:
 def openapi(request: HttpRequest) -> HttpResponse:
     if request.method not in ("GET", "HEAD"):
         return Problem("method-not-allowed").response()
-    return HttpResponse(document.text(), "application/json")
+    # It is open to anyone, but a site's own fields are not.
+    known = request.user.is_authenticated or bearers.user_of(request, now=timezone.now())
+    return HttpResponse(document.text(Type.objects.all() if known else []), "application/json")
 
 
 def _parameters(request: Request, *filters: str) -> dict[str, str]:

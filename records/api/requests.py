@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -22,9 +22,6 @@ from records.guard.tokens import Arrival
 from records.ledger.amendments import OneOf
 from records.models import Channel
 from records.values import keys
-from records.values.fields import CORE
-from records.values.kinds import Kind
-from records.values.text import tidy
 
 _TAG = r'(?:W/)?(?:"[^"]*"|[0-9]+)'
 
@@ -97,21 +94,7 @@ class _Number(str):
     """A JSON number, as written: a float would not be exact."""
 
 
-def texts(request: Request, kinds: Mapping[str, Kind]) -> tuple[dict[str, str], dict[str, str]]:
-    """The body as if typed, and what is wrong with it. The guard raises that: a repeat comes first."""
-    typed, objections = {}, {}
-    for name, value in _body(request).items():
-        if name not in kinds:
-            objections[name[:64]] = "There is no such field."
-            continue
-        text = tidy(value if isinstance(value, str) else "" if value is None else json.dumps(value))
-        typed[name], problem = kinds[name].from_json(text, is_string=value is None or type(value) is str)
-        if problem and (text or name in CORE):  # A null leaves an optional field blank.
-            objections[name] = problem
-    return typed, objections
-
-
-def _body(request: Request) -> dict[str, Any]:
+def body(request: Request) -> dict[str, Any]:
     if request.content_type not in ("application/json", "application/merge-patch+json"):
         raise Problem("unsupported-type")
     try:

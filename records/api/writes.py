@@ -1,5 +1,6 @@
 """Creating, correcting and voiding, through the same rules as the form and the console."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -7,8 +8,10 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
 from accounts.access import Request
-from records.api import requests
+from records.api import bodies, requests
+from records.api.bodies import Sent
 from records.api.problems import Problem
+from records.catalog import lookup
 from records.guard.answers import (
     Answer,
     Conflict,
@@ -27,17 +30,12 @@ from records.ledger.two_people import OwnRecord
 from records.models import Record
 from records.values import keys
 from records.values.content import Content
-from records.values.fields import FIELDS
-from records.values.kinds import Kind
-
-CONTENT = {field.name: field.kind for field in FIELDS}
-REASON = {"reason": Kind()}
 
 
 def create(request: Request) -> HttpResponse:
     arrival = requests.arrival(request)
-    typed, objections = requests.texts(request, CONTENT)
-    answer = submissions.submit(arrival, Content.of(typed), objections=objections)
+    sent = bodies.new_record(requests.body(request))
+    answer = submissions.submit(arrival, Content.of(sent.typed), objections=sent.objections, place=sent.place)
     outcome, key = _outcome(answer), arrival.key
     receipt = answer.receipt if isinstance(answer, Repeat) else keys.receipt(key)
     if not outcome.record_id:
@@ -52,20 +50,24 @@ def create(request: Request) -> HttpResponse:
 
 
 def correct(request: Request, id: UUID) -> HttpResponse:
-    return _change(request, id, Action.CORRECT, CONTENT | REASON)
+    return _change(request, id, Action.CORRECT, bodies.correction)
 
 
 def void(request: Request, id: UUID) -> HttpResponse:
-    return _change(request, id, Action.VOID, REASON)
+    return _change(request, id, Action.VOID, bodies.reason)
 
 
-def _change(request: Request, id: UUID, action: Action, known: dict[str, Kind]) -> HttpResponse:
+def _change(
+    request: Request, id: UUID, action: Action, read: Callable[[dict[str, Any]], Sent]
+) -> HttpResponse:
     requests.require_operator(request)
     record = get_object_or_404(Record, id=id)
     arrival, seen = requests.arrival(request, f"/api/v1/records/{id}"), {id: requests.versions(request)}
-    typed, objections = requests.texts(request, known)
-    reason = typed.pop("reason", "")
-    answer = amendments.act_on(arrival, action, seen, reason=reason, edits=typed, objections=objections)
+    sent = read(requests.body(request))
+    reason = sent.typed.pop("reason", "")
+    [content] = lookup.settled([Content.of({"type": record.type.code} | sent.typed)], dot_only=True)
+    edits = sent.typed | content.own()
+    answer = amendments.act_on(arrival, action, seen, reason=reason, edits=edits, objections=sent.objections)
     version = _outcome(answer).version
     response = _respond(
         _named(id, record.key, record.receipt) | {"version": version},
@@ -89,7 +91,7 @@ def _outcome(answer: Answer) -> Outcome:
         case OwnRecord():
             raise Problem("own-record")
         case Invalid(errors=errors):
-            raise Problem("invalid", errors=errors)
+            raise Problem("invalid", errors=bodies.named(errors))
         case Stale():
             raise Problem("stale")
         case TooMany():

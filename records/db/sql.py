@@ -63,9 +63,10 @@ class Select:
             start, loaded = 0, list[Any]()
             for model in self.models:
                 end = start + len(_names(model))
-                if row[start] is not None and (start, row[start]) not in made:
-                    made[start, row[start]] = _load(model, list(row[start:end]))
-                loaded.append(made.get((start, row[start])))
+                id = row[start + _names(model).index("id")]
+                if id is not None and (start, id) not in made:
+                    made[start, id] = _load(model, list(row[start:end]))
+                loaded.append(made.get((start, id)))
                 start = end
             found.append([*loaded, row[-1]] if self.also else loaded)
         return found
@@ -81,7 +82,6 @@ def _load(model: type[Model], cells: list[Any]) -> Model:
 
 @functools.cache
 def _names(model: type[Model]) -> list[str]:
-    """The primary key is the first."""
     return [field.attname for field in model._meta.fields]
 
 

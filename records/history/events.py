@@ -33,7 +33,21 @@ def record_data(record: Record) -> dict[str, Any]:
         "received_at": times.iso(record.received_at),
         "status": record.status,
         "version": record.version,
+        **_located(record),
     }
+
+
+def _located(row: Record | Dispute) -> dict[str, Any]:
+    return {"location": row.place._asdict()} if row.place else {}
+
+
+def _submitted(dispute: Dispute) -> dict[str, Any] | None:
+    if not dispute.submitted:
+        return None
+    sent: dict[str, Any] = json.loads(dispute.submitted)
+    own = [name for name in sent if name.startswith(fields.OWN)]
+    extra = {name.removeprefix(fields.OWN): sent.pop(name) for name in own}
+    return sent | ({"extra": extra} if extra else {})
 
 
 def dispute_data(dispute: Dispute) -> dict[str, Any]:
@@ -44,7 +58,7 @@ def dispute_data(dispute: Dispute) -> dict[str, Any]:
         "collector": dispute.collector.username,
         "key": dispute.key,
         "record": dispute.record_id and str(dispute.record_id),
-        "submitted": json.loads(dispute.submitted or "null"),
+        "submitted": _submitted(dispute),
         "opened_at": times.iso(dispute.opened_at),
         "twin": dispute.twin_id and str(dispute.twin_id),
         "cause": dispute.cause,
@@ -54,6 +68,7 @@ def dispute_data(dispute: Dispute) -> dict[str, Any]:
         "decided_at": dispute.decided_at and times.iso(dispute.decided_at),
         "result": dispute.result_id and str(dispute.result_id),
         "version": dispute.version,
+        **_located(dispute),
     }
 
 

@@ -21,6 +21,7 @@ from records.models import Carryover, Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
 from records.values.fields import Values
+from records.values.problems import Problem
 
 
 class Action(StrEnum):
@@ -93,7 +94,7 @@ def act_on(
 
     normal = Content.of(edits).normal_form()
     target = " ".join(sorted(f"{id}.{version}" for id, version in seen.items()))
-    sent = {"reason": reason, "fields": {name: normal[name] for name in edits}}
+    sent = {"reason": reason, "fields": {name: normal.get(name, "") for name in edits}}
     return once(arrival, fingerprint(action, target, sent), effect)
 
 
@@ -135,14 +136,24 @@ def rebased(record: Record, version: int, edited: Content) -> Content:
     if not (event := record.events.filter(version=version).first()):
         return edited
     shown = Content.of(fields.editable(values_then(event)))
-    return content_of(record).but(**{name: text for name, text in edited.items() if text != shown[name]})
+    return content_of(record).but(**edited.edits_of(shown))
 
 
 def read_correction(record: Record, content: Content, *, now: datetime) -> readings.Reading:
     if content["collected_at"] == times.editable(record.collected_at):
         # Left alone, so not parsed again: it would lose its seconds, or its side of a clock change.
         content = content.but(collected_at="")
-    return readings.read(content, now=now, blank_time=record.collected_at, retired_ok=True)
+    had = content_of(record).own()
+    reading = readings.read(content, now=now, blank_time=record.collected_at, retired_ok=True)
+    for name, problem in list(reading.errors.items()):
+        if problem.code == "field-unknown" and content[name] == had.get(name):
+            del reading.errors[
+                name
+            ]  # It is of the type that the record is leaving, and stays in its history.
+    for field in record.type.fields if content["type"] == record.type.code else ():
+        if field.required and field.name in had and not content[field.name]:
+            reading.errors[field.name] = Problem("required").about(field.label)
+    return reading
 
 
 def values_then(event: Event) -> Values:

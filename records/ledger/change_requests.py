@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
+from records.catalog import lookup
 from records.guard.answers import Answer, Invalid, Outcome, Stale
 from records.guard.once import once
 from records.guard.tokens import Arrival
@@ -46,6 +47,7 @@ def report(
         disputes.change("mended", earlier, Act(arrival.actor, arrival.now, reason), **asked)
         return disputes.outcome_of(earlier)
 
+    wanted = wanted and lookup.settled([wanted])[0]
     sent = {"wanted": wanted and wanted.fingerprint(), "reason": reason}
     return once(arrival, fingerprint("report", str(record.id), sent), effect)
 

@@ -15,10 +15,11 @@ from records.history import events
 from records.history.events import Act
 from records.ledger import disputes, ranges, readings, slips
 from records.ledger.readings import Reading
-from records.models import Dispute, Event, Record
+from records.models import Dispute, Event, Record, circumstances
 from records.values import keys
 from records.values.content import UNLISTED, Content
 from records.values.fields import Values
+from records.values.places import Place
 from records.values.problems import Problem
 
 
@@ -33,6 +34,12 @@ class Submission(Claim):
     objections: dict[str, str] = field(default_factory=dict)
     # From a channel that can ask about an implausible quantity: what was confirmed, if anything.
     sure: str | None = None
+    # These travel outside the fingerprint.
+    place: Place | None = None
+    photo_taken: bool = False
+
+    def circumstances(self) -> dict[str, Any]:
+        return circumstances.columns(self.place, photo_taken=self.photo_taken)
 
 
 def first(submission: Submission, known: Known, holder: Record | None = None) -> Plan:
@@ -52,7 +59,8 @@ def first(submission: Submission, known: Known, holder: Record | None = None) ->
     if holder:
         return _hold(submission, Dispute.Kind.REFERENCE, reading, record_id=holder.id)
     act = Act(arrival.actor, arrival.now)
-    rows = new_record(values, act, collector=arrival.user, key=arrival.key, entered_by=arrival.on_behalf_by)
+    more = submission.circumstances() | {"entered_by": arrival.on_behalf_by}
+    rows = new_record(values, act, collector=arrival.user, key=arrival.key, **more)
     return Plan(submission, outcome_of(rows[0]), rows)
 
 
@@ -93,7 +101,8 @@ def _hold(
     causes: Sequence[Problem] = (),
     record_id: UUID | None = None,
 ) -> Plan:
-    dispute = disputes.holding(reading, kind, record_id=record_id, **disputes.because(causes))
+    more = disputes.because(causes) | submission.circumstances()
+    dispute = disputes.holding(reading, kind, record_id=record_id, **more)
     rows = disputes.opened(dispute, submission.arrival)
     return Plan(submission, disputes.outcome_of(dispute), rows)
 

@@ -9,10 +9,10 @@ from records.catalog import lookup
 from records.catalog.lookup import Known
 from records.guard.answers import Invalid
 from records.values.content import UNLISTED, Content
-from records.values.fields import CORE, FIELDS, Values
+from records.values.fields import CORE, FIELDS, OWN, Field, Values
 from records.values.kinds import Setting
 from records.values.problems import Problem, Unreadable
-from records.values.text import text_problem
+from records.values.text import storable, text_problem
 
 
 @dataclass
@@ -47,17 +47,39 @@ def read(
     for field in FIELDS:
         if not (typed := content[field.name]) and field.may_be_blank:
             reading.found[field.name] = field.kind.blank
-            continue
-        try:
-            value = reading.found[field.name] = field.kind.parse(typed, setting)
-            problem = field.kind.objection(typed, value, setting)
-        except Unreadable as error:
-            problem = error.problem
-        if problem:
+        elif problem := _take(field, typed, setting, reading.found):
             reading.errors[field.name] = problem
+    reading.found["extra"] = _own(content, setting, reading.errors) if type else None
     if setting.unlisted and content["source"]:
         reading.errors[UNLISTED] = Problem("unlisted")
     return reading
+
+
+def _take(field: Field, typed: str, setting: Setting, found: Values) -> Problem | None:
+    """Put its value in `found` if it can be read, and say what is wrong with it."""
+    try:
+        value = found[field.name] = field.kind.parse(typed, setting)
+    except Unreadable as error:
+        return error.problem
+    return field.kind.objection(typed, value, setting)
+
+
+def _own(content: Content, setting: Setting, errors: dict[str, Problem]) -> dict[str, str] | None:
+    """The type's own fields, as a record keeps them. A problem names its field, since there may be twelve."""
+    unread, found, own = content.own(), Values(), setting.type.fields
+    for field in own:
+        if not (typed := unread.pop(field.name, "")):
+            problem = Problem("required") if field.required and not setting.retired_ok else None
+        elif field.retired and not setting.retired_ok:
+            problem = Problem("field-retired")
+        else:
+            problem = _take(field, typed, setting, found)
+        if problem:
+            errors[field.name] = problem.about(field.label)
+    for name in unread:
+        unknown = Problem("field-unknown", type=setting.type.name)
+        errors[storable(name)[:66]] = unknown.about(storable(name).removeprefix(OWN)[:64])
+    return {field.code: field.kind.store(found[field.name]) for field in own if field.name in found} or None
 
 
 def require_reason(reason: str) -> None:

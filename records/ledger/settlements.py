@@ -125,7 +125,7 @@ def _insert(dispute: Dispute, values: Values, act: Act, *, mended: bool) -> Reco
     on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
     entered_by = dispute.opened_by if on_paper else None
     record, event = plans.new_record(
-        values, act, collector=collector, key=key, entered_by=entered_by, **marks
+        values, act, collector=collector, key=key, entered_by=entered_by, **marks, **dispute.circumstances()
     )
     with slips.claimed_by(record):
         record.save(force_insert=True)

@@ -34,7 +34,7 @@ def is_same(record: Record, values: Values) -> bool:
     """Whether these values are the record's slip, typed again."""
     same_day = timezone.localdate(record.collected_at) == timezone.localdate(values["collected_at"])
     # Its number matched already, in any case, and a new note joins the history.
-    compared = set(NAMES) - {"collected_at", "reference", "note"}
+    compared = {*NAMES, "extra"} - {"collected_at", "reference", "note"}
     return same_day and all(getattr(record, name) == values[name] for name in compared)
 
 

@@ -22,6 +22,7 @@ from records.values.content import Content
 
 def submit(arrival: Arrival, content: Content, **more: Any) -> Answer:
     """A batch of one."""
+    [content] = lookup.settled([content], dot_only=arrival.channel == Channel.API)
     return submit_all([Submission(arrival, content.fingerprint(), content, **more)])[0]
 
 

@@ -1,10 +1,19 @@
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from records.values import own_fields as own
+from records.values.fields import Field
 
 
 class Type(models.Model):
     """What is collected."""
+
+    class Photo(models.TextChoices):
+        NONE = "", _("No photo")
+        OPTIONAL = "optional", _("Optional")
+        REQUIRED = "required", _("Required")
 
     code = models.CharField(max_length=32)
     name = models.CharField(max_length=100)
@@ -15,6 +24,9 @@ class Type(models.Model):
     high = models.BigIntegerField(null=True, blank=True)
     lookalike_minutes = models.PositiveSmallIntegerField(default=10, validators=[MaxValueValidator(1440)])
     active = models.BooleanField(default=True)
+    own_fields = models.TextField(blank=True, help_text="As records/values/own_fields.py stores them.")
+    place = models.BooleanField(default=False, help_text="The phone attaches where it is.")
+    photo = models.CharField(max_length=8, choices=Photo.choices, blank=True)
 
     class Meta:
         ordering = ["name"]
@@ -27,6 +39,11 @@ class Type(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """Its own, retired ones too."""
+        return own.fields(self.own_fields)
+
     def is_plausible(self, quantity: int) -> bool:
         """Zero always is: it means visited, and nothing collected."""
         return not quantity or (self.low or 0) <= quantity <= (quantity if self.high is None else self.high)
@@ -38,6 +55,12 @@ class Source(models.Model):
     code = models.CharField(max_length=64)
     name = models.CharField(max_length=200)
     area = models.CharField(max_length=200, blank=True)
+    phone = models.CharField(max_length=32, blank=True, db_default="", default="", help_text="In E.164.")
+    account = models.CharField(
+        max_length=64, blank=True, db_default="", default="", help_text="No phone is sent it."
+    )
+    latitude = models.FloatField(null=True, blank=True)
+    longitude = models.FloatField(null=True, blank=True)
     active = models.BooleanField(default=True)
     shared = models.BooleanField(
         default=False,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from records.models.catalog import Source, Type
+from records.models.circumstances import Circumstances
 from records.models.records import Record
 from records.values.content import Content
 from records.values.problems import Problem
@@ -48,7 +49,7 @@ class Disputes(models.QuerySet["Dispute"]):
         )
 
 
-class Dispute(models.Model):
+class Dispute(Circumstances):
     """Something that a person must judge."""
 
     class Kind(models.TextChoices):

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from records.models.catalog import Source, Type
+from records.models.circumstances import Circumstances
 from records.values import quantities
 
 LIVE = ~Q(status="void")
@@ -24,7 +25,7 @@ class Records(models.QuerySet["Record"]):
         return self.select_related("collector", "type", "source")
 
 
-class Record(models.Model):
+class Record(Circumstances):
     """One collection. A trigger forbids deleting it."""
 
     class Status(models.TextChoices):
@@ -49,6 +50,7 @@ class Record(models.Model):
     received_at = models.DateTimeField()
     reference = models.CharField(max_length=64, blank=True)
     note = models.TextField(blank=True)
+    extra = models.JSONField(null=True, help_text="The type's own fields that are filled, by code, as text.")
     status = models.CharField(max_length=8, choices=Status.choices, default=Status.ACCEPTED)
     version = models.PositiveIntegerField(default=1)
     entered_by = models.ForeignKey(
@@ -95,6 +97,7 @@ class Record(models.Model):
                 name="record_changed",
             ),
             models.Index(Upper("reference"), condition=~Q(reference=""), name="record_by_slip"),
+            models.Index(fields=["collected_at"], condition=Q(latitude__isnull=False), name="record_placed"),
         ]
 
     def get_absolute_url(self) -> str:

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any, Self
 
+from records.catalog import lookup
 from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
 from records.ledger import submissions
 from records.ledger.plans import Submission
 from records.models import Channel
-from records.values import keys, times
+from records.values import keys, places, times
 from records.values.content import Content
+from records.values.places import Place
 from records.values.problems import Problem
 
 log = logging.getLogger(__name__)
@@ -41,12 +44,17 @@ class Entry:
     key: str
     key_as_sent: Any  # What the answer must name. A damaged key is not the one that is stored.
     content: Content
-    fingerprint: str
     number: int
     # These travel outside the fingerprint.
     saved_at: datetime | None
     clock_went_back: bool
     was: str  # Its last state, if the server once confirmed it and has since forgotten.
+    place: Place | None
+    photo_taken: bool
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.content.fingerprint()
 
     @classmethod
     def read(cls, sent: dict[str, Any]) -> Self:
@@ -57,12 +65,29 @@ class Entry:
             key=key if keys.is_valid(key) else hashlib.sha256(json.dumps(key).encode()).hexdigest(),
             key_as_sent=sent.get("key"),
             content=content,
-            fingerprint=content.fingerprint(),
             number=whole_number(sent.get("number")),
             saved_at=moment(sent.get("saved_at")),
             clock_went_back=bool(sent.get("clock_went_back")),
             was=_text(sent.get("was")),
+            place=_place(sent.get("location")),
+            photo_taken=bool(sent.get("photo")),
         )
+
+
+def settled(batch: Sequence[Entry]) -> list[Entry]:
+    """Call it before a fingerprint is taken."""
+    contents = lookup.settled([entry.content for entry in batch])
+    return [
+        entry if content is entry.content else replace(entry, content=content)
+        for entry, content in zip(batch, contents, strict=True)
+    ]
+
+
+def _place(sent: Any) -> Place | None:
+    """An entry is never held for its place."""
+    with suppress(ValueError):
+        return places.read(sent)
+    return None
 
 
 def _text(value: Any) -> str:
@@ -93,7 +118,15 @@ def _submission(arrival: Arrival, entry: Entry, clock: datetime) -> Submission:
     elif entry.was:
         channel = Channel.RECOVERED
     its_own = replace(arrival, key=entry.key, channel=channel)
-    return Submission(its_own, entry.fingerprint, entry.content, saved_at, doubts)
+    return Submission(
+        its_own,
+        entry.fingerprint,
+        entry.content,
+        saved_at,
+        doubts,
+        place=entry.place,
+        photo_taken=entry.photo_taken,
+    )
 
 
 def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:

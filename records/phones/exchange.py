@@ -21,8 +21,8 @@ SLOW_COMMIT = timedelta(minutes=5)  # A change is dated before it commits, so lo
 
 
 def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
-    user = arrival.user
-    answers = list(zip(sent.entries, entries.receive(arrival, sent.entries, clock=sent.clock), strict=True))
+    user, batch = arrival.user, entries.settled(sent.entries)
+    answers = list(zip(batch, entries.receive(arrival, batch, clock=sent.clock), strict=True))
     taken = [(entry, answer) for entry, answer in answers if not isinstance(answer, Refusal)]
     refused = [(entry, answer) for entry, answer in answers if isinstance(answer, Refusal)]
     found = standings.outcomes(user, [(check.key, check.fingerprint) for check in sent.checks])

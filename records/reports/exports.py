@@ -9,12 +9,13 @@ from django.db.models import Case, F, QuerySet, Value, When
 
 from records.db import keyset, transactions
 from records.ledger import standings
-from records.models import Dispute, Handover, Record, Source
+from records.models import Dispute, Handover, Record, Source, Type
 from records.reports import statements
 from records.reports.totals import Total
 from records.sheets.writer import Export
 from records.values import quantities
-from records.values.fields import DETAILS, FIELDS, NAMES
+from records.values.fields import DETAILS, FIELDS, NAMES, OWN
+from records.values.places import Place
 from records.values.text import storable
 
 
@@ -52,8 +53,39 @@ def records(rows: QuerySet[Record]) -> Export:
         "entered_by": "entered_by__username",
     }
     columns = " ".join(f"{name}={lookups.get(name, name)}" for name in dict.fromkeys([*first, *NAMES]))
-    cells = {field.name: field.kind.cell for field in FIELDS}
-    return _of("records", columns, rows, ["collected_at", "id"], **cells)
+    cells: dict[str, Callable[[Any], Any]] = {field.name: field.kind.cell for field in FIELDS}
+    # A site that has no places or fields of its own has no columns for them.
+    if Type.objects.filter(place=True).exists() or Record.objects.filter(latitude__isnull=False).exists():
+        columns += " latitude longitude accuracy"
+        cells |= dict.fromkeys(Place._fields, _decimal)
+    own = _OwnColumns()
+    export = _of(
+        "records", f"{columns} extra" if own.names else columns, rows, ["collected_at", "id"], **cells
+    )
+    if not own.names:
+        return export
+    type_at = first.index("type")
+    lines = ([*line, *own.cells(line[type_at], extra)] for *line, extra in export.rows)
+    return Export(export.name, [*export.columns[:-1], *own.names], lines)
+
+
+def _decimal(number: float | None) -> Decimal | None:
+    return None if number is None else Decimal(f"{number:.7f}".rstrip("0").removesuffix("."))
+
+
+class _OwnColumns:
+    """One for each code that any type's fields have."""
+
+    def __init__(self) -> None:
+        self.kinds = {
+            (type.code, each.name): each.kind for type in Type.objects.all() for each in type.fields
+        }
+        self.names = sorted({name for _type, name in self.kinds})
+
+    def cells(self, type_code: str, extra: dict[str, str] | None) -> Iterator[Any]:
+        for name in self.names:
+            kind, text = self.kinds.get((type_code, name)), (extra or {}).get(name.removeprefix(OWN))
+            yield kind.cell(kind.load(text)) if kind and text else None
 
 
 def disputes(rows: QuerySet[Dispute]) -> Export:
@@ -72,15 +104,21 @@ def disputes_for_people(rows: QuerySet[Dispute]) -> Export:
 
 
 def _disputes(rows: QuerySet[Dispute], columns: list[str], cause: Callable[[Dispute], str]) -> Export:
-    related = "collector type source record result decided_by".split()
+    related, own = "collector type source record result decided_by".split(), _OwnColumns()
 
     def lines() -> Iterator[list[Any]]:
         with transactions.snapshot():
             for dispute in keyset.stream(rows.select_related(*related), ["opened_at", "id"]):
                 cells = _dispute_cells(dispute) | {"cause": cause(dispute)}
-                yield [cells[name] for name in columns]
+                yield [*(cells[name] for name in columns), *_own_cells(dispute, own)]
 
-    return Export("disputes", columns, lines())
+    return Export("disputes", [*columns, *own.names], lines())
+
+
+def _own_cells(dispute: Dispute, own: _OwnColumns) -> Iterable[Any]:
+    if dispute.submitted or not (dispute.record and dispute.type):
+        return (storable(dispute.content[name]) for name in own.names)
+    return own.cells(dispute.type.code, dispute.record.extra)
 
 
 def _dispute_cells(dispute: Dispute) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from django.db.models import Exists, F, FilteredRelation, Func, OuterRef, Q, Que
 from accounts.models import User
 from records.models import Carryover, Event, HandoverLine, Record, Token
 from records.values import fields, keys
+from records.values.places import Place
 
 ORDER = ("collected_at", "id")  # Near enough the order in which their events and tokens lie on disk.
 
@@ -25,7 +26,9 @@ _COMPARED = {field.name: field.name + field.kind.lookup for field in fields.FIEL
     "unit": "type__unit",
     "status": "status",
     "received_at": "received_at",
+    **{name: name for name in ("extra", *Place._fields)},
 }
+_NOWHERE = dict.fromkeys(Place._fields)
 
 
 def rows() -> QuerySet[Record, Any]:
@@ -89,6 +92,7 @@ def _differing(row: Any) -> list[str]:
     """Times are compared as instants, because the site's zone may have changed."""
     data = json.loads(row.payload)
     then = data | fields.load(data) | {"received_at": datetime.fromisoformat(data["received_at"])}
+    then |= data.get("location", _NOWHERE)
     return [name for name, now in zip(_COMPARED, row, strict=False) if now != then[name]]
 
 

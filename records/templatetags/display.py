@@ -27,8 +27,9 @@ def of(quantity: int, type: Type) -> str:
 @register.filter
 def details(record: Record) -> list[tuple[str, str]]:
     """The label and the text of each field that has no place of its own on a page."""
-    shown = fields.show(fields.of(record), record.type.unit)
-    return [(field.label, shown.get(field.name, "")) for field in fields.DETAILS]
+    shown = fields.show(fields.of(record), record.type.unit, record.type.fields)
+    own = [field for field in record.type.fields if field.name in shown or not field.retired]
+    return [(field.label, shown.get(field.name, "")) for field in (*own, *fields.DETAILS)]
 
 
 @register.filter

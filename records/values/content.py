@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Self
 
-from records.values.fields import FIELDS, NAMES
+from records.values.fields import FIELDS, NAMES, OWN
 from records.values.text import tidy
 
 UNLISTED = "unlisted"  # Ticked when `source` is the name of one that is not listed. No record holds it.
@@ -22,11 +22,31 @@ def fingerprint(action: str, target: str, values: Mapping[str, Any]) -> str:
 
 
 class Content(dict[str, str]):
-    """A collection as sent: the text of every field, by name. Nothing here is known to be valid."""
+    """A collection as sent: the text of every field, by name. Nothing here is known to be valid.
+
+    A type's own fields are here only if they are filled. Their kind is not known here, so a channel passes
+    content through `lookup.settled`, which writes their numbers one way, before it takes a fingerprint.
+    """
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls({name: tidy(text) if (text := values.get(name)) else "" for name in SENT})
+        content = cls({name: tidy(text) if (text := values.get(name)) else "" for name in SENT})
+        for name in values:
+            if name.startswith(OWN) and (text := tidy(values[name] or "")):
+                content[name] = text
+        return content
+
+    def __missing__(self, name: str) -> str:
+        if not name.startswith(OWN):
+            raise KeyError(name)
+        return ""
+
+    def own(self) -> dict[str, str]:
+        return {name: text for name, text in self.items() if name.startswith(OWN)}
+
+    def edits_of(self, earlier: Self) -> dict[str, str]:
+        """What was changed in it, or emptied, to give this."""
+        return {name: self[name] for name in earlier | self if self[name] != earlier[name]}
 
     @classmethod
     def from_json(cls, text: str) -> Self:

@@ -2,9 +2,12 @@
 
 The form, the phone, the API and its schema, comparisons, corrections, history, exports and `verify` all
 loop over it. A new field needs a line here, a column of the same name on Record, and a migration.
+
+A type's own fields (own_fields.py) follow these, under the names x_CODE. A record keeps them together in
+`extra`, each as its kind stores it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from records.values import kinds
 
 Values = dict[str, Any]  # By field name, as a record holds them.
+OWN = "x_"
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class Field:
     about: str  # For the API's document.
     required: bool = False  # The rest are folded away on the form.
     example: str = ""
+    retired: bool = False
+
+    @property
+    def code(self) -> str:
+        """Of one of a type's own."""
+        return self.name.removeprefix(OWN)
 
     @property
     def may_be_blank(self) -> bool:
@@ -58,30 +68,36 @@ DETAILS = [field for field in FIELDS if field.name not in CORE]
 
 
 def of(record: Any) -> Values:
-    return {name: getattr(record, name) for name in NAMES}
+    return {name: getattr(record, name) for name in (*NAMES, "extra")}
+
+
+def filled(values: Values, own: Sequence[Field]) -> Iterator[tuple[Field, Any]]:
+    """Each field that has a value, with that value."""
+    yield from ((field, values[field.name]) for field in FIELDS if values.get(field.name) is not None)
+    extra = values.get("extra") or {}
+    yield from ((field, field.kind.load(extra[field.code])) for field in own if field.code in extra)
 
 
 def editable(values: Values) -> dict[str, str]:
-    filled = (field for field in FIELDS if values[field.name] is not None)
-    return dict.fromkeys(NAMES, "") | {
-        field.name: field.kind.editable(values[field.name]) for field in filled
-    }
+    texts = {field.name: field.kind.editable(value) for field, value in filled(values, values["type"].fields)}
+    return dict.fromkeys(NAMES, "") | texts
 
 
-def show(values: Values, unit: str) -> dict[str, str]:
+def show(values: Values, unit: str, own: Sequence[Field] = ()) -> dict[str, str]:
     """For people. One that is missing or None is left out."""
-    present = (field for field in FIELDS if values.get(field.name) is not None)
-    return {field.name: field.kind.show(values[field.name], unit) for field in present}
+    return {field.name: field.kind.show(value, unit) for field, value in filled(values, own)}
 
 
-def store(values: Values) -> dict[str, str]:
-    filled = (field for field in FIELDS if values[field.name] is not None)
-    return dict.fromkeys(NAMES, "") | {field.name: field.kind.store(values[field.name]) for field in filled}
+def store(values: Values) -> dict[str, Any]:
+    texts = {field.name: field.kind.store(value) for field, value in filled(values, ())}
+    extra = {"extra": values["extra"] or {}} if values["type"].fields else {}
+    return dict.fromkeys(NAMES, "") | texts | extra
 
 
 def load(stored: Mapping[str, Any]) -> Values:
     """From an event, of any age. The type and the source come as their codes."""
-    return {
+    values = {
         field.name: field.kind.load(text) if (text := stored.get(field.name)) else field.kind.blank
         for field in FIELDS
     }
+    return values | {"extra": stored.get("extra") or None}

@@ -1,13 +1,14 @@
 """The kinds of field. Each knows how its values are compared, read, shown, stored and loaded."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
 
 from records.values import quantities, times
 from records.values.problems import Problem, Unreadable
-from records.values.text import text_problem
+from records.values.text import storable, text_problem
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Setting:
     type: Any
     source: Any
     unlisted: bool = False
+    # For the office, which mends old entries: what is retired is taken, and a required field may be lacking.
     retired_ok: bool = False
 
 
@@ -165,6 +167,44 @@ class Quantity(Kind):
 
     def cell(self, value: int | None) -> Any:
         return None if value is None else quantities.exact(value)
+
+
+class Number(Quantity):
+    """A reading, such as fat. It is typed like a quantity, but has no unit and is never summed."""
+
+    name = "number"
+
+    def __init__(self, decimals: int) -> None:
+        self.decimals = decimals
+
+    def parse(self, typed: str, setting: Setting) -> int:
+        try:
+            return quantities.read(typed, self.decimals)
+        except Unreadable as error:
+            raise (Unreadable("number") if error.problem.code == "digits" else error) from None
+
+    def show(self, value: int, unit: str) -> str:
+        return quantities.shown(value)
+
+
+class Choice(Kind):
+    name = "choice"
+
+    def __init__(self, choices: Sequence[str], retired: Sequence[str]) -> None:
+        self.choices, self.retired = list(choices), list(retired)
+
+    @property
+    def offered(self) -> list[str]:
+        return [choice for choice in self.choices if choice not in self.retired]
+
+    def parse(self, typed: str, setting: Setting) -> str:
+        if typed not in self.choices:
+            raise Unreadable("choice", typed=storable(typed)[:40])
+        return typed
+
+    def objection(self, typed: str, value: str, setting: Setting) -> Problem | None:
+        retired = value in self.retired and not setting.retired_ok
+        return Problem("choice-retired", typed=value) if retired else None
 
 
 class Time(Kind):

@@ -24,6 +24,12 @@ SENTENCES = {
     "future": gettext_noop("That time is in the future. Check the date."),
     "long": gettext_noop("Shorten this to %(longest)s characters."),
     "unstorable": gettext_noop("This holds a character that cannot be stored. Type it again."),
+    "number": gettext_noop("Type it in digits, as 0 or more."),
+    "required": gettext_noop("This is needed."),
+    "choice": gettext_noop("%(typed)s is not one of the choices."),
+    "choice-retired": gettext_noop("%(typed)s is no longer one of the choices."),
+    "field-retired": gettext_noop("This is no longer asked. Leave it empty."),
+    "field-unknown": gettext_noop("%(type)s has no such field. Leave it empty."),
     "wrong-clock": gettext_noop("The phone's clock was wrong, so the time needs checking."),
     "lost-decision": gettext_noop(
         "The server lost this in a restore, after the office had changed or held it."
@@ -33,7 +39,7 @@ SENTENCES = {
 
 
 class Problem(str):
-    """Its sentence, in the reader's language."""
+    """Its sentence, in the reader's language. With the value `field`, that name comes first."""
 
     code: str
     values: dict[str, object]
@@ -41,12 +47,21 @@ class Problem(str):
     why_not = ""  # Why its other reading is no choice.
 
     def __new__(cls, code: str, **values: object) -> Self:
-        problem = super().__new__(cls, gettext(SENTENCES[code]) % values)
+        problem = super().__new__(cls, _filled(gettext(SENTENCES[code]), values))
         problem.code, problem.values, problem.choices = code, values, []
         return problem
 
     def in_english(self) -> str:
-        return SENTENCES[self.code] % self.values
+        return _filled(SENTENCES[self.code], self.values)
+
+    def about(self, field: str) -> "Problem":
+        named = Problem(self.code, **self.values, field=field)
+        named.choices, named.why_not = self.choices, self.why_not
+        return named
+
+
+def _filled(sentence: str, values: dict[str, object]) -> str:
+    return f"{values['field']}: {sentence % values}" if "field" in values else sentence % values
 
 
 class Unreadable(ValueError):

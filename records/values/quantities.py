@@ -65,6 +65,12 @@ def normal_form(typed: str) -> str:
     return number.text() if number else typed
 
 
+def canonical(typed: str) -> str:
+    """Its normal form, written so that `read` still makes the same of it."""
+    text = _ascii(typed)
+    return text if _TWO_WAYS.fullmatch(text) else unambiguous(normal_form(typed))
+
+
 def read(typed: str, decimals: int) -> int:
     text, mark = _ascii(typed), decimal_mark()
     number: _Number | None

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.ledger import amendments, proposals
-from records.models import Dispute, Event, Record, Token
+from records.catalog.lookup import Known
+from records.ledger import amendments, proposals, readings
+from records.models import Dispute, Event, Record, Token, Type
 from records.values import fields, times
-from records.values.fields import Values
+from records.values.fields import Field, Values
 from records.values.text import storable
 
 
@@ -27,7 +28,7 @@ def of_record(record: Record, *, who: bool = False) -> dict[str, str]:
 
 
 def _shown(values: Values) -> dict[str, str]:
-    return fields.show(values, values["type"].unit)
+    return fields.show(values, values["type"].unit, values["type"].fields)
 
 
 def of_held(dispute: Dispute) -> dict[str, str]:
@@ -38,11 +39,20 @@ def of_held(dispute: Dispute) -> dict[str, str]:
         del read["quantity"]
     if typed["collected_at"] and not times.parse(typed["collected_at"]):
         del read["collected_at"]
-    return typed | fields.show(read, dispute.type.unit if dispute.type else "")
+    if not dispute.type:
+        return typed | fields.show(read, "")
+    known = Known({dispute.type.code: dispute.type}, {})
+    own = readings.read(dispute.content, now=dispute.opened_at, retired_ok=True, known=known).found["extra"]
+    return typed | fields.show(read | {"extra": own}, dispute.type.unit, dispute.type.fields)
 
 
-def lines(first: dict[str, str], second: dict[str, str], unmarked: str = "") -> list[Line]:
-    labels = {"collector": _("Collector")} | {field.name: field.label for field in fields.FIELDS}
+def lines(
+    first: dict[str, str], second: dict[str, str], own: Iterable[Field], unmarked: str = ""
+) -> list[Line]:
+    """`own` has the fields of both sides' types. Held content may name one that neither has."""
+    labels = {"collector": _("Collector")} | {field.name: field.label for field in (*fields.FIELDS, *own)}
+    strays = (name for name in first | second if name.startswith(fields.OWN) and name not in labels)
+    labels |= {name: storable(name).removeprefix(fields.OWN)[:64] for name in strays}
     rows = ((name, label, first.get(name, ""), second.get(name, "")) for name, label in labels.items())
     return [
         Line(name, label, a, b, bool(first) and a != b and name != unmarked)
@@ -59,18 +69,22 @@ def first_held(dispute: Dispute) -> Dispute | None:
 
 def versions(dispute: Dispute, viewer: User) -> list[Line]:
     """What stands, then what is disputed. A collector never sees another's side."""
+    sides = (dispute.twin, dispute.record, dispute)
+    own = [field for side in sides if side and side.type for field in side.type.fields]
     if dispute.twin and dispute.record:
         visible = viewer.is_operator or dispute.twin.collector_id == viewer.id
         return lines(
-            of_record(dispute.twin, who=True) if visible else {}, of_record(dispute.record, who=True)
+            of_record(dispute.twin, who=True) if visible else {}, of_record(dispute.record, who=True), own
         )
     if dispute.record:
         if dispute.is_withdrawal:
-            return lines({}, of_record(dispute.record))
+            return lines({}, of_record(dispute.record), own)
         first = _shown(_as_it_stood(dispute, dispute.record))
     else:
         first = of_held(earlier) if (earlier := first_held(dispute)) else {}
-    return lines(first, of_held(dispute), unmarked="collected_at" if proposals.shares_time(dispute) else "")
+    return lines(
+        first, of_held(dispute), own, unmarked="collected_at" if proposals.shares_time(dispute) else ""
+    )
 
 
 def _as_it_stood(dispute: Dispute, record: Record) -> Values:
@@ -94,10 +108,16 @@ class Step:
 def history(events: Iterable[Event], after_version: int = 0) -> list[Step]:
     """A record's events in order, each with what it changed."""
     steps, before = [], dict[str, str]()
+    own: list[Field] = []
     for event in events:
-        after = fields.show(fields.load(event.data), event.data["unit"])
+        values = fields.load(event.data)
+        its_own = Type.objects.get(code=values["type"]).fields if values["extra"] else ()
+        own += its_own
+        after = fields.show(values, event.data["unit"], its_own)
         if (event.version or event.data["version"]) > after_version:
-            steps.append(Step(event, title(event), [line for line in lines(before, after) if line.differs]))
+            steps.append(
+                Step(event, title(event), [line for line in lines(before, after, own) if line.differs])
+            )
         before = after
     return steps
 

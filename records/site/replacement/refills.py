@@ -10,13 +10,13 @@ from records.db import keyset
 from records.models import Dispute, Phone, Record, Source, Token, Type
 from records.site.replacement.access import Ids
 from records.site.replacement.sides import carry, present
+from records.values import own_fields
 
 _MINTED = ("key", "receipt", "minted_at", "expires_at")
 
 
 def carry_over(ids: Ids, *, now: datetime) -> None:
-    for type in list(present(Type).exclude(code__in=list(Type.objects.values_list("code", flat=True)))):
-        carry(type)
+    _types()
     _sources()
     _phones(ids)
     for batch in keyset.batches(present(Token).filter(state=Token.State.OPEN, expires_at__gt=now)):
@@ -25,6 +25,16 @@ def carry_over(ids: Ids, *, now: datetime) -> None:
             for each in batch
         ]
         Token.objects.bulk_create(tokens, ignore_conflicts=True)
+
+
+def _types() -> None:
+    restored = {type.code: type for type in Type.objects.all()}
+    for type in list(present(Type)):
+        if not (earlier := restored.get(type.code)):
+            carry(type)
+        elif earlier.own_fields != type.own_fields:
+            earlier.own_fields = own_fields.widened(earlier.own_fields, by=type.own_fields)
+            earlier.save(update_fields=["own_fields"])
 
 
 def _sources() -> None:

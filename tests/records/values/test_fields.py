@@ -27,17 +27,17 @@ def test_an_optional_field_may_be_blank_and_old_content_and_events_lack_it(reque
 
     old_print, old_event = Content.of(MILK).fingerprint(), fields.store(values())
     for listed, added in [
-        (fields.FIELDS, fields.Field("extra", kind, "Extra", "")),
-        (fields.NAMES, "extra"),
-        (content.SENT, "extra"),
+        (fields.FIELDS, fields.Field("added", kind, "Extra", "")),
+        (fields.NAMES, "added"),
+        (content.SENT, "added"),
     ]:
         listed.append(added)
         request.addfinalizer(listed.pop)
-    blank, filled = values(), values(extra=typed)
-    assert (fields.store(blank)["extra"], fields.editable(blank)["extra"]) == ("", "")
-    assert (fields.load(old_event)["extra"], Content.of(MILK).fingerprint()) == (blank["extra"], old_print)
-    assert (fields.store(filled)["extra"], fields.load(fields.store(filled))["extra"]) == (
+    blank, filled = values(), values(added=typed)
+    assert (fields.store(blank)["added"], fields.editable(blank)["added"]) == ("", "")
+    assert (fields.load(old_event)["added"], Content.of(MILK).fingerprint()) == (blank["added"], old_print)
+    assert (fields.store(filled)["added"], fields.load(fields.store(filled))["added"]) == (
         stored,
-        filled["extra"],
+        filled["added"],
     )
-    assert values(**fields.editable(filled))["extra"] == filled["extra"]
+    assert values(**fields.editable(filled))["added"] == filled["added"]
