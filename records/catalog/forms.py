@@ -14,8 +14,20 @@ from records.models import Dispute, Handover, Record, Source, Type
 from records.values import quantities
 from records.values.problems import Unreadable
 
+BLANK = _("This field cannot be blank.")
 FROZEN = _("The unit and decimals are fixed, because it has records.")
 _NUMBER_ERRORS = ["required", "invalid", "min_value", "max_value"]
+
+
+def decimals_field() -> forms.IntegerField:
+    return forms.IntegerField(
+        label=_("Decimals"),
+        help_text=_("0 to 3"),
+        min_value=0,
+        max_value=3,
+        error_messages=dict.fromkeys(_NUMBER_ERRORS, _("Type 0, 1, 2 or 3.")),
+        widget=forms.TextInput({"inputmode": "numeric"}),
+    )
 
 
 class CatalogForm(SetupForm, forms.ModelForm):
@@ -28,7 +40,7 @@ class CatalogForm(SetupForm, forms.ModelForm):
         super().__init__(typed, instance=copy(row), initial={"retired": not row.active})
         self.row = row
         for name in self.fields.keys() & {"code", "name", "unit"}:
-            self.fields[name].error_messages["required"] = _("This field cannot be blank.")
+            self.fields[name].error_messages["required"] = BLANK
         if row.pk:
             self.fields["code"].disabled = True  # Phones and history hold it.
             self.fields["code"].widget.attrs["readonly"] = True
@@ -53,18 +65,19 @@ class CatalogForm(SetupForm, forms.ModelForm):
 
 
 class TypeForm(CatalogForm):
-    decimals = forms.IntegerField(
-        label=_("Decimals"),
-        help_text=_("0 to 3"),
-        min_value=0,
-        max_value=3,
-        error_messages=dict.fromkeys(_NUMBER_ERRORS, _("Type 0, 1, 2 or 3.")),
-        widget=forms.TextInput({"inputmode": "numeric"}),
-    )
+    decimals = decimals_field()
     low = forms.CharField(label=_("Ask if below"), help_text=_("Optional"), required=False)
     high = forms.CharField(label=_("Ask if above"), help_text=_("Optional"), required=False)
+    # A list and not a tick, since a form that leaves a tick out cannot be told from one that clears it.
+    place = forms.ChoiceField(
+        label=_("Place"),
+        help_text=_("Where it was saved"),
+        choices=[("", _("No place")), ("on", _("The phone attaches it"))],
+        required=False,
+    )
+    photo = forms.ChoiceField(label=_("Photo"), choices=Type.Photo.choices, required=False)
 
-    field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes"]
+    field_order = ["name", "code", "unit", "decimals", "low", "high", "place", "photo", "lookalike_minutes"]
 
     class Meta:
         model = Type
@@ -80,8 +93,8 @@ class TypeForm(CatalogForm):
 
     def __init__(self, typed: Typed | None, row: Type) -> None:
         super().__init__(typed, row)
-        if self.is_bound:  # A command does not give it.
-            self.data = {"lookalike_minutes": row.lookalike_minutes, **self.data}
+        self.initial.update(place="on" if row.place else "", photo=row.photo)
+        self.keep_unsent("lookalike_minutes", "place", "photo")
         for name in ("low", "high"):
             if (limit := getattr(row, name)) is not None:
                 self.initial[name] = quantities.editable(limit)
@@ -92,6 +105,7 @@ class TypeForm(CatalogForm):
 
     def clean(self) -> dict[str, Any]:
         values = super().clean()
+        values["place"] = bool(values.get("place"))
         for name in self.frozen:
             if name in values and values[name] != getattr(self.row, name):
                 self.add_error(name, FROZEN)

@@ -48,6 +48,11 @@ class SetupForm(forms.Form):
         fields = cls.base_fields.items()
         return {name: typed.get(name, "") for name, field in fields if isinstance(field, PasswordField)}
 
+    def keep_unsent(self, *names: str) -> None:
+        """A command or a program that does not send one of these leaves it as it is."""
+        if self.is_bound:
+            self.data = {**{name: self.initial.get(name) for name in names}, **self.data}
+
     def validated(self) -> dict[str, Any]:
         """The cleaned values, or a refusal that names each wrong field."""
         if not self.is_valid():

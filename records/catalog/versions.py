@@ -28,7 +28,9 @@ def of(form: SetupForm) -> str:
 
 def check(form: SetupForm, typed: Typed) -> None:
     """Call it under the set-up lock, with a form for the row as it is now."""
-    if seen(typed) != _stored(form):
+    before = seen(typed)
+    # As in a fingerprint, a blank counts as absent, so a field that is added later outdates no page.
+    if not before or any(before.get(name, "") != now for name, now in _stored(form).items()):
         raise Stale
 
 

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils import timezone
 
 from records.catalog import edits
-from records.guard.answers import Invalid
 from records.history.events import Act
 from records.management.base import SiteCommand
+from records.management.refusals import naming_fields
 
 
 class Command(SiteCommand):
@@ -18,10 +17,12 @@ class Command(SiteCommand):
         parser.add_argument("--name", required=True)
         parser.add_argument("--unit", required=True)
         parser.add_argument("--decimals", type=int, required=True, choices=range(4))
+        parser.add_argument(
+            "--place", action="store_const", const="on", default="", help="phones attach where they are"
+        )
+        parser.add_argument("--photo", choices=["optional", "required"], default="", help="ask for a photo")
 
     def handle(self, **options: Any) -> None:
-        try:
+        with naming_fields():
             type = edits.save_type(None, options, act=Act(None, timezone.now()))
-        except Invalid as invalid:
-            raise CommandError(" ".join(f"{name}: {text}" for name, text in invalid.errors.items())) from None
         self.stdout.write(f"Added {type}.")
