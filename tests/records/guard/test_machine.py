@@ -33,12 +33,18 @@ from records.models import BulkDecision, Dispute, Event, Job, Record, Token, Typ
 from records.reports import totals
 from records.site import retention
 from records.values.content import Content
-from tests.helpers import MILK, Person, at_once, books, failing, paused
+from records.values.places import Place
+from tests.helpers import FAT, MILK, Person, at_once, books, failing, give_fields, paused
 from tests.records.ledger.test_bulk_decisions import finish
 
 litres = st.integers(1, 4)
 slips = st.sampled_from(["", "", "7", "8"])
 serial = itertools.count()
+
+
+def milk(quantity):
+    """Its fat follows from its quantity, so the books show if the two ever part."""
+    return {"quantity": str(quantity), "x_fat": f"{quantity}.5"}
 
 
 class Collecting(RuleBasedStateMachine):
@@ -56,16 +62,20 @@ class Collecting(RuleBasedStateMachine):
         self.void = {}
         self.undo = {}  # For each dispute used as a correction, its record's quantity and slip before.
         self.signed = 0
+        self.places = {}  # Of each record's first arrival.
         self.operator = Person(User.objects.get(username="olive"))
 
     def send(self, key, quantity, confirmed=False):
         arrival = self.person.arrival(key, needs_minted=not confirmed)
-        return submissions.submit(arrival, Content.of(MILK | {"quantity": str(quantity)}))
+        n = next(serial)  # Every try comes from elsewhere, and writes the fat in its own way.
+        fat, place = f"{quantity}{['.5', ',5', '.50'][n % 3]}", Place(n / 10**4, 36.8)
+        answer = submissions.submit(arrival, Content.of(MILK | milk(quantity) | {"x_fat": fat}), place=place)
+        if isinstance(answer, First):
+            self.places[answer.outcome.record_id] = place
+        return answer
 
     def send_all(self, sent):
-        return self.person.submit_all(
-            *((key, {"quantity": str(n), "reference": slip}) for key, n, slip in sent)
-        )
+        return self.person.submit_all(*((key, milk(n) | {"reference": slip}) for key, n, slip in sent))
 
     def expect(self, key, quantity, answer, confirmed=False, slip=""):
         if key not in self.first:
@@ -190,7 +200,7 @@ class Collecting(RuleBasedStateMachine):
         record = self.choose(data, Record.objects.order_by("received_at"))
         for action in actions:
             record.refresh_from_db()
-            fields = {"quantity": str(quantity)} if action is Action.CORRECT else {}
+            fields = milk(quantity) if action is Action.CORRECT else {}
             act = partial(
                 amendments.act_on, action=action, seen={record.id: record.version}, reason="r", edits=fields
             )
@@ -296,6 +306,9 @@ class Collecting(RuleBasedStateMachine):
         records = Record.objects.filter(collector=self.person.user)
         assert {record.id: record.quantity / 1000 for record in records.live()} == self.live
         assert sum(total.quantity for total in totals.by_type(records)) == 1000 * sum(self.live.values())
+        for record in records:
+            assert record.extra == {"fat": f"{record.quantity // 1000}.5"}
+            assert record.place == self.places.get(record.id, record.place)
         conflicts = Dispute.objects.filter(collector=self.person.user, kind="conflict")
         held = ((each.key, int(each.content["quantity"]), each.content["reference"]) for each in conflicts)
         assert Counter(held) == Counter(self.held)
@@ -306,6 +319,7 @@ class Collecting(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypatch):
     monkeypatch.setattr(attempts, "WAIT_MS", 50)
+    give_fields("milk", FAT)
     monkeypatch.setattr(jobs, "PATIENCE", 0)
     monkeypatch.setitem(vars(handovers.FILE), "size", 1)
     # Threads make a run hard to repeat exactly, so a failure is shown as found, not shrunk.
