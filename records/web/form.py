@@ -1,5 +1,6 @@
 """Render the record form, empty or refilled."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +15,7 @@ from records.catalog import lookup
 from records.guard.answers import Implausible
 from records.values.content import SENT
 from records.values.fields import FIELDS, Field
-from records.web import sources
+from records.web import asked, sources
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -57,6 +58,7 @@ def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]
         "more_is_filled": any(values[field.name] for field in FIELDS if not field.required),
         "errors": errors,
         "types": types,
+        "type_options": [(type, json.dumps(its) if (its := asked.by(type)) else "") for type in types],
         "type_is_listed": any(type.code == values["type"] for type in types),
         "offer": offer,
     }

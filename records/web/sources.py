@@ -12,7 +12,7 @@ from accounts.access import Request
 from accounts.models import User
 from records.catalog import changes, revision, search
 from records.models import Source, Type
-from records.web import share
+from records.web import asked, share
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,12 @@ def types_and_sources(request: Request) -> HttpResponseBase:
 def _head() -> dict[str, Any]:
     """Read before the sources, so that a change meanwhile makes the phone ask again."""
     version = revision.current()
-    types = Type.objects.filter(active=True).values("code", "name", "unit", "decimals", "low", "high")
-    return {"version": version, "types": list(types)}
+    usual = ("code", "name", "unit", "decimals", "low", "high")
+    types = [
+        {name: getattr(type, name) for name in usual} | asked.by(type)
+        for type in Type.objects.filter(active=True)
+    ]
+    return {"version": version, "types": types}
 
 
 def _whole(request: Request) -> HttpResponseBase:

@@ -33,9 +33,15 @@ export function fill(content) {
 /** @param {import("./catalog.js").Type[]} types @param {string} [chosen] */
 export function offerTypes(types, chosen) {
   const listed = types.find(({ code }) => code === chosen);
-  const options = types.map(({ code, name, unit, decimals, low, high }) => {
+  const options = types.map(({ code, name, unit, decimals, low, high, ...asks }) => {
     const option = el("option", { value: code }, `${name} (${unit})`);
-    Object.assign(option.dataset, { unit, decimals, low: low ?? "", high: high ?? "" });
+    Object.assign(option.dataset, {
+      unit,
+      decimals,
+      low: low ?? "",
+      high: high ?? "",
+      asks: JSON.stringify(asks),
+    });
     return option;
   });
   show(byId("type"), !listed && el("option", { value: "" }, say("choose")), ...options);
@@ -45,9 +51,10 @@ export function offerTypes(types, chosen) {
 /** From its option, since the catalog may not have come yet. */
 export function chosenType() {
   const option = /** @type {HTMLElement | null} */ (document.querySelector("#type :checked"));
-  const { unit = "", decimals, low, high } = option?.dataset ?? {};
+  const { unit = "", decimals, low, high, asks = "{}" } = option?.dataset ?? {};
   if (!option || !decimals) return;
   return {
+    .../** @type {import("./catalog.js").Asks} */ (JSON.parse(asks)),
     name: option.textContent.trim().replace(` (${unit})`, ""),
     unit,
     decimals: Number(decimals),
