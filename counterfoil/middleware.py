@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from counterfoil.errors import refuse
 from records.guard import attempts
+from records.photos import limits, pictures
 from records.values import locales
 from records.web.pages import signed_in
 
@@ -50,6 +51,8 @@ class Compression(GZipMiddleware):
         if not response.streaming and len(response.content) < ONE_PACKET:
             return response
         if getattr(response, "as_attachment", False):  # It was compressed in its turn, if that was worth it.
+            return response
+        if response.get("Content-Type") == "image/jpeg":
             return response
         return super().process_response(request, response)
 
@@ -87,7 +90,12 @@ def whole_body(get_response: Handler) -> Handler:
         if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
             return refuse(request, "length-required", _("Not sent"), _("The request must state its length."))
         length = int(request.META.get("CONTENT_LENGTH") or 0)
-        if length > LARGEST_BODY and not _may_send_a_file(request):
+        photo = length > LARGEST_BODY and _is_marked(request, "takes_a_photo")
+        if photo and request.method == "PUT" and length > limits.MOST_BYTES:
+            return get_response(request)  # The view refuses it unread, in its own channel's words.
+        if photo and length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return refuse(request, "too-large", _("Too large"), str(pictures.REASONS["too-large"]))
+        if length > LARGEST_BODY and not (photo or _may_send_a_file(request)):
             return refuse(
                 request, "too-large", _("Too large"), _("The limit is 256 KB. Go back and shorten it.")
             )
@@ -103,8 +111,13 @@ def whole_body(get_response: Handler) -> Handler:
 
 
 def _may_send_a_file(request: HttpRequest) -> bool:
-    route, user = is_valid_path(request.path_info), signed_in(request)
-    return bool(route and getattr(route.func, "takes_a_file", False) and user and user.is_operator)
+    user = signed_in(request)
+    return bool(_is_marked(request, "takes_a_file") and user and user.is_operator)
+
+
+def _is_marked(request: HttpRequest, mark: str) -> bool:
+    route = is_valid_path(request.path_info)
+    return bool(route and getattr(route.func, mark, False))
 
 
 def _arrived(request: HttpRequest, length: int) -> bool:

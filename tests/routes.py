@@ -9,6 +9,7 @@ from records.history import feed
 from records.models import Phone, Token
 from records.outbox import deliveries
 from tests.helpers import endpoint, entry, phone_link, uploaded
+from tests.pictures import picture, put
 from tests.records.ledger.test_bulk_decisions import preview
 
 
@@ -33,6 +34,7 @@ def furnished(cast):
     """An address for each route, about something of Amina's where it is about anything."""
     amina, olive = cast.amina, cast.olive
     hook, record = endpoint(), amina.record()
+    put(amina, record, picture())
     signed = olive.send(olive.handover(amina, "12", reason="spilt"))["Location"]
     olive.send(olive.correction(record, quantity="11"))
     dispute = amina.dispute()
@@ -48,7 +50,7 @@ def furnished(cast):
         "setup-webhook": [hook.id],
         "api-submission": [record.key],
         "api-dispute": [dispute.id],
-        **{name: [record.id] for name in ("api-record", "api-void")},
+        **{name: [record.id] for name in ("api-record", "api-void", "api-photo", "photo", "thumbnail")},
         "ops-retire-phone": [Phone.objects.get().id],
         "record-form": [amina.form()["token"]],
         "ops-token": [Token.objects.get(key=dispute.key).id],

@@ -11,7 +11,17 @@ from records.guard.answers import Invalid, Stale
 from records.guard.spend import Plan, spend
 from records.guard.tokens import Arrival, Claim
 from records.history.events import Act
-from records.ledger import amendments, disputes, lookalikes, plans, proposals, ranges, readings, slips
+from records.ledger import (
+    amendments,
+    disputes,
+    entry_photos,
+    lookalikes,
+    plans,
+    proposals,
+    ranges,
+    readings,
+    slips,
+)
 from records.models import Channel, Dispute, Record, Token, Type
 from records.values import times
 from records.values.fields import Values
@@ -85,6 +95,7 @@ def settle(dispute: Dispute, decision: Decision, proposed: Dispute, act: Act, su
     judged = disputes.listed_as(dispute.record) if dispute.record and dispute.twin else {}
     disputes.close(dispute, decision, act, result=result, result_version=version, **judged)
     if result:
+        entry_photos.follow_decision(dispute, act)
         lookalikes.follow([result.id], now=act.now)
     return change
 

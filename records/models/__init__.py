@@ -5,6 +5,7 @@ from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
 from records.models.jobs import Job, Part
 from records.models.phones import Phone
+from records.models.photos import Photo
 from records.models.records import Record
 from records.models.restores import Carryover, LostRecord
 from records.models.site import Counter, DailyBackup, Milestone, Preference, Restoration, Upload
@@ -31,6 +32,7 @@ __all__ = [
     "Milestone",
     "Part",
     "Phone",
+    "Photo",
     "Preference",
     "Record",
     "Restoration",

@@ -9,7 +9,7 @@ from accounts.models import Role
 from records.catalog import revision
 from records.guard.answers import Answer, First, Outcome, Refusal, Repeat, TooMany
 from records.guard.tokens import Arrival
-from records.ledger import standings
+from records.ledger import entry_photos, standings
 from records.ledger.standings import Standing
 from records.models import Dispute, Record
 from records.phones import contact, entries
@@ -31,8 +31,10 @@ def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
     stood = _just_made(answer for _, answer in taken)
     asked = [*(answer.outcome for _, answer in taken), *filter(None, found)]
     stood |= standings.of_outcomes(outcome for outcome in asked if outcome not in stood)
+    photos = _photos(stood)
     lines = [
         _line(entry.key_as_sent, entry.number, entry.fingerprint, stood[answer.outcome])
+        | photos.get(answer.outcome, {})
         | {"late": isinstance(answer, Repeat) and answer.late}
         for entry, answer in taken
         if answer.outcome in stood
@@ -41,7 +43,8 @@ def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
         if not outcome:
             lines.append({"key": check.key, "number": check.number, "state": "unknown"})
         elif outcome in stood:
-            lines.append(_line(check.key, check.number, check.fingerprint, stood[outcome]))
+            line = _line(check.key, check.number, check.fingerprint, stood[outcome])
+            lines.append(line | photos.get(outcome, {}))
     for entry, refusal in refused:
         why = "too-many" if isinstance(refusal, TooMany) else "server"
         lines.append({"key": entry.key_as_sent, "number": entry.number, "retry": why})
@@ -67,6 +70,17 @@ def _just_made(answers: Iterable[Answer]) -> dict[Outcome, Standing]:
         for answer in answers
         if isinstance(answer, First) and isinstance(answer.made, Record | Dispute)
     }
+
+
+def _photos(stood: dict[Outcome, Standing]) -> dict[Outcome, dict[str, str]]:
+    """For those that came with word of one, so that a phone sends it again if a restore has lost it."""
+    taken = {
+        outcome: subject
+        for outcome, standing in stood.items()
+        if (subject := standing.dispute or standing.record) and subject.photo_taken
+    }
+    found = entry_photos.find(taken.values())
+    return {outcome: {"photo": "kept" if found[each].photo else "waiting"} for outcome, each in taken.items()}
 
 
 def _hear(

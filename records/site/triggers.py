@@ -11,6 +11,8 @@ EXPECTED = {
     "handover_never_deleted",
     "handover_line_never_updated",
     "handover_line_never_deleted",
+    "photo_never_updated",
+    "photo_never_deleted",
     "source_numbered_when_added",
     "source_numbered_when_changed",
 }

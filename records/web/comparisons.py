@@ -130,6 +130,7 @@ def title(event: Event) -> str:
         "record.reinstated": _("Reinstated"),
         "record.approved": _("Approved"),
         "record.noted": _("Slip typed again, with a note"),
+        "record.photo_added": _("Photo added"),
         "dispute.opened": _("Opened"),
         "dispute.answered": _("Meant as a correction"),
         "dispute.noted": _("Note from the collector"),

@@ -1,6 +1,18 @@
 from django.urls import path
 
-from records.web import collect, link, offline, questions, receipts, refill, sources, sync, views, words
+from records.web import (
+    collect,
+    link,
+    offline,
+    photos,
+    questions,
+    receipts,
+    refill,
+    sources,
+    sync,
+    views,
+    words,
+)
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -10,8 +22,11 @@ urlpatterns = [
     path("records/<uuid:id>/", receipts.receipt, name="receipt"),
     path("records/<uuid:id>/report/", questions.report, name="report"),
     path("disputes/<uuid:id>/", questions.dispute, name="dispute"),
+    path("photos/<uuid:id>.jpg", photos.image, name="photo"),
+    path("photos/<uuid:id>/small.jpg", photos.thumbnail, name="thumbnail"),
     path("sources/", sources.suggestions, name="source-search"),
     path("phone/sync", sync.sync, name="sync"),
+    path("phone/photo", photos.from_phone, name="phone-photo"),
     path("phone/catalog", sources.types_and_sources, name="catalog"),
     path("phone/form", offline.form, name="offline-form"),
     path("phone/day", offline.day, name="offline-day"),

@@ -20,6 +20,7 @@ from tests.helpers import (
     rescue_file,
     uploaded,
 )
+from tests.pictures import from_phone, picture, put
 from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
 from tests.records.site.test_after_a_restore import review_form
 from tests.routes import any_address, routes
@@ -135,6 +136,16 @@ WRITES = {
     ),
     "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
     "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
+    "phone-photo": (
+        "amina",
+        lambda c: partial(from_phone, line=c.amina.sync(entry()).json()["entries"][0], data=picture()),
+        ["record.photo_added"],
+    ),
+    "api-photo": (
+        "amina",
+        lambda c: c.amina.secret and partial(put, record=c.amina.record(), data=picture()),
+        ["record.photo_added"],
+    ),
     "ops-rescue": (
         "olive",
         lambda c: call("upload", "/ops/phones/rescue/", "rescue.json", rescue_file(c.amina, entry())),

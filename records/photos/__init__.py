@@ -1,0 +1,1 @@
+"""Photos: reading one that is sent, keeping it, and finding it again."""

@@ -1,0 +1,111 @@
+"""From the bytes that were sent to the picture that is kept."""
+
+import base64
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.utils.translation import gettext_lazy as _
+
+from records.photos import limits
+
+WAITING = 2  # In each process, beside the one that is being decoded. Each holds a thread.
+PATIENCE = 10  # Seconds.
+
+REASONS = {
+    "too-large": _("The limit for a photo is 10 MB."),
+    "too-many-pixels": _("The limit for a photo is 50 megapixels."),
+    "not-a-picture": _("This is not a photo. Choose a JPEG, PNG or WebP picture."),
+    "damaged": _("This photo is damaged or incomplete. Take it again, or choose another."),
+}
+
+_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP", re.DOTALL)
+_places = threading.BoundedSemaphore(1 + WAITING)
+_turn = threading.Lock()
+
+
+class Unfit(Exception):
+    """Sending it again cannot help."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(str(REASONS[reason]))
+        self.reason = reason
+
+
+class Busy(Exception):
+    """Nothing is wrong with it. Send it again soon."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: int
+    height: int
+    thumbnail: bytes
+    image: bytes
+
+
+def checksum(thumbnail: bytes | memoryview, image: bytes | memoryview) -> str:
+    return hashlib.sha256(b"".join([thumbnail, image])).hexdigest()
+
+
+def check_length(length: int) -> None:
+    if length > limits.MOST_BYTES:
+        raise Unfit("too-large")
+
+
+def check(data: bytes) -> None:
+    """What can be told at a glance. Its name and its stated type count for nothing."""
+    check_length(len(data))
+    if not _SIGNATURE.match(data):
+        raise Unfit("not-a-picture")
+
+
+def read(data: bytes) -> Picture:
+    """Upright, bounded in size and without metadata. It may take seconds, so hold no lock."""
+    check(data)
+    with _in_turn():
+        answer = _decoded(data)
+    if "refused" in answer:
+        raise Unfit(answer["refused"])
+    thumbnail, image = (base64.b64decode(answer[name]) for name in ("thumbnail", "image"))
+    return Picture(answer["width"], answer["height"], thumbnail, image)
+
+
+def _decoded(data: bytes) -> dict:
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "records.photos.decoder"],
+            input=data,
+            capture_output=True,
+            timeout=2 * limits.MOST_SECONDS,
+        )
+    except (subprocess.TimeoutExpired, BlockingIOError):
+        raise Busy from None
+    if (
+        done.returncode < 0
+    ):  # Killed, perhaps for want of memory. A phone must not give its photo up for that.
+        raise Busy
+    if done.returncode:
+        raise RuntimeError(f"The photo decoder failed: {done.stderr.decode(errors='replace')[-2000:]}")
+    return dict(json.loads(done.stdout))
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    if not _places.acquire(blocking=False):
+        raise Busy
+    try:
+        if not _turn.acquire(timeout=PATIENCE):
+            raise Busy
+        try:
+            yield
+        finally:
+            _turn.release()
+    finally:
+        _places.release()
