@@ -61,7 +61,7 @@ class _Relay(BaseHTTPRequestHandler):
             elif fault not in (Fault.DROP_REQUEST, Fault.HANG):
                 self._forward(body, fault)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_GET
 
     def _forward(self, body: bytes, fault: Fault | None) -> None:
         with closing(

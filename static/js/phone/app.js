@@ -23,6 +23,7 @@ function run(user, form) {
   let drawing = Promise.resolve();
   let queued = false;
   let others = 0;
+  let photos = 0;
   let most = 0; // That were pending at once.
   /** @type {import("./store.js").Entry[]} */
   let pending = [];
@@ -30,6 +31,9 @@ function run(user, form) {
   /** A phone that is full cannot store that it is. @param {import("./store.js").Entry} entry */
   const explained = (entry) =>
     entry.pending && sender.why === "storage" ? { ...entry, why: "storage" } : entry;
+
+  const showCount = () =>
+    display.count(line, pending, { others, photos, signIn: sender.why === "signin" }, () => sender.sendNow());
 
   async function draw() {
     queued = false;
@@ -40,7 +44,11 @@ function run(user, form) {
     sender.stopped = false;
     delete page.nobody;
     const before = pending;
-    const [read, theirs] = await Promise.all([store.list(user.id, 1), store.countOthers(user.id)]);
+    const [read, theirs, myPhotos] = await Promise.all([
+      store.list(user.id, 1),
+      store.countOthers(user.id),
+      store.countPhotos(user.id),
+    ]);
     const section = document.querySelector("[data-entries]");
     const kind = section?.getAttribute("data-entries");
     most = Math.max(most, read.length);
@@ -51,9 +59,11 @@ function run(user, form) {
     const all = [...latest, ...older.map(explained).reverse()];
     pending = all.filter((entry) => entry.pending && !(kind === "pending" && day.isListed(entry, all)));
     others = theirs;
-    line.hidden = !pending.length && !others && !inField;
-    display.count(line, pending, others, () => sender.send());
-    if (pending.some(({ why }) => why)) document.querySelector("main")?.append(rescue);
+    photos = myPhotos;
+    line.hidden = !pending.length && !others && !photos && !inField;
+    showCount();
+    const photoIsStuck = photos > 0 && (sender.why || sender.photos?.failures.size);
+    if (pending.some(({ why }) => why) || photoIsStuck) document.querySelector("main")?.append(rescue);
     else rescue.remove();
 
     if (section && kind === "pending") {
@@ -61,6 +71,7 @@ function run(user, form) {
         (entry) => (entry.pending || day.isNews(entry)) && !day.isListed(entry, all),
       );
       display.list(section, missing, sender.nextTry);
+      day.showPhotos(all);
       if (!sender.running) day.fetchAgain(all.filter(day.isNews), line, redraw);
     } else if (section) {
       const last = latest.find(({ number }) => number === form?.last?.number);
@@ -91,19 +102,19 @@ function run(user, form) {
   document.getElementById("who")?.replaceChildren(user.name);
   redraw();
   if (inField) prepare();
-  store
-    .countPending(user.id)
-    .catch(() => 0)
-    .then((count) => {
-      if (count || inField) sender.send();
-    });
+  unsent(user).then(([count, photos]) => {
+    if (count || photos || inField) sender.send();
+  });
   return (/** @type {import("./store.js").Entry} */ entry) => {
     pending = entry.pending ? [...pending.filter(({ number }) => number !== entry.number), entry] : pending;
-    display.count(line, pending, others, () => sender.send());
+    showCount();
     changed();
     sender.send({ justSaved: true });
   };
 }
+
+/** How many entries, and how many photos. @param {User} user */
+const unsent = ({ id }) => Promise.all([store.countPending(id), store.countPhotos(id)]).catch(() => [0, 0]);
 
 /** The page belongs to someone who no longer has the phone. It is hidden and not emptied, in case they return. */
 async function hideEverything() {
@@ -119,10 +130,15 @@ async function hideEverything() {
 
 /** @param {User | undefined} user */
 async function signOut(user) {
-  const count = user ? await store.countPending(user.id).catch(() => 0) : 0;
-  if (count || user?.noPassword || "shell" in page || !navigator.onLine) {
+  const [count, photos] = user ? await unsent(user) : [0, 0];
+  if (count || photos || user?.noPassword || "shell" in page || !navigator.onLine) {
     const toReturn = say(user?.noPassword ? "need-code" : "need-signal");
-    const warning = count ? `${say("unsent", { count })} ${toReturn}` : toReturn;
+    const parts = [
+      count && say("unsent", { count }),
+      photos && say("photos-unsent", { count: photos }),
+      toReturn,
+    ];
+    const warning = parts.filter(Boolean).join(" ");
     if ((await ask(warning, "stay", "sign-out")) !== "sign-out") return;
   }
   await who.signOut();

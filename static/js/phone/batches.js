@@ -8,7 +8,7 @@ export const MOST = { entries: 50, bytes: 180_000, checks: 300 };
 const ALWAYS_CHECKED = 5;
 
 /** An entry as the server and a rescue file take it. @param {Entry} entry */
-export const wire = ({ format, key, number, content, saved_at, clock_went_back, was }) => ({
+export const wire = ({ format, key, number, content, saved_at, clock_went_back, was, location, photo }) => ({
   format,
   key,
   number,
@@ -16,6 +16,8 @@ export const wire = ({ format, key, number, content, saved_at, clock_went_back, 
   saved_at,
   clock_went_back,
   was,
+  location,
+  photo: photo ? true : undefined,
 });
 
 /** @param {Entry[]} entries @param {number} most */

@@ -1,5 +1,6 @@
 // My list as the server wrote it, joined to what the phone has heard since.
 
+import { photoState } from "./display.js";
 import { thousandths } from "./numbers.js";
 
 /** @typedef {import("./store.js").Entry} Entry */
@@ -20,6 +21,15 @@ export function isListed({ url, left, key, number, summary }, all) {
   const first = !all.some((other) => other.key === key && other.number < number);
   const row = `[data-listed="${key} ${thousandths(summary.quantity)}"]`;
   return Boolean(left && first && document.querySelector(row));
+}
+
+/** Only the phone knows what has become of a photo that the server lacks. @param {Entry[]} entries */
+export function showPhotos(entries) {
+  for (const entry of entries.filter(({ url, photo_state }) => url && photo_state)) {
+    const row = document.querySelector(`[data-listed] > [href="${entry.url}"]`);
+    for (const old of row?.querySelectorAll("[data-photo], [data-photo-why]") ?? []) old.remove();
+    row?.append(...photoState(entry));
+  }
 }
 
 /** @param {Entry[]} entries The news. @param {Element} source @param {() => void} onFetched */

@@ -1,7 +1,7 @@
 // Entries, totals and the line that counts what is not yet confirmed.
 
 import { wire } from "./batches.js";
-import { button, el, say, show, site } from "./dom.js";
+import { ask, button, el, say, show, site } from "./dom.js";
 import { writeMoment, writeNumber } from "./formats.js";
 import { receipt } from "./keys.js";
 import { thousandths } from "./numbers.js";
@@ -49,7 +49,9 @@ export function item(entry, nextTry, advise = true) {
       " · ",
       el("span", { class: "code" }, now.receipt ?? receipt(entry.key)),
     ),
+    entry.summary.fields?.length && state !== "corrected" ? ownFields(entry.summary.fields) : undefined,
     el("span", { class: "state", "data-state": state }, say(state)),
+    ...photoState(entry),
     !pending && entry.reason && el("small", {}, el("q", {}, entry.reason)),
     !pending && entry.was && el("small", {}, say("recovered")),
     sameSlip && el("small", { class: "error" }, say("same-slip")),
@@ -60,6 +62,34 @@ export function item(entry, nextTry, advise = true) {
   const onlyHere = pending || state === "held";
   const body = onlyHere ? foldable(entry, el("summary", {}, ...row)) : el("a", { href: entry.url }, ...row);
   return el("li", { "data-key": entry.key }, body);
+}
+
+/** As they were typed. @param {[string, string][]} fields */
+const ownFields = (fields) =>
+  el(
+    "small",
+    {},
+    ...fields.flatMap(([label, text], n) => [n > 0 && " · ", el("bdi", {}, `${label}: ${text}`)]),
+  );
+
+const PHOTO_TONES = { waiting: "info", kept: "good", other: "warn", refused: "bad", lost: "bad" };
+
+/** Its photo's state, and why. @param {Entry} entry */
+export function photoState({ photo_state: state, photo_why: why, pending }) {
+  if (!state) return [];
+  const reason = {
+    waiting: !pending && why && `why-${why}`,
+    kept: "",
+    other: "photo-has-other",
+    lost: "photo-add",
+    refused: `photo-${why}`,
+  }[state];
+  const words = reason && say(reason in site.words ? reason : "photo-add");
+  const name = state === "other" ? "refused" : state;
+  return [
+    el("span", { class: `state ${PHOTO_TONES[state]}`, "data-photo": state }, say(`photo-${name}`)),
+    ...(words ? [el("small", { "data-photo-why": "" }, words)] : []),
+  ];
 }
 
 /** It opens with no signal, to all that was saved. @param {Entry} entry @param {Element} summary */
@@ -128,17 +158,26 @@ export function totals(section, entries) {
   show(/** @type {Element} */ (section.querySelector("ul")), ...figures);
 }
 
-/** @param {Element} line @param {Entry[]} pending @param {number} others @param {() => void} send */
-export function count(line, pending, others, send) {
+/**
+ * @param {Element} line @param {Entry[]} pending
+ * @param {{others: number, photos: number, signIn: boolean}} besides @param {() => void} send
+ */
+export function count(line, pending, besides, send) {
+  const { others, photos } = besides;
   const count = pending.length;
-  line.classList.toggle("warn", count + others > 0);
+  line.classList.toggle("warn", count + others + photos > 0);
+  line.setAttribute("data-photos", String(photos));
   line.setAttribute("data-pending", String(count));
-  const signIn = pending.some(({ state }) => state === "signin");
-  const words = count ? say("pending", { count }) : say(others ? "yours-confirmed" : "all-confirmed");
+  const signIn = pending.some(({ state }) => state === "signin") || (photos > 0 && besides.signIn);
+  const ofPhotos = photos > 0 && say("photos-waiting", { count: photos });
+  const words = count
+    ? say("pending", { count })
+    : ofPhotos || say(others ? "yours-confirmed" : "all-confirmed");
   show(
     line,
     el("span", { role: "status" }, words),
-    signIn ? signInLink() : count > 0 && button(say("send-now"), "link", send),
+    signIn ? signInLink() : count + photos > 0 && button(say("send-now"), "link", send),
+    count > 0 && photos > 0 && el("small", {}, ofPhotos),
     others > 0 && el("small", {}, say("others", { count: others })),
   );
 }
@@ -148,18 +187,32 @@ export const signInLink = () => el("a", { href: "/accounts/login/" }, say("sign-
 /** @param {{id: string, name: string}} user */
 export function rescueButton(user) {
   return button(say("rescue"), "link", async () => {
-    const entries = (await store.list(user.id, 1)).map(wire);
+    const pending = await store.list(user.id, 1);
+    // The entries go even if their photos cannot be read.
+    const {
+      confirmed = [],
+      photos = undefined,
+      leftOut = 0,
+    } = (await rescuedPhotos(user.id).catch(() => {})) ?? {};
+    const entries = [...confirmed, ...pending].map(wire);
     const file = {
       counterfoil_rescue: 1,
       owner: user.id,
       name: user.name,
       phone: await store.fact("phone"),
       entries,
+      photos,
     };
     const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 1)], { type: "application/json" }));
     el("a", {
       href,
       download: `counterfoil-rescue-${wallClock(Date.now(), site.zone).slice(0, 10)}.json`,
     }).click();
+    if (leftOut) ask(say("photos-left-out", { count: leftOut }), "photos-understood");
   });
+}
+
+/** @param {string} owner */
+async function rescuedPhotos(owner) {
+  if (await store.countPhotos(owner)) return (await import("./photo_rescue.js")).gather(owner);
 }

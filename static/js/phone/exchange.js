@@ -1,6 +1,7 @@
-// One request to /phone/sync, and whether what came back is the server's word.
+// One request to the server, and whether what came back is the server's word.
 
 const PATIENCE = 20_000;
+const LONGEST_BACKOFF = 300_000;
 
 export class Failure extends Error {
   /** @param {string} why @param {boolean} [aboutContent] Something in this batch may be the cause. */
@@ -20,31 +21,39 @@ export class Failure extends Error {
  */
 
 /** @param {string} owner @param {object} request @returns {Promise<Answer>} Or a Failure is thrown. */
-export async function exchange(owner, request) {
+export function exchange(owner, request) {
+  const body = JSON.stringify({ owner, clock: Date.now(), ...request });
+  const sent = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+  return call("/phone/sync", sent, (answer) => answer.owner === owner && Array.isArray(answer.entries));
+}
+
+/**
+ * @param {string} address @param {RequestInit} sent
+ * @param {(answer: any) => boolean} echoes A captive portal answers 200 as well. Only JSON that names what was
+ * sent is the server's word.
+ */
+export async function call(address, sent, echoes, patience = PATIENCE) {
   const giveUp = new AbortController();
-  const timer = setTimeout(() => giveUp.abort(), PATIENCE);
+  const timer = setTimeout(() => giveUp.abort(), patience);
   let response, text;
   try {
-    response = await fetch("/phone/sync", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ owner, clock: Date.now(), ...request }),
-      redirect: "manual",
-      signal: giveUp.signal,
-    });
+    response = await fetch(address, { ...sent, redirect: "manual", signal: giveUp.signal });
     text = await response.text();
   } catch {
     throw new Failure("no-answer");
   } finally {
     clearTimeout(timer);
   }
+  try {
+    const answer = JSON.parse(text);
+    if (echoes(answer)) return answer;
+  } catch {}
   const ours = response.headers.has("Counterfoil-Release");
   if (ours && response.status === 401) throw new Failure("signin");
   if (response.status >= 400) throw new Failure("server", [400, 403, 413, 500].includes(response.status));
-  // A captive portal answers 200 as well. Only JSON that names the owner is the server's word.
-  try {
-    const answer = JSON.parse(text);
-    if (answer.owner === owner && Array.isArray(answer.entries)) return answer;
-  } catch {}
   throw new Failure("portal");
 }
+
+/** The jitter keeps a whole team's phones from returning in step. @param {number} failures */
+export const backoff = (failures) =>
+  Math.min(LONGEST_BACKOFF, 1000 * 2 ** failures) * (0.5 + Math.random() / 2);

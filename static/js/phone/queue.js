@@ -5,7 +5,7 @@ import { arrived, dueForCheck, fit, MOST, newest, wire } from "./batches.js";
 import { exchange, Failure } from "./exchange.js";
 import { newKey } from "./keys.js";
 import * as store from "./store.js";
-import { transition } from "./transitions.js";
+import { photoIsMissed, transition } from "./transitions.js";
 
 /**
  * @typedef {import("./store.js").Entry} Entry
@@ -131,7 +131,10 @@ const report = async (owner, unsent, checks, confirmed) => ({
  */
 function doubt(answer, asked, confirmed, began) {
   const changed = new Set(answer.changed);
-  const forgotten = answer.entries.some(({ state }) => state === "unknown");
+  const forgotten = answer.entries.some(
+    ({ state, number, photo }) =>
+      state === "unknown" || asked.some((entry) => entry.number === number && photoIsMissed(entry, photo)),
+  );
   const answered = new Set(asked.map(({ number }) => number));
   const suspect = confirmed.filter(
     ({ number, about = [], checked = 0 }) =>

@@ -1,6 +1,7 @@
 // When a page sends: on demand, on coming online, and on a timer that backs off.
 
 import * as catalog from "./catalog.js";
+import { backoff } from "./exchange.js";
 import { fullRound, leanRound } from "./queue.js";
 import * as store from "./store.js";
 
@@ -20,16 +21,18 @@ export class Sender {
   why;
   /** @type {Promise<unknown> | undefined} */
   fetching;
+  /** @type {import("./uploads.js").Uploader | undefined} */
+  photos;
 
   /** @param {string} owner @param {() => void} onChange @param {() => void} onCatalog */
   constructor(owner, onChange, onCatalog) {
     this.owner = owner;
     this.onChange = onChange;
     this.onCatalog = onCatalog;
-    addEventListener("online", () => this.send());
+    addEventListener("online", () => this.sendNow());
     document.addEventListener("visibilitychange", () => {
       if (!document.hidden) this.send();
-      else if (this.running || this.failures) askForBackgroundSync();
+      else if (this.running || this.failures || this.photos?.left) askForBackgroundSync();
     });
   }
 
@@ -52,6 +55,21 @@ export class Sender {
     this.running = false;
     this.setTimer();
     this.onChange();
+    this.sendPhotos().catch(() => {}); // The next round tries again.
+  }
+
+  /** Apart from the rounds, so that no entry waits for one. */
+  async sendPhotos() {
+    if (!(await store.countPhotos(this.owner))) return;
+    const { Uploader } = await import("./uploads.js");
+    this.photos ??= new Uploader(this, askForBackgroundSync);
+    await this.photos.wake();
+  }
+
+  /** A person who asks is not kept waiting for a photo's next try. */
+  sendNow() {
+    this.photos?.hurry();
+    this.send();
   }
 
   async round() {
@@ -78,10 +96,7 @@ export class Sender {
   }
 
   setTimer() {
-    // The jitter keeps a whole team's phones from returning in step.
-    const wait = this.failures
-      ? Math.min(LONGEST_WAIT, 1000 * 2 ** this.failures) * (0.5 + Math.random() / 2)
-      : this.untilReport();
+    const wait = this.failures ? backoff(this.failures) : this.untilReport();
     this.timer = setTimeout(() => this.send(), wait);
     if (this.failures) {
       this.nextTry = Date.now() + wait;

@@ -1,5 +1,6 @@
 // The phone's database. Every later release must open what this one stored.
 
+import { drop, dropSome, isFull, makingRoom, markName, shelve, under } from "./album.js";
 import { result, transact } from "./database.js";
 import { sameContent } from "./text.js";
 import { HOUR } from "./times.js";
@@ -15,9 +16,11 @@ import { HOUR } from "./times.js";
  * @property {number} saved_at
  * @property {boolean} clock_went_back
  * @property {Summary} summary
+ * @property {{latitude: number, longitude: number, accuracy: number}} [location]
+ * @property {string} [photo] The id of its picture.
  *
  * @typedef {{type: string, unit: string, source: string, quantity: string, collected_at?: number, receipt?: string,
- *   type_code?: string, source_code?: string}} Summary
+ *   type_code?: string, source_code?: string, fields?: [string, string][]}} Summary
  *
  * Where it has got to.
  * @typedef {object} Status
@@ -35,6 +38,8 @@ import { HOUR } from "./times.js";
  * @property {string} [url]
  * @property {string[]} [about] The ids of its record and its dispute.
  * @property {Summary} [record]
+ * @property {"waiting" | "kept" | "other" | "refused" | "lost"} [photo_state] `lost` if the phone has not kept it.
+ * @property {string} [photo_why] Why it was refused, or what stopped the last try.
  *
  * @typedef {Saved & Status} Entry
  */
@@ -44,7 +49,7 @@ export const fact = (name) => transact("readonly", (_, facts) => result(facts.ge
 
 /** @param {string} name @param {(value: any) => any} change */
 export const changeFact = (name, change) =>
-  transact("readwrite", async (_, facts) => {
+  makingRoom("readwrite", async (_, facts) => {
     const before = await result(facts.get(name));
     const after = change(before);
     if (after !== before) facts.put(after, name);
@@ -53,11 +58,24 @@ export const changeFact = (name, change) =>
 
 /**
  * Add an entry, unless its key is in use and `again` is not set.
- * @param {Omit<Saved, "format" | "number" | "clock_went_back">} saved @param {boolean} again
+ * @typedef {Omit<Saved, "format" | "number" | "clock_went_back" | "photo"> & {photoOf?: string}} Fresh
+ * @param {Fresh} saved `photoOf` is the key of the draft whose photo it takes. @param {boolean} again
  * @returns {Promise<{entry: Entry, added: boolean}>} The new entry, or the earlier one.
  */
-export const add = (saved, again) =>
-  transact("readwrite", async (entries, facts) => {
+export async function add(saved, again) {
+  try {
+    return await insert(saved, again);
+  } catch (error) {
+    // The collection matters more than its photo.
+    const its = saved.photoOf && IDBKeyRange.only(markName("draft", saved.owner, saved.photoOf));
+    if (!isFull(error) || !its || !(await dropSome(its))) throw error;
+    return insert(saved, again);
+  }
+}
+
+/** @param {Fresh} fresh @param {boolean} again */
+const insert = ({ photoOf, ...saved }, again) =>
+  makingRoom("readwrite", async (entries, facts) => {
     const counter = `last number of ${saved.owner}`;
     /** @type {[Entry[], number | undefined, number | undefined]} */
     const [earlier, last = 0, serverTime = 0] = await Promise.all([
@@ -70,6 +88,14 @@ export const add = (saved, again) =>
     const clock_went_back = saved.saved_at < serverTime - HOUR;
     /** @type {Entry} */
     const entry = { ...saved, format: 1, number: last + 1, clock_went_back, pending: 1, state: "saved" };
+    if (photoOf) {
+      // In the entry's own transaction, so that no second entry can take the same photo.
+      const draft = markName("draft", saved.owner, photoOf);
+      entry.photo = await result(facts.get(draft));
+      entry.photo_state = entry.photo ? "waiting" : "lost";
+      facts.delete(draft);
+      shelve(facts, entry);
+    }
     entries.add(entry);
     facts.put(entry.number, counter);
     return { entry, added: true };
@@ -83,13 +109,23 @@ export const list = (owner, pending) =>
 export const countPending = (owner) =>
   transact("readonly", (entries) => result(entries.index("pending").count([owner, 1])));
 
-/** What everyone else who has used this phone has pending. @param {string} [owner] */
+/** How many wait. @param {string} owner */
+export const countPhotos = (owner) =>
+  transact("readonly", (_, facts) => result(facts.count(under("photo", "waiting", owner))));
+
+/** What everyone else who has used this phone has pending, or waits to send the photo of. @param {string} [owner] */
 export const countOthers = (owner) =>
   transact("readonly", async (entries, facts) => {
     let count = 0;
     for (const name of await result(facts.getAllKeys())) {
       const other = String(name).match(/^last number of (.+)/)?.[1];
-      if (other && other !== owner) count += await result(entries.index("pending").count([other, 1]));
+      if (!other || other === owner) continue;
+      const [pending, photos] = await Promise.all([
+        result(entries.index("pending").getAllKeys([other, 1])),
+        result(facts.getAllKeys(under("photo", "waiting", other))),
+      ]);
+      // Each of these names ends with the entry's number.
+      count += new Set([...pending, ...photos].map((name) => /** @type {unknown[]} */ (name).pop())).size;
     }
     return count;
   });
@@ -110,13 +146,20 @@ export const latest = (owner, count) =>
  */
 export async function update(some, change) {
   if (!some.length) return;
-  await transact("readwrite", async (entries) => {
+  await makingRoom("readwrite", async (entries, facts) => {
     /** @type {(Entry | undefined)[]} */
     const current = await Promise.all(some.map(({ owner, number }) => result(entries.get([owner, number]))));
     for (const entry of current) {
       const status = entry && change(entry);
-      if (entry && status === "remove") entries.delete([entry.owner, entry.number]);
-      else if (typeof status === "object") entries.put({ ...entry, ...status });
+      if (!entry || !status) continue;
+      const { owner, number, photo } = entry;
+      if (status === "remove") {
+        entries.delete([owner, number]);
+        if (photo) drop(facts, { name: markName("spare", owner, number), id: photo });
+      } else {
+        entries.put({ ...entry, ...status });
+        if (status.photo_state) shelve(facts, { ...entry, ...status });
+      }
     }
   });
 }

@@ -8,13 +8,13 @@ import { DAY } from "./times.js";
  *
  * What an answer says of one entry: its outcome, or the state "unknown", or why to `retry`.
  * @typedef {Pick<Partial<Status>, "state" | "fingerprint" | "reason" | "url" | "about" | "record" | "late">
- *   & {retry?: string}} Said
+ *   & {retry?: string, photo?: "kept" | "waiting"}} Said
  * `firstTry` if the entry had never left the phone before this request.
  * @typedef {{what: "answered", now: number, said?: Said, firstTry?: boolean, clock?: number}} Answered
  *
  * Each `now` is by the server's clock, and `clock` is the phone's.
  * @typedef {{what: "leaving"} | {what: "failed", why: string} | Answered | {what: "doubted"}
- *   | {what: "aged", now: number}} Happening
+ *   | {what: "aged", now: number} | {what: "photo", state: Status["photo_state"], why?: string}} Happening
  */
 
 const KEPT = 30 * DAY;
@@ -36,8 +36,13 @@ export function transition(entry, happened) {
     // The office changed something of its, or the server has forgotten others. It is due to be asked after.
     case "doubted":
       return { checked: 0 };
+    case "photo": {
+      const { state, why } = happened;
+      const news = entry.photo_state === "waiting" && (state !== "waiting" || why !== entry.photo_why);
+      return news ? { photo_state: state, photo_why: why } : undefined;
+    }
     case "aged": {
-      const settled = !entry.pending && entry.state !== "held";
+      const settled = !entry.pending && entry.state !== "held" && entry.photo_state !== "waiting";
       return settled && Number(entry.confirmed) < happened.now - KEPT ? "remove" : undefined;
     }
   }
@@ -60,7 +65,8 @@ function answered(entry, { now, said = {}, firstTry, clock }) {
   if (!state) return entry.pending ? { why: retry } : undefined;
   if (state === "unknown") {
     if (entry.pending) return;
-    return { pending: 1, state: "waiting", left: false, was: entry.state, record: undefined, url: undefined };
+    const forgotten = { was: entry.state, record: undefined, url: undefined };
+    return { pending: 1, state: "waiting", left: false, ...forgotten, ...photoAfter(entry, "waiting") };
   }
   const news = state !== entry.state || JSON.stringify(record) !== JSON.stringify(entry.record);
   return {
@@ -77,5 +83,19 @@ function answered(entry, { now, said = {}, firstTry, clock }) {
     url,
     about,
     record,
+    ...photoAfter(entry, said.photo),
   };
+}
+
+/** The server once had a photo for it, and now has none. @param {Entry} entry @param {Said["photo"]} onServer */
+export const photoIsMissed = ({ photo_state }, onServer) =>
+  onServer === "waiting" && (photo_state === "kept" || photo_state === "other");
+
+/**
+ * That the server has a photo never confirms this one, which may be another.
+ * @param {Entry} entry @param {Said["photo"]} onServer @returns {Partial<Status> | undefined}
+ */
+function photoAfter(entry, onServer) {
+  if (photoIsMissed(entry, onServer)) return { photo_state: "waiting" };
+  if (onServer === "kept" && entry.photo_state === "lost") return { photo_state: "other" };
 }
