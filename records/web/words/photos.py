@@ -30,7 +30,7 @@ def words() -> dict[str, str]:
         "photo-has-other": _("This collection already has another photo."),
         "photo-add": _("Once the entry is received, you can open it and add a photo."),
         "photo-too-large": _("It is too large. Open the entry to add another."),
-        "photo-no-picture": _("The server cannot read it. Open the entry to add another."),
+        "photo-unfit": _("The server cannot read it. Open the entry to add another."),
         # Counts.
         "photos-waiting": _("Photos waiting: %(count)s"),
         "photos-unsent": _("Photos waiting: %(count)s. They are sent when you sign in again."),

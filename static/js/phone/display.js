@@ -74,22 +74,22 @@ const ownFields = (fields) =>
 
 const PHOTO_TONES = { waiting: "info", kept: "good", other: "warn", refused: "bad", lost: "bad" };
 
-/** Its photo's state, and why. @param {Entry} entry */
-export function photoState({ photo_state: state, photo_why: why, pending }) {
+/** The name of the words that explain its photo's state. @param {Entry} entry */
+function photoReason({ photo_state: state, photo_why: why, pending }) {
+  if (state === "waiting" && why && !pending) return `why-${why}`;
+  if (state === "refused") return why?.startsWith("too-") ? "photo-too-large" : "photo-unfit";
+  if (state === "other") return "photo-has-other";
+  if (state === "lost") return "photo-add";
+}
+
+/** @param {Entry} entry */
+export function photoState(entry) {
+  const state = entry.photo_state;
   if (!state) return [];
-  const reason = {
-    waiting: !pending && why && `why-${why}`,
-    kept: "",
-    other: "photo-has-other",
-    lost: "photo-add",
-    refused: `photo-${why}`,
-  }[state];
-  const words = reason && say(reason in site.words ? reason : "photo-add");
-  const name = state === "other" ? "refused" : state;
-  return [
-    el("span", { class: `state ${PHOTO_TONES[state]}`, "data-photo": state }, say(`photo-${name}`)),
-    ...(words ? [el("small", { "data-photo-why": "" }, words)] : []),
-  ];
+  const words = say(`photo-${state === "other" ? "refused" : state}`);
+  const badge = el("span", { class: `state ${PHOTO_TONES[state]}`, "data-photo": state }, words);
+  const reason = photoReason(entry);
+  return reason ? [badge, el("small", { "data-photo-why": "" }, say(reason))] : [badge];
 }
 
 /** It opens with no signal, to all that was saved. @param {Entry} entry @param {Element} summary */

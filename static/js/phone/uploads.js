@@ -74,7 +74,10 @@ export class Uploader {
   left = false;
   timer = 0;
 
-  /** @param {import("./sender.js").Sender} sender @param {() => void} onFailure */
+  /**
+   * @param {{owner: string, stopped: boolean, why?: string, failures: number, send(): void, onChange(): void}} sender
+   * Of the entries. @param {() => void} onFailure
+   */
   constructor(sender, onFailure) {
     this.sender = sender;
     this.onFailure = onFailure;
