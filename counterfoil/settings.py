@@ -69,6 +69,7 @@ TEMPLATES = [
                 "records.templatetags.components",
                 "records.templatetags.display",
                 "records.templatetags.names",
+                "records.templatetags.photos",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

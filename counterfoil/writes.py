@@ -36,6 +36,8 @@ REGISTER = {
         "Two requests to judge",
         Guard.VERSION,
     ),
+    "record-photo": Write("Adds a record's photo", "A record's proof replaced", Guard.CONSTRAINT),
+    "dispute-photo": Write("Adds a held entry's photo", "A record's proof replaced", Guard.CONSTRAINT),
     "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),
     "ops-correct": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "ops-selected": Write(
@@ -52,10 +54,14 @@ REGISTER = {
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),
     "api-photo": Write("Adds a record's photo", "A record's proof replaced", Guard.CONSTRAINT),
-    "setup-site": Write("Sets the time zone and locale", "A later choice overwritten", Guard.VERSION),
+    "setup-site": Write(
+        "Sets the time zone, locale and country", "A later choice overwritten", Guard.VERSION
+    ),
     "setup-backup": Write("Downloads a backup", "A second file", Guard.REPEATABLE),
     "setup-types": Write("Adds a type", "Totals split between two types", Guard.TOKEN),
-    "setup-type": Write("Changes or retires a type", "A later change overwritten", Guard.VERSION),
+    "setup-type": Write(
+        "Changes or retires a type or its fields", "A later change overwritten", Guard.VERSION
+    ),
     "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.TOKEN),
     "setup-source": Write(
         "Changes, retires or merges a source", "A second merge, or a later change overwritten", Guard.VERSION

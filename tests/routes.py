@@ -59,8 +59,11 @@ def furnished(cast):
         "ops-sign": [amina.user.id, record.type_id],
         "ops-handover": [signed.split("/")[-2]],
         "ops-statement": [record.source_id],
-        **{name: [record.id] for name in ("receipt", "report", "ops-record", "ops-correct")},
-        **{name: [dispute.id] for name in ("dispute", "ops-dispute", "ops-next", "ops-reopen")},
+        **{name: [record.id] for name in ("receipt", "record-photo", "report", "ops-record", "ops-correct")},
+        **{
+            name: [dispute.id]
+            for name in ("dispute", "dispute-photo", "ops-dispute", "ops-next", "ops-reopen")
+        },
     }
     queries = {
         "ops-selected": {"action": "correct", "rows": f"{record.id}.1"},

@@ -18,8 +18,9 @@ from records.catalog import search
 from records.db import keyset
 from records.guard.answers import Outcome
 from records.history import events, feed
-from records.ledger import standings
+from records.ledger import entry_photos, standings
 from records.models import Dispute, Record, Source, Token, Type
+from records.photos import album
 from records.values import keys, own_fields, times
 from records.values.text import storable
 
@@ -32,7 +33,21 @@ def record(request: Request, id: UUID) -> HttpResponse:
 
 
 def _record(record: Record) -> dict[str, Any]:
-    return events.record_data(record) | {"standing": standings.of(record).state}
+    return _records([record])[0]
+
+
+def _records(rows: list[Record]) -> list[dict[str, Any]]:
+    photos = entry_photos.find(rows)
+    return [
+        events.record_data(record) | {"standing": standings.of(record).state} | _photo(photos[record])
+        for record in rows
+    ]
+
+
+def _photo(found: entry_photos.Found) -> dict[str, Any]:
+    if found.photo:
+        return {"photo": album.data(found.photo)}
+    return {"photo": {"state": "waiting"}} if found.waiting else {}
 
 
 def records(request: Request) -> HttpResponse:
@@ -55,7 +70,7 @@ def records(request: Request) -> HttpResponse:
         if not (when := times.read(given[name])):
             raise Problem("malformed", detail=f"{name} must be an ISO 8601 date or time.")
         rows = rows.filter(**{moments[name]: when})
-    return _page("records", rows, ["collected_at", "id"], given, _record)
+    return _page("records", rows, ["collected_at", "id"], given, _records)
 
 
 def dispute(request: Request, id: UUID) -> HttpResponse:
@@ -107,10 +122,14 @@ def sources(request: Request) -> HttpResponse:
         rows = rows.filter(
             Q(code=given["code"]) | Q(id__in=[each.id for each in search.by_code(given["code"])])
         )
-    names = ("code", "name", "area", "active")
-    return _page(
-        "sources", rows, ["id"], given, lambda source: {name: getattr(source, name) for name in names}
-    )
+    names = ["code", "name", "area", "active"]
+    if request.user.is_operator:
+        names += ["phone", "account", "latitude", "longitude"]
+
+    def as_data(page: list[Source]) -> list[dict[str, Any]]:
+        return [{name: getattr(source, name) for name in names} for source in page]
+
+    return _page("sources", rows, ["id"], given, as_data)
 
 
 def event_feed(request: Request) -> HttpResponse:
@@ -153,4 +172,4 @@ def _page(
     name: str, rows: QuerySet, order: Sequence[str], given: dict[str, str], as_data: Callable
 ) -> HttpResponse:
     page = keyset.page(rows, order, {"after": given.get("after", "")}, _limit(given))
-    return JsonResponse({name: [as_data(row) for row in page.rows], "next": page.next or None})
+    return JsonResponse({name: as_data(page.rows), "next": page.next or None})

@@ -2,21 +2,23 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from accounts.models import User
-from records.db import transactions
+from records.db import keyset, transactions
 from records.history import events
 from records.history.events import Act
 from records.models import Event, Photo, Record
 from records.photos import pictures
 
 ADDED = "record.photo_added"
+BATCH = 20  # Photos in memory at a time.
 
 Store = Callable[[Photo, Act], bool]
 
@@ -79,6 +81,18 @@ def announce(ids: Collection[UUID], act: Act) -> None:
     records = list(locked.filter(id__in=photos).order_by("id"))
     told = set(Event.objects.filter(record__in=records, type=ADDED).values_list("record", flat=True))
     Event.objects.bulk_create(_event(each, photos[each.id], act) for each in records if each.id not in told)
+
+
+def batches(photos: QuerySet) -> Iterator[list[Photo]]:
+    """With their images."""
+    for rows in keyset.batches(photos.values_list("pk", named=True)):
+        for start in range(0, len(rows), BATCH):
+            ids = [row.pk for row in rows[start : start + BATCH]]
+            yield list(Photo.objects.using(photos.db).filter(id__in=ids))
+
+
+def is_whole(photo: Photo) -> bool:
+    return photo.checksum == pictures.checksum(photo.thumbnail, photo.image)
 
 
 def data(photo: Photo) -> dict[str, Any]:

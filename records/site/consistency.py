@@ -11,8 +11,8 @@ from django.db.models.lookups import Exact
 
 from accounts.models import User
 from records.db import keyset, transactions
-from records.models import Dispute, Event, Handover, HandoverLine, Job, Record, Token
-from records.site import record_checks, triggers
+from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token
+from records.site import photo_checks, record_checks, triggers
 from records.values import quantities
 
 Progress = Callable[[str, int, int], None]  # What is being checked, how many are done, and of how many.
@@ -32,6 +32,7 @@ def problems(progress: Progress = lambda what, done, total: None) -> Iterator[st
             ),
             ("disputes", Dispute.objects.all(), ("pk",), _disputes),
             ("handovers", Handover.objects.all(), ("signed_at", "id"), _handovers),
+            ("photos", Photo.objects.light(), ("pk",), photo_checks.problems),
         ]
         for what, rows, order, check in checks:
             done, total = 0, rows.model._default_manager.count()
@@ -40,6 +41,7 @@ def problems(progress: Progress = lambda what, done, total: None) -> Iterator[st
                 done += len(batch)
                 progress(what, done, total)
         yield from _tokens()
+        yield from photo_checks.missing()
 
 
 def _disputes(disputes: list[Dispute]) -> Iterator[str]:

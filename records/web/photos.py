@@ -1,11 +1,15 @@
 """Photos coming from a phone or a receipt, and going to a page."""
 
+from collections.abc import Callable
+from functools import partial
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -13,8 +17,11 @@ from accounts import rate
 from accounts.access import Request
 from accounts.models import User
 from records.db import transactions
+from records.guard.answers import Invalid
 from records.history.events import Act
 from records.ledger import entry_photos
+from records.ledger.entry_photos import Subject
+from records.models import Dispute, Record
 from records.photos import album, pictures, transfer
 from records.web import pages, refill
 
@@ -48,6 +55,47 @@ def _kept(request: HttpRequest, user: User, *, key: str, fingerprint: str) -> st
     data, act = transfer.body(request), Act(user, timezone.now())
     result = entry_photos.add_to_entry(user, key, fingerprint, data, act)
     return "unknown" if not result else "other" if result is album.Result.OTHER else "kept"
+
+
+@transfer.takes_a_photo
+@require_http_methods(["GET", "HEAD", "POST"])
+def add_to_record(request: Request, id: UUID) -> HttpResponse:
+    record = get_object_or_404(Record.objects.seen_by(request.user), id=id)
+    return _form(request, record, partial(album.add, record))
+
+
+@transfer.takes_a_photo
+@require_http_methods(["GET", "HEAD", "POST"])
+def add_to_held(request: Request, id: UUID) -> HttpResponse:
+    dispute = get_object_or_404(Dispute.objects.seen_by(request.user), id=id)
+    if not dispute.is_entry:
+        raise Http404
+    return _form(request, dispute, partial(entry_photos.add_to_held, dispute))
+
+
+def _form(request: Request, subject: Subject, add: Callable[[bytes, Act], album.Result]) -> HttpResponse:
+    """It needs no token: the same photo sent twice is a repeat."""
+
+    def show(status: int, **said: object) -> HttpResponse:
+        return render(request, "photos/add.html", {"subject": subject} | said, status=status)
+
+    if request.method != "POST":
+        return show(200)
+    if rate.seconds_to_wait(request.user):
+        return show(429, warning=_("Too many requests. Wait a minute, then try again."))
+    try:
+        file = pages.upload(request)
+        pictures.check_length(file.size or 0)
+        result = add(file.read(), Act(request.user, timezone.now()))
+    except (Invalid, pictures.Unfit) as error:
+        return show(422, error=str(error))
+    except (pictures.Busy, Error) as error:
+        if isinstance(error, Error) and not transactions.unsettled(error):
+            raise
+        return show(503, warning=_("The photo is not confirmed. It is safe to send it again."))
+    if result is album.Result.OTHER:
+        return show(409, taken=True, warning=_("Not added: this has another photo already, which stays."))
+    return pages.see_other(request, f"{subject.get_absolute_url()}#photo")
 
 
 @require_safe

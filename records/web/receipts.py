@@ -20,6 +20,8 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
     if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
         raise Http404
     context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}
+    # A photo has its event, unless a restore carried it over and the worker has yet to write that.
+    context["may_have_photo"] = eventful or record.photo_taken
     if eventful:
         changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
         context |= {

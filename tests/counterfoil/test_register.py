@@ -146,6 +146,16 @@ WRITES = {
         lambda c: c.amina.secret and partial(put, record=c.amina.record(), data=picture()),
         ["record.photo_added"],
     ),
+    "record-photo": (
+        "amina",
+        lambda c: call("upload", f"/records/{c.amina.record().id}/photo/", "a.jpg", picture()),
+        ["record.photo_added"],
+    ),
+    "dispute-photo": (
+        "amina",
+        lambda c: call("upload", f"/disputes/{decided(c).id}/photo/", "a.jpg", picture()),
+        ["record.photo_added"],
+    ),
     "ops-rescue": (
         "olive",
         lambda c: call("upload", "/ops/phones/rescue/", "rescue.json", rescue_file(c.amina, entry())),

@@ -14,6 +14,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from records.db import keyset
+from records.models import Photo
+from records.photos import album
 from records.site import backups
 from records.site.replacement import sides
 from records.site.replacement.sides import Migrations
@@ -55,7 +57,8 @@ def from_sqlite(copy: Path) -> None:
     with sides.connected("backup", {"ENGINE": "django.db.backends.sqlite3", "NAME": copy}):
         call_command("migrate", database="backup", verbosity=0, skip_checks=True)
         for model in models:
-            for rows in keyset.batches(model._base_manager.using("backup")):
+            batches = album.batches if model is Photo else keyset.batches
+            for rows in batches(model._base_manager.using("backup")):
                 model._base_manager.using("default").bulk_create(rows)
 
 

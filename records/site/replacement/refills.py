@@ -7,7 +7,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from records.db import keyset
+from records.history.events import Act
 from records.models import Dispute, Phone, Record, Source, Token, Type
+from records.site.replacement import photos
 from records.site.replacement.access import Ids
 from records.site.replacement.sides import carry, present
 from records.values import own_fields
@@ -19,6 +21,7 @@ def carry_over(ids: Ids, *, now: datetime) -> None:
     _types()
     _sources()
     _phones(ids)
+    photos.carry_over(ids, Act(None, now))
     for batch in keyset.batches(present(Token).filter(state=Token.State.OPEN, expires_at__gt=now)):
         tokens = [
             Token(user_id=ids[each.user_id], **{name: getattr(each, name) for name in _MINTED})
