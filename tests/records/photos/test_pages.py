@@ -82,7 +82,9 @@ def test_a_kept_copy_is_of_no_use_to_the_next_person_on_the_phone(amina, brian):
         assert reply.content.startswith(b"\xff\xd8") and reply["Content-Type"] == "image/jpeg"
         assert (reply["Cache-Control"], reply["X-Content-Type-Options"]) == ("private, no-cache", "nosniff")
         again = {"If-None-Match": reply["ETag"]}
-        statuses = [each.get(address, headers=again).status_code for each in (amina.client, brian.client, Client())]
+        statuses = [
+            each.get(address, headers=again).status_code for each in (amina.client, brian.client, Client())
+        ]
         assert statuses == [304, 404, 302]
 
 
