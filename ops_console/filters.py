@@ -19,10 +19,13 @@ from django.utils.translation import gettext_lazy as _
 from django_filters.fields import ModelChoiceField
 
 from accounts.models import User
+from ops_console import field_filters
 from records.catalog import search
 from records.models import Dispute, Record, Token, Type
-from records.reports import totals
-from records.values import keys, times
+from records.reports import maps, own_values, totals
+from records.values import keys, kinds, quantities, times
+from records.values.earth import Box
+from records.values.fields import OWN
 
 
 def day_options() -> dict[str, Any]:
@@ -38,6 +41,20 @@ class FilterForm(forms.Form):
         if since and until and until < since:
             text = _("%(until)s is before the first day, %(since)s. Change one of the two dates.")
             self.add_error("until", text % {"since": times.day(since), "until": times.day(until)})
+        for name in self.fields:
+            if name.endswith(field_filters.FROM):
+                other = name.removesuffix(field_filters.FROM) + field_filters.TO
+                least, most = self.cleaned_data.get(name), self.cleaned_data.get(other)
+                if least is not None and most is not None and most < least:
+                    text = _("%(most)s is less than %(least)s. Change one of the two numbers.")
+                    self.add_error(other, text % {"least": self.data[name], "most": self.data[other]})
+
+    def common(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.startswith(OWN)]
+
+    def own(self) -> list[forms.BoundField]:
+        """The filters by the chosen type's fields."""
+        return [field for field in self.visible_fields() if field.name.startswith(OWN)]
 
     def chosen(self) -> Iterator[tuple[Any, Any]]:
         """The label of each filter in force, and its value in words."""
@@ -47,6 +64,12 @@ class FilterForm(forms.Form):
                     continue
                 case date() as day:
                     yield field.label, times.day(day)
+                case int() as thousandths:
+                    yield field.label, quantities.shown(thousandths)
+                case Box():
+                    yield field.label, _("A part of the map")
+                case str() if name == "within":
+                    yield field.label, _("No place")
                 case User() as person:
                     yield field.label, person.label
                 case str() as code if isinstance(field, forms.ChoiceField):
@@ -60,6 +83,53 @@ class FilterSet(filters.FilterSet):
 
     class Meta:
         form = FilterForm
+
+
+class WithFields(FilterSet):
+    """Filters of records, which gain those of the chosen type's own fields."""
+
+    def __init__(self, query: QueryDict, rows: QuerySet[Record]) -> None:
+        super().__init__(query, rows)
+        self.types = list(Type.objects.all())
+        named = [type for type in self.types if type.code == query.get("type") or len(self.types) == 1]
+        self.one_type = named[0] if named else None
+        asked = {name for name, text in query.items() if text and name.startswith(OWN)}
+        if self.one_type:
+            self.filters.update(field_filters.of(self.one_type, asked))
+        # Just after the type is changed, the form still sends the filters of the one before.
+        if not (self.type_changed and query.get("fields_of")):
+            self.filters.update({name: field_filters.unknown(name) for name in asked - self.filters.keys()})
+
+    @property
+    def any_fields(self) -> bool:
+        return any(type.fields for type in self.types)
+
+    @property
+    def type_changed(self) -> bool:
+        code = self.one_type.code if self.one_type else ""
+        return bool(self.data.get("fields_of", code) != code)
+
+
+class AreaField(forms.CharField):
+    """South, west, north and east, or "none". The map's links set it."""
+
+    widget = forms.HiddenInput
+
+    def clean(self, value: Any) -> Box | str:
+        text: str = super().clean(value)
+        try:
+            return text if text in ("", "none") else Box.read(text)
+        except ValueError:
+            raise forms.ValidationError(_("This is not a part of the map.")) from None
+
+
+class Area(filters.Filter):
+    field_class = AreaField
+
+    def filter(self, rows: QuerySet, area: Box | str) -> QuerySet:
+        if isinstance(area, Box):
+            return rows.filter(maps.within(area))
+        return rows.exclude(maps.PLACED) if area else rows
 
 
 MOST_OFFERED = 1500
@@ -159,13 +229,14 @@ class Tokens(FilterSet):
         return rows.filter(state=Token.State.OPEN, **{lookup: timezone.now()})
 
 
-class Records(FilterSet):
+class Records(WithFields):
     q = search_box(_("Receipt, key, slip or source"))
     collector = person("collector")
     type = of_type()
     status = choice("status", _("Status"), Record.Status.choices)
     since = Since("collected_at")
     until = Until("collected_at")
+    within = Area(label=_("Place"))
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
         # Looked up one by one, because a database scans the table for an OR across them.
@@ -230,7 +301,7 @@ class Handovers(FilterSet):
     until = Until("signed_at")
 
 
-class Totals(FilterSet):
+class Totals(WithFields):
     by = filters.ChoiceFilter(
         label=_("By"),
         choices=[("collector", _("Collector")), ("day", _("Day"))],
@@ -241,6 +312,14 @@ class Totals(FilterSet):
     type = of_type()
     since = Since("collected_at")
     until = Until("collected_at")
+
+    def __init__(self, query: QueryDict, rows: QuerySet[Record]) -> None:
+        super().__init__(query, rows)
+        self.choices = {
+            field.name: (field, types) for field, types in own_values.of_kind(kinds.Choice, self.types)
+        }
+        by = self.filters["by"].extra
+        by["choices"] = [*by["choices"], *((name, field.label) for name, (field, _) in self.choices.items())]
 
     def lookups(self) -> dict[str, Any]:
         chosen = self.form.cleaned_data

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from ops_console import downloads, filters, ticks
+from ops_console import downloads, field_columns, filters, ticks
+from ops_console.views import places
 from ops_console.views.lists import filtered, listing
 from records.guard.answers import Answer
 from records.ledger import amendments, two_people
@@ -17,10 +18,10 @@ from records.ledger.amendments import Action
 from records.models import Channel, Dispute, Record, Type
 from records.models.records import LIVE
 from records.outbox import deliveries
-from records.reports import exports
+from records.reports import exports, maps
 from records.values.content import Content
 from records.values.fields import OWN
-from records.web import actions, comparisons, form
+from records.web import actions, comparisons, form, share
 from records.web.actions import Attempted
 
 
@@ -30,10 +31,29 @@ def index(request: Request) -> HttpResponseBase:
     filter = filters.Records(request.GET, Record.objects.in_full())
     if "export" in request.GET:
         with_void = request.GET.get("uncounted") or request.GET.get("status") == Record.Status.VOID
-        return downloads.download(
-            request, exports.records(filtered(filter).filter(Q() if with_void else LIVE)), filter.form
-        )
-    context = listing(request, filter, ["-collected_at", "-id"]) | {"tally": filter.tally()}
+        export = exports.records(filtered(filter).filter(Q() if with_void else LIVE))
+        if request.GET["export"] == "geojson" and filter.is_valid():
+            return places.geojson_file(request, export)
+        return downloads.download(request, export, filter.form)
+    if request.GET.get("map") == "all":
+        return share.heavy(_list)(request, filter, map_all=True)
+    return _list(request, filter, map_all=False)
+
+
+def _list(request: Request, filter: filters.Records, *, map_all: bool) -> HttpResponse:
+    context = listing(request, filter, ["-collected_at", "-id"])
+    page, tally = context["page"], filter.tally()
+    columns = field_columns.of_records(filter.one_type, page.rows)
+    context |= {
+        "tally": tally,
+        "fields": filter,
+        "columns": columns,
+        "rows": [(record, field_columns.cells(record, columns)) for record in page.rows],
+        "places": maps.in_use(),
+    }
+    if context["places"] and tally and page.rows and not page.previous:
+        context |= places.of_list(request, filter.qs if map_all else tally.records)
+        context["map_after"] = None if map_all else tally.after
     return render(request, "ops/records.html", context)
 
 

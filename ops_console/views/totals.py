@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.db.models.functions import TruncDate
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -11,46 +10,64 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
 from accounts.models import User
-from ops_console import downloads, filters
+from ops_console import downloads, field_columns, filters
 from ops_console.views.lists import filtered, numbered
 from records.db import transactions
 from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
-from records.reports import exports, statements, totals
-from records.values import times
+from records.reports import exports, own_values, statements, total_exports, totals
+from records.values import kinds, times
 from records.web import comparisons
 
 
-def _grouped(records: QuerySet[Record], by: str) -> Iterator[tuple[Any, totals.Total]]:
-    """Each total with its source, collector or day. A generator, so that an export sums in its turn."""
+def _grouped(filter: filters.Totals, by: str) -> Iterator[tuple[Any, totals.Total]]:
+    """Each total with its source, collector, day or choice. A generator, so an export sums in its turn."""
+    records = filtered(filter)
+    if by in filter.choices:
+        found = totals.with_averages(records.annotate(pick=own_values.stored(*filter.choices[by])), "pick")
+        yield from ((total.group, total) for total in sorted(found, key=lambda total: _as_offered(total, by)))
+        return
     if by == "day":
-        found = totals.by_type(records.annotate(day=TruncDate("collected_at")), by)
+        found = totals.with_averages(records.annotate(day=TruncDate("collected_at")), by)
         rows = [(total.group, total) for total in found]
     else:
-        found = totals.by_type(records, by)
+        found = totals.with_averages(records, by)
         groups = Source.objects.only("code", "name") if by == "source" else User.objects.all()
         named = groups.in_bulk({total.group for total in found})
         rows = [(named[total.group], total) for total in found]
     yield from sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0]), row[1].group))
 
 
+def _as_offered(total: totals.Total, name: str) -> tuple[str, int, int]:
+    """Choices come in their field's order, and then the records that have none."""
+    kind = {field.name: field.kind for field in total.type.fields}.get(name)
+    choices = kind.choices if isinstance(kind, kinds.Choice) else []
+    place = choices.index(total.group) if total.group in choices else len(choices)
+    return total.type.name, total.type.id, place
+
+
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponseBase:
     filter = filters.Totals(filters.this_month_unless_given(request.GET), Record.objects.all())
-    records = filtered(filter)
-    by = filter.form.cleaned_data.get("by") or "source"
+    by = (filter.is_valid() and filter.form.cleaned_data["by"]) or "source"
     if "export" in request.GET:
-        return downloads.download(request, exports.totals(by, _grouped(records, by)), filter.form)
-    rows = list(_grouped(records, by))
+        return downloads.download(request, total_exports.totals(by, _grouped(filter, by)), filter.form)
+    rows = list(_grouped(filter, by))
+    sums, page = totals.combined(total for _, total in rows), numbered(request, rows)
+    columns = field_columns.of_totals(sums)
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
     context = {
         "filter": filter.form,
         "by": by,
         "period": urlencode({name: filter.data[name] for name in ("since", "until")}),
-        "numbered": numbered(request, rows),
-        "totals": totals.combined(total for _, total in rows),
+        "fields": filter,
+        "choice": filter.choices[by][0] if by in filter.choices else None,
+        "numbered": page,
+        "columns": columns,
+        "rows": [(group, total, field_columns.averages(total, columns)) for group, total in page],
+        "totals": sums,
         "disputes": disputes.order_by("opened_at")[:5],
         "dispute_count": disputes.count(),
         "phones": _phones_in_doubt(filter.form.cleaned_data),
@@ -80,7 +97,10 @@ def statement(request: Request, id: int) -> HttpResponseBase:
     context |= {
         "statement": found,
         "numbered": page,
-        "rows": [(line, comparisons.history(line.history)[1:]) for line in lines],
+        "rows": [
+            (line, field_columns.filled(line.record), comparisons.history(line.history)[1:]) for line in lines
+        ],
+        "any_fields": any(line.record.extra for line in lines),
         "totals": found.totals,
         "phones": _phones_in_doubt(period.cleaned_data),
     }

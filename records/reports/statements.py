@@ -52,7 +52,7 @@ def of(source: Source, first: date, last: date) -> Statement:
     places = [*(Place(*row) for row in its.values_list("collected_at", "id")), *_left(source, start, end)]
     absorbed = Source.objects.filter(merged_into=source).order_by("code")
     held = Dispute.objects.open().in_full().bearing_on(**period, source=source).order_by("collected_at")
-    return Statement(source, sorted(places), list(absorbed), held, totals.by_type(its))
+    return Statement(source, sorted(places), list(absorbed), held, totals.with_averages(its))
 
 
 def _left(source: Source, start: datetime, end: datetime) -> list[Place]:

@@ -1,7 +1,8 @@
-"""Sums of live records. Different types are never added together."""
+"""Sums of live records. Different types are never added together, and a type's own numbers are averaged."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -10,9 +11,31 @@ from django.db.models import Count, F, QuerySet, Sum
 
 from records.models import Record, Type
 from records.models.records import LIVE
+from records.reports import own_values
+from records.values import kinds, quantities
+from records.values.fields import Field
 
 _SPLIT = 10**7
 MOST_TALLIED = 20_000  # A busy month, and some hundredths of a second.
+
+
+@dataclass(frozen=True)
+class Average:
+    """Of a number, weighted by quantity, over the live records that have it. Only `value` is rounded."""
+
+    field: Field
+    count: int
+    quantity: int
+    weighted: int  # The sum of each number times its quantity.
+
+    @property
+    def value(self) -> int | None:
+        """In thousandths: to two decimals, or three if the field has them. A half is rounded up."""
+        if not self.quantity:
+            return None
+        step = 1 if isinstance(self.field.kind, kinds.Number) and self.field.kind.decimals == 3 else 10
+        divisor = self.quantity * step
+        return (2 * self.weighted + divisor) // (2 * divisor) * step
 
 
 @dataclass(frozen=True)
@@ -21,6 +44,7 @@ class Total:
     count: int
     quantity: int
     group: Any = None
+    averages: tuple[Average, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +52,7 @@ class Tally:
     count: int  # Void ones too.
     totals: list[Total]
     after: datetime | None  # If there were too many, only those collected after this are in it.
+    records: QuerySet[Record]  # Those that are in it.
 
     @property
     def void(self) -> int:
@@ -44,28 +69,69 @@ def tally(records: QuerySet[Record], *, among: QuerySet[Record]) -> Tally:
     after = next(iter(newest_first[MOST_TALLIED : MOST_TALLIED + 1]), None)
     if after:
         records = records.filter(collected_at__gt=after)
-    return Tally(records.count(), by_type(records), after)
+    return Tally(records.count(), with_averages(records), after, records)
 
 
 def by_type(records: QuerySet[Record], group: str | None = None) -> list[Total]:
     """One total for each type, and within it for each value of the field or annotation `group`."""
-    columns = ["type", *filter(None, [group])]
-    # Summed in two halves, because SQLite's 64-bit sum would overflow on the largest quantities.
-    rows = (
-        records.filter(LIVE)
-        .order_by()
-        .values(*columns)
-        .annotate(count=Count("*"), high=Sum(F("quantity") / _SPLIT), low=Sum(F("quantity") % _SPLIT))
-    )
     types = Type.objects.in_bulk()
     found = [
-        Total(types[row["type"]], row["count"], row["high"] * _SPLIT + row["low"], group and row[group])
-        for row in rows
+        Total(types[row["type"]], row["count"], _quantity(row), group and row[group])
+        for row in _sums(records, group)
     ]
     return sorted(found, key=lambda total: (total.type.name, total.type.id))
+
+
+def _sums(records: QuerySet[Record], *groups: str | None) -> Any:
+    # Summed in two halves, because SQLite's 64-bit sum would overflow on the largest quantities.
+    return (
+        records.filter(LIVE)
+        .order_by()
+        .values("type", *filter(None, groups))
+        .annotate(count=Count("*"), high=Sum(F("quantity") / _SPLIT), low=Sum(F("quantity") % _SPLIT))
+    )
+
+
+def _quantity(row: dict[str, int]) -> int:
+    return row["high"] * _SPLIT + row["low"]
+
+
+def with_averages(records: QuerySet[Record], group: str | None = None) -> list[Total]:
+    """`by_type`, with the average of each number that any of a total's records has."""
+    found = by_type(records, group)
+    sums: dict[tuple[int, Any, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for field, types in own_values.of_kind(kinds.Number, {total.type for total in found}):
+        # The database sums the quantity at each reading. The products would overflow it, or be rounded.
+        having = records.annotate(reading=own_values.stored(field, types)).filter(reading__isnull=False)
+        for row in _sums(having, group, "reading").iterator():
+            its = sums[row["type"], group and row[group], field.code]
+            its[0] += row["count"]
+            its[1] += _quantity(row)
+            its[2] += _quantity(row) * quantities.from_plain(row["reading"])
+
+    def averages(total: Total) -> tuple[Average, ...]:
+        each = ((field, sums.get((total.type.id, total.group, field.code))) for field in total.type.fields)
+        return tuple(Average(field, *its) for field, its in each if its)
+
+    return [replace(total, averages=averages(total)) for total in found]
 
 
 def combined(totals: Iterable[Total]) -> list[Total]:
     """One total for each type, from totals that are in order of type."""
     groups = [(type, list(its)) for type, its in groupby(totals, key=lambda total: total.type)]
-    return [Total(type, sum(t.count for t in its), sum(t.quantity for t in its)) for type, its in groups]
+    return [
+        Total(type, sum(t.count for t in its), sum(t.quantity for t in its), averages=_pooled(type, its))
+        for type, its in groups
+    ]
+
+
+def _pooled(type: Type, totals: list[Total]) -> tuple[Average, ...]:
+    parts = defaultdict(list)
+    for total in totals:
+        for average in total.averages:
+            parts[average.field.code].append((average.count, average.quantity, average.weighted))
+    return tuple(
+        Average(field, *map(sum, zip(*parts[field.code], strict=True)))
+        for field in type.fields
+        if field.code in parts
+    )
