@@ -30,6 +30,10 @@ class Office:
         self.site.query(
             f"UPDATE records_record SET collector_id = {self.collector}, source_id = 1, handover = 'due'"
         )
+        # Its latest thirtieth is a day at a walk-in counter: each is a look-alike of the one before.
+        latest = f"SELECT id FROM records_record ORDER BY collected_at DESC LIMIT {size // 30}"
+        alike = "quantity = 50000, collected_at = (SELECT max(collected_at) FROM records_record)"
+        self.site.query(f"UPDATE records_record SET {alike} WHERE id IN ({latest})")
         self.site.query("ANALYZE")
         self.cookies = f"{ours.admin['cookies']}; csrftoken={load.CSRF}"
         self.client = httpx.Client(
@@ -51,6 +55,12 @@ class Office:
 
     def sign(self) -> None:
         self.send(f"/ops/handovers/{self.collector}/1/", counted="0", reason="Generated")
+
+    def decide(self) -> None:
+        preview = self.send("/ops/disputes/together/?scope=all&back=kind%3Dlookalike", choice="both-real")
+        self.send(preview, reason="Generated")
+        if self.site.query("SELECT 1 FROM records_dispute WHERE kind = 'lookalike' AND state = 'open'"):
+            raise RuntimeError("Some look-alikes are still open.")
 
     def merge(self) -> None:
         self.send("/ops/setup/sources/1/", into="2")
@@ -119,6 +129,7 @@ def measure(places: Places, *, sizes: tuple[int, int]) -> None:
         actions = {
             "Nothing": lambda: time.sleep(5),
             "The worker catching up": office.catch_up,
+            "Deciding a thirtieth as many look-alikes": office.decide,
             "Signing a handover": office.sign,
             "Merging a source": office.merge,
             "Importing sources": office.import_sources,
