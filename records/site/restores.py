@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error, connection, transaction
 from django.db.models import Max
 from django.utils import timezone
@@ -27,6 +28,8 @@ BACKUP_STARTS_WITHIN = timedelta(minutes=1)
 DATED_BEFORE_COMMIT = timedelta(hours=1)  # At most. So a lost event may be a little older than the backup.
 # Where the lost versions are unknown, the next is the seconds since this. No record changes that often.
 VERSIONS_EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
+# Damage may also show as a row that names a missing one, or as a value that cannot be read.
+UNREADABLE = (Error, ObjectDoesNotExist, KeyError, ValueError)
 
 
 @dataclass
@@ -93,7 +96,7 @@ def _carry_over(report: Report) -> None:
         preferences.load()  # Events give times in the site's zone.
         try:
             _learn(report, act)
-        except Error as error:
+        except UNREADABLE as error:
             report.doubt = f"the replaced data cannot be read ({transactions.in_brief(error)})"
         report.access_in_doubt &= User.objects.exists()
         learnt.whole, learnt.access_in_doubt = not report.doubt, report.access_in_doubt

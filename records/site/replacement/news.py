@@ -101,13 +101,16 @@ def of_disputes_and_handovers(act: Act) -> None:
 
 def _differences(model: Any) -> Iterator[tuple[list[UUID], list[UUID]]]:
     """In batches: those that the backup lacks, and those that it alone has, or has otherwise."""
-    columns = ("pk", *_TELLING[model])
+    columns, in_both = ("pk", *_TELLING[model]), 0
     for batch in keyset.batches(present(model).values_list(*columns, named=True)):
         ours = {row.pk: row for row in _beside(batch, model.objects, columns)}
         lost = [row.pk for row in batch if row.pk not in ours]
         changed = [row.pk for row in batch if ours.get(row.pk, row) != row]
+        in_both += len(batch) - len(lost)
         if lost or changed:
             yield lost, changed
+    if in_both == model.objects.count():  # As usual. The site is closed, so the second pass is spared.
+        return
     for batch in keyset.batches(model.objects.values_list("pk", named=True)):
         if back := set(batch) - set(_beside(batch, present(model), ["pk"])):
             yield [], [row.pk for row in back]
