@@ -17,6 +17,8 @@ from records.phones import contact, rescue_files
 from records.site.restores import review_access
 from records.web import actions, pages
 
+RESTORES_ON_A_PAGE = 3  # Each may have a line for every collector.
+
 
 @require_safe
 @operators_only
@@ -64,22 +66,25 @@ def restores(request: Request) -> HttpResponseBase:
     if request.method == "POST":
         return _access_reviewed(request)
     sent_again = Token.objects.filter(channel=Channel.RECOVERED)
-    rows, until = [], timezone.now()
-    for lost in Restoration.objects.order_by("-lost_until"):
+    newest_first = Restoration.objects.order_by("-lost_until")
+    rows, page = [], lists.numbered(request, newest_first, RESTORES_ON_A_PAGE)
+    for lost in page:
+        following = newest_first.filter(lost_until__gt=lost.lost_until).last()
+        until = following.lost_until if following else timezone.now()
         theirs = sent_again.filter(spent_at__range=(lost.lost_until, until)).values("user")
         counts = theirs.annotate(records=Count("record"), held=Count("dispute")).order_by("user__username")
         people = User.objects.in_bulk([each["user"] for each in counts])
         rows.append((lost, [{**each, "user": people[each["user"]]} for each in counts]))
-        until = lost.lost_until
     # One that has not been heard from since may still have something to send again.
     silent = (
-        Phone.objects.filter(retired=False, last_contact__lt=rows[0][0].lost_until)
+        Phone.objects.filter(retired=False, last_contact__lt=newest_first[0].lost_until)
         if rows
         else Phone.objects.none()
     )
     doubts = Restoration.objects.filter(carryover__access_in_doubt=True)
     context = {
         "rows": rows,
+        "numbered": page,
         "phones": silent.select_related("user"),
         "doubt": doubts.aggregate(since=Min("lost_from"), last=Max("id")),
     }

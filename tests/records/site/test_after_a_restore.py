@@ -45,6 +45,15 @@ def test_only_an_admin_reviews_access_and_only_for_the_restores_that_were_shown(
     assert list(Carryover.objects.filter(access_in_doubt=True)) == [later]
 
 
+def test_restores_are_paged_and_each_has_what_was_sent_again_before_the_next(amina, olive):
+    restored()
+    amina.sync(entry(was="accepted"))
+    for _ in range(3):
+        restored()
+    pages = [olive.get(f"/ops/phones/restores/?page={number}").text for number in (1, 2)]
+    assert [(page.count("Lost: "), page.count("<td>amina</td>")) for page in pages] == [(3, 0), (1, 1)]
+
+
 def test_a_rescue_file_whose_owner_is_gone_is_assigned_to_one_person(cast):
     file = {"counterfoil_rescue": 1, "owner": str(uuid.uuid4()), "name": "Dan Otieno", "entries": [entry()]}
 
