@@ -9,6 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
+from django.core.management import call_command
 from django.db import Error, connection, transaction
 from django.db.models import Max
 from django.utils import timezone
@@ -19,7 +20,7 @@ from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
 from records.models import Carryover, Event, Milestone, Preference, Record, Restoration
-from records.site import backups, preferences
+from records.site import backups, preferences, schema
 from records.site.replacement import access, loads, news, postgres, refills, sides, sqlite
 from records.site.replacement.sides import present
 from records.values import times
@@ -67,6 +68,10 @@ def restore(path: Path, *, keep: bool = True) -> Report:
         # an old backup, over the preferences in that backup's own history.
         if (old := settings.DATA_DIR / "preferences.json").exists():
             old.replace(old.with_name("before-restore-preferences.json"))
+        # What is carried over is read as this release has it. But the data may be too damaged to migrate.
+        with suppress(Error):
+            if not schema.is_new() and schema.is_behind():
+                call_command("migrate", verbosity=0, skip_checks=True)
         replace(
             keep=partial(_keep, report) if keep else lambda: None, carry_over=partial(_carry_over, report)
         )

@@ -1,14 +1,12 @@
 import sys
 from argparse import ArgumentParser
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, call_command
-from django.db import Error
 
-from records.management.base import SiteCommand, migrate
-from records.site import restores, schema
+from records.management.base import SiteCommand
+from records.site import restores
 from records.values import times
 
 
@@ -21,7 +19,7 @@ class Command(SiteCommand):
         parser.add_argument("--no-copy", action="store_true", help="keep no copy of what is replaced")
 
     def prepare(self) -> None:
-        """Nothing is touched until the person has said yes."""
+        """Nothing is touched until the person has said yes, and the file has been checked."""
 
     def handle(self, *, file: Path, no_input: bool, **options: Any) -> None:
         if not no_input:
@@ -31,10 +29,6 @@ class Command(SiteCommand):
             self.stdout.flush()
             if sys.stdin.readline().strip().lower() != "yes":
                 raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
-        # What is carried over is read as this release has it. But the data may be too damaged to migrate.
-        with suppress(Error):
-            if not schema.is_new():
-                migrate()
         self._tell(restores.restore(file, keep=not options["no_copy"]))
         call_command("verify", stdout=self.stdout)
 

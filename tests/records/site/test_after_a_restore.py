@@ -51,7 +51,7 @@ def test_restores_are_paged_and_each_has_what_was_sent_again_before_the_next(ami
     for _ in range(3):
         restored()
     pages = [olive.get(f"/ops/phones/restores/?page={number}").text for number in (1, 2)]
-    assert [(page.count("Lost: "), page.count("<td>amina</td>")) for page in pages] == [(3, 0), (1, 1)]
+    assert [(page.count("<h2>Lost: "), page.count("<td>amina</td>")) for page in pages] == [(3, 0), (1, 1)]
 
 
 def test_a_rescue_file_whose_owner_is_gone_is_assigned_to_one_person(cast):
