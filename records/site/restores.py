@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
+from django.core.management import call_command
 from django.db import Error, connection, transaction
 from django.db.models import Max
 from django.utils import timezone
@@ -18,7 +20,7 @@ from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
 from records.models import Carryover, Event, Milestone, Preference, Record, Restoration
-from records.site import backups, preferences
+from records.site import backups, preferences, schema
 from records.site.replacement import access, loads, news, postgres, refills, sides, sqlite
 from records.site.replacement.sides import present
 from records.values import times
@@ -27,6 +29,8 @@ BACKUP_STARTS_WITHIN = timedelta(minutes=1)
 DATED_BEFORE_COMMIT = timedelta(hours=1)  # At most. So a lost event may be a little older than the backup.
 # Where the lost versions are unknown, the next is the seconds since this. No record changes that often.
 VERSIONS_EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
+# Damage may also show as a row that names a missing one, or as a value that cannot be read.
+UNREADABLE = (Error, ObjectDoesNotExist, KeyError, ValueError)
 
 
 @dataclass
@@ -64,6 +68,10 @@ def restore(path: Path, *, keep: bool = True) -> Report:
         # an old backup, over the preferences in that backup's own history.
         if (old := settings.DATA_DIR / "preferences.json").exists():
             old.replace(old.with_name("before-restore-preferences.json"))
+        # What is carried over is read as this release has it. But the data may be too damaged to migrate.
+        with suppress(Error):
+            if not schema.is_new() and schema.is_behind():
+                call_command("migrate", verbosity=0, skip_checks=True)
         replace(
             keep=partial(_keep, report) if keep else lambda: None, carry_over=partial(_carry_over, report)
         )
@@ -93,7 +101,7 @@ def _carry_over(report: Report) -> None:
         preferences.load()  # Events give times in the site's zone.
         try:
             _learn(report, act)
-        except Error as error:
+        except UNREADABLE as error:
             report.doubt = f"the replaced data cannot be read ({transactions.in_brief(error)})"
         report.access_in_doubt &= User.objects.exists()
         learnt.whole, learnt.access_in_doubt = not report.doubt, report.access_in_doubt
