@@ -28,7 +28,7 @@ _MANGLED = re.compile(r"(?![1-9][0-9]{0,10}$)[0-9][0-9 .,:/Ee-]{0,250}")
 _MANGLED_CODE = re.compile(
     r"(?![1-9][0-9]{0,10}$)(?=.*[0-9])[\w(][\w .,:/+%()-]{0,250}|true|false", re.IGNORECASE
 )
-_CODES = ("code", "source", "reference", "receipt", "record_receipt")
+_CODES = ("account", "code", "source", "reference", "receipt", "record_receipt")
 
 
 @dataclass(frozen=True)
