@@ -4,6 +4,8 @@ The form says what it was filled with, so the operator's own edits can be told f
 carried onto a page that is shown again: the rest may have changed, and must not be changed back unseen.
 """
 
+from urllib.parse import quote, unquote
+
 from django.http import QueryDict
 
 from records.models import Dispute
@@ -11,12 +13,10 @@ from records.values import fields, times
 from records.values.content import UNLISTED, Content, fingerprint
 from records.values.text import storable
 
-NAMED = 6  # So much of a digest stands for the field's name.
-
 
 def editable(proposed: Dispute) -> Content:
     """As the fields show it."""
-    content = Content.of({name: storable(text) for name, text in proposed.content.items()})
+    content = Content.of({storable(name): storable(text) for name, text in proposed.content.items()})
     if times.parse(content["collected_at"]):
         return content.but(collected_at=times.editable(proposed.collected_at))
     return content
@@ -32,9 +32,9 @@ def edits(sent: QueryDict) -> dict[str, str]:
     if "quantity" not in sent or "shown" not in sent:
         return {}
     typed, shown = Content.of(sent), sent.get("shown", "").split()
-    was_filled = {digest[:NAMED] for digest in shown}
-    own = [name for name in sent if name.startswith(fields.OWN)]
-    names = [*fields.NAMES, *(name for name in own if typed[name] or _digest(name, "")[:NAMED] in was_filled)]
+    # One that was filled and is not sent went with its type, so it counts as emptied.
+    were_filled = (unquote(digest.partition("=")[0]) for digest in shown)
+    names = [*fields.NAMES, *typed.own(), *(name for name in were_filled if name.startswith(fields.OWN))]
     return {name: typed[name] for name in names if _digest(name, typed[name]) not in shown}
 
 
@@ -47,4 +47,5 @@ def content(proposed: Dispute, typed: Content) -> Content:
 
 
 def _digest(name: str, text: str) -> str:
-    return fingerprint("shown", name, {})[:NAMED] + fingerprint("shown", name, {"text": text})[:12]
+    digest = fingerprint("shown", name, {"text": text})[:12]
+    return f"{quote(name)}={digest}" if name.startswith(fields.OWN) else digest

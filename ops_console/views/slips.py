@@ -18,7 +18,7 @@ from records.ledger import submissions
 from records.models import Token
 from records.values import keys, times
 from records.values.content import Content
-from records.web import actions, collect, form, pages
+from records.web import actions, collect, form, own_controls, pages
 from records.web.actions import Attempted
 
 LAST_DAY = "slip_day"  # A cookie: a pile of slips is mostly from one day.
@@ -50,14 +50,16 @@ def enter(request: Request, id: int) -> HttpResponse:
 def _submit(request: Request, collector: User) -> HttpResponse:
     arrival = replace(actions.arrival(request), user=collector, on_behalf_by=request.user)
     day, time = actions.text(request, "collected_at"), actions.text(request, "time")
+    typed = own_controls.for_chosen_type(request, request.POST)
+    # Left blank it would mean now, which is when the slip is typed and not when it was written.
+    no_day = {} if day else {"collected_at": _("Give the day that is on the slip.")}
     answer = submissions.submit(
         arrival,
-        Content.of(request.POST).but(collected_at=f"{day}T{time}" if day and time else day),
+        Content.of(typed).but(collected_at=f"{day}T{time}" if day and time else day),
         sure=request.POST.get("sure", ""),
-        # Left blank it would mean now, which is when the slip is typed and not when it was written.
-        objections={} if day else {"collected_at": _("Give the day that is on the slip.")},
+        objections=no_day | own_controls.unseen(request),
     )
-    show = partial(_show, request, collector, request.POST.dict())
+    show = partial(_show, request, collector, typed)
     match answer:
         case Reused():
             return pages.see_other(request, f"{request.path}?token={arrival.key}")
@@ -70,7 +72,7 @@ def _submit(request: Request, collector: User) -> HttpResponse:
 
 
 def _show(request: Request, collector: User, typed: dict[str, Any], attempted: Attempted) -> HttpResponse:
-    context = form.controls(request.user, typed, attempted.errors)
+    context = form.controls(request.user, typed, attempted.errors, new=True)
     context["more"] = [control for control in context["more"] if control["name"] != "collected_at"]
     context |= {"collector": collector, "slip": typed}
     return attempted.render(request, "ops/slip.html", context)

@@ -32,7 +32,7 @@ from records.reports import recent
 from records.values import fields, keys
 from records.values.content import Content
 from records.values.text import storable
-from records.web import form, pages, refill
+from records.web import form, own_controls, pages, refill
 
 _ITS_OWN = {"collected_at": "", "reference": ""}  # What another collection does not share with the first.
 NOTHING_NEW = "nothing_new"  # A cookie, since a repeat's redirect must be the first one's exactly.
@@ -69,14 +69,14 @@ def starting_values(request: Request, collector: User) -> dict[str, str]:
     with suppress(ValidationError):
         if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
             if held := Dispute.objects.holding().filter(collector=collector, id=like).first():
-                return {name: storable(text) for name, text in held.content.but(**_ITS_OWN).items()}
+                return {storable(name): storable(text) for name, text in held.content.but(**_ITS_OWN).items()}
             if first := Event.objects.filter(record__id=like, record__collector=collector, version=1).first():
                 return fields.editable(amendments.values_then(first)) | _ITS_OWN
     return {"type": recent.last_type_code(collector)}
 
 
 def submit(request: Request) -> HttpResponse:
-    typed, now = request.POST.dict(), timezone.now()
+    typed, now = own_controls.for_chosen_type(request, request.POST), timezone.now()
     key = request.POST.get("token", "")
     if not keys.is_token(key):
         typed["token"] = tokens.mint(user=request.user, now=now).key
@@ -91,7 +91,8 @@ def submit(request: Request) -> HttpResponse:
         device=access.device(request),
         needs_minted=not typed.get("confirmed"),
     )
-    match submissions.submit(arrival, Content.of(typed), sure=request.POST.get("sure", "")):
+    sure, unseen = request.POST.get("sure", ""), own_controls.unseen(request)
+    match submissions.submit(arrival, Content.of(typed), sure=sure, objections=unseen):
         case First() | Repeat() | Conflict() as answer:
             return redirect(request, arrival, answer)
         case Implausible() as question:

@@ -13,9 +13,11 @@ from django.shortcuts import render
 from accounts.models import User
 from records.catalog import lookup
 from records.guard.answers import Implausible
+from records.models import Type
 from records.values.content import SENT
 from records.values.fields import FIELDS, Field
-from records.web import asked, sources
+from records.values.text import storable
+from records.web import asked, own_controls, sources
 from records.web.pages import signed_in
 
 # Anything else would be blanked by the browser's date picker, so it goes in a text field.
@@ -34,7 +36,7 @@ def show(
     values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed")}
     if user := signed_in(request):
         values["owner"] = user.uuid
-    context = controls(user, typed, errors or {}) | {
+    context = controls(user, typed, errors or {}, new=True) | {
         "hidden": values,
         "warning": warning,
         "question": question,
@@ -42,26 +44,48 @@ def show(
     return render(request, "records/form.html", context, status=status)
 
 
-def controls(user: User | None, typed: Mapping[str, Any], errors: dict[str, str]) -> dict[str, Any]:
-    """The context for records/_content.html."""
+def controls(
+    user: User | None, typed: Mapping[str, Any], errors: dict[str, str], *, new: bool = False
+) -> dict[str, Any]:
+    """The context for records/_content.html. What is not `new` is a record, or an entry that is held."""
     values = {name: typed.get(name, "") for name in SENT}
-    types, offer = [], None
+    types, type, offer = [], None, None
     if user:
         with suppress(Error):  # What was typed goes back on screen even with the database away.
             types = lookup.offered_types()
+            type = _chosen(values["type"], types)
             if "source" in errors and values["source"]:
                 offer = sources.offer(values["source"], user)
+    own = own_controls.of(type, types, typed, errors, new=new)
     return {
+        "new": new,
+        "own": own,
+        "has_own": bool(own) or own_controls.FIELDS_OF in typed or any(each.fields for each in types),
+        "fields_of": type.code if type else values["type"],
+        "aside": own_controls.aside(typed),
         "values": values,
         "controls": [_control(field, values, errors) for field in FIELDS if field.required],
         "more": [_control(field, values, errors) for field in FIELDS if not field.required],
         "more_is_filled": any(values[field.name] for field in FIELDS if not field.required),
         "errors": errors,
         "types": types,
-        "type_options": [(type, json.dumps(its) if (its := asked.by(type)) else "") for type in types],
-        "type_is_listed": any(type.code == values["type"] for type in types),
+        "type_options": [(each, _asks(each)) for each in types],
+        "unlisted_type_asks": _asks(type) if type and type not in types else "",
+        "type_is_listed": type in types,
         "offer": offer,
     }
+
+
+def _chosen(code: str, types: list[Type]) -> Type | None:
+    """A record may be of one that is retired, or the form's only type may be chosen for want of another."""
+    if not code:
+        return types[0] if len(types) == 1 else None
+    listed = next((type for type in types if type.code == code), None)
+    return listed or Type.objects.filter(code=storable(code)).first()
+
+
+def _asks(type: Type) -> str:
+    return json.dumps(its) if (its := asked.by(type)) else ""
 
 
 def _control(field: Field, values: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ NOBODY: dict[str, object] = {"me": None, "messages": [], "shell": True}
 @login_not_required
 @require_safe
 def form(request: HttpRequest) -> HttpResponse:
-    return render(request, "records/form.html", NOBODY | controls(None, {}, {}))
+    return render(request, "records/form.html", NOBODY | controls(None, {}, {}, new=True))
 
 
 @login_not_required

@@ -7,11 +7,11 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from accounts.access import Request
-from records.guard.answers import Answer
+from records.guard.answers import Answer, Invalid
 from records.ledger import amendments, change_requests, decisions, notes, proposals
 from records.models import Channel, Dispute, Record
 from records.values.content import Content
-from records.web import actions, collect, comparisons, form, pages
+from records.web import actions, collect, comparisons, form, own_controls, pages
 from records.web.actions import Attempted
 
 
@@ -67,6 +67,8 @@ def report(request: Request, id: UUID) -> HttpResponse:
         return pages.see_other(request, mending.get_absolute_url())
 
     def act() -> Answer:
+        if not request.POST.get("withdraw") and (unseen := own_controls.unseen(request)):
+            return Invalid(unseen)
         return change_requests.report(
             actions.arrival(request, Channel.FORM),
             record,

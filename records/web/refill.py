@@ -22,10 +22,12 @@ from accounts.access import View
 from accounts.models import User
 from accounts.views import SignIn
 from records.db import transactions
-from records.values.fields import FIELDS
-from records.web import form, pages
+from records.models import Type
+from records.values.fields import FIELDS, OWN
+from records.values.text import storable
+from records.web import form, own_controls, pages
 
-_HIDDEN = ("token", "owner", "rows", "back", "secret", "sure")
+_HIDDEN = ("token", "owner", "rows", "back", "secret", "sure", own_controls.FIELDS_OF)
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,21 @@ class Draft:
 
     def lines(self) -> list[tuple[str, str]]:
         """What was typed, by its label. The console is in English, so there a field's name will do."""
-        labels = {field.name: field.label for field in FIELDS} | {"reason": _("Reason")}
+        labels = {field.name: field.label for field in FIELDS} | self._own_labels() | {"reason": _("Reason")}
         if self.path.startswith("/ops/"):
             typed = (name for name in self.typed if name not in _HIDDEN and not name.endswith("version"))
-            labels = {name: name.replace("_", " ").capitalize() for name in typed} | labels
+            aside = own_controls.aside(self.typed)
+            labels = {
+                name: name.replace("_", " ").capitalize() for name in typed if name not in aside
+            } | labels
         return [(label, str(self.typed[name])) for name, label in labels.items() if self.typed.get(name)]
+
+    def _own_labels(self) -> dict[str, str]:
+        names, types = [name for name in self.typed if name.startswith(OWN)], []
+        if names:
+            with suppress(Error):  # With the database away, their codes will do.
+                types = list(Type.objects.filter(code=storable(self.typed.get("type", ""))))
+        return {name: own_controls.stray(name, types).label for name in names}
 
     def owner(self) -> User | None:
         with suppress(ValidationError):
@@ -153,7 +165,8 @@ def _sign_in_page(request: HttpRequest, draft: Draft) -> HttpResponse:
 def _refilled(request: HttpRequest, draft: Draft, *, status: int, warning: str = "") -> HttpResponse:
     warning = warning or _("Not sent yet. Check it and send it again: it will count only once.")
     if draft.path == reverse("records"):
-        return form.show(request, draft.typed, status=status, warning=warning)
+        typed = own_controls.for_chosen_type(request, draft.typed)
+        return form.show(request, typed, status=status, warning=warning)
     return render(request, "records/resend.html", {"draft": draft, "warning": warning}, status=status)
 
 

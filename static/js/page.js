@@ -1,6 +1,7 @@
 // What every page gains from scripts. None of it protects a write: the server does that.
 
 import "./picking.js";
+import "./phone/own.js";
 import "./phone/app.js";
 
 // Progress. The button stays enabled, since a second press is harmless and may be what gets through.
@@ -32,6 +33,8 @@ addEventListener("pageshow", () =>
 
 /** @param {HTMLInputElement | HTMLSelectElement} control */
 function differsFromPage(control) {
+  if (control instanceof HTMLInputElement && control.type === "radio")
+    return control.checked !== control.defaultChecked;
   if (!(control instanceof HTMLSelectElement)) return control.value !== control.defaultValue;
   return [...control.options].some((option) => option.defaultSelected && !option.selected);
 }

@@ -3,6 +3,7 @@
 import { button, el, say, show, site } from "./dom.js";
 import { writeNumber } from "./formats.js";
 import { readQuantity } from "./numbers.js";
+import * as own from "./own.js";
 import { tidy } from "./text.js";
 
 /** @param {string} id */
@@ -12,6 +13,7 @@ export const byId = (id) => /** @type {HTMLInputElement} */ (document.getElement
 export const read = () => ({
   ...Object.fromEntries(site.fields.map(({ name }) => [name, tidy(byId(name).value)])),
   unlisted: byId("unlisted").checked ? "yes" : "",
+  ...own.read(),
 });
 
 /** The fields that hold a date with no time. Such a one reads as empty, which would mean now. */
@@ -21,6 +23,7 @@ export const halfTyped = () =>
 /** A type that is not offered leaves none chosen. @param {Record<string, string>} content */
 export function fill(content) {
   for (const { name } of site.fields) byId(name).value = content[name] ?? "";
+  own.fill(content);
   byId("unlisted").checked = Boolean(content.unlisted);
   const more = document.querySelector("#record details");
   more?.toggleAttribute(
@@ -33,28 +36,42 @@ export function fill(content) {
 /** @param {import("./catalog.js").Type[]} types @param {string} [chosen] */
 export function offerTypes(types, chosen) {
   const listed = types.find(({ code }) => code === chosen);
-  const options = types.map(({ code, name, unit, decimals, low, high, ...asks }) => {
+  const options = types.map((type) => {
+    const { code, name, unit, decimals, low, high } = type;
     const option = el("option", { value: code }, `${name} (${unit})`);
     Object.assign(option.dataset, {
       unit,
       decimals,
       low: low ?? "",
       high: high ?? "",
-      asks: JSON.stringify(asks),
+      asks: asksIn(type),
     });
     return option;
   });
   show(byId("type"), !listed && el("option", { value: "" }, say("choose")), ...options);
   byId("type").value = listed?.code ?? "";
+  own.follow();
 }
+
+/** For a page that is older than the catalog. @param {import("./catalog.js").Type[]} types */
+export function renewAsks(types) {
+  for (const option of byId("type").querySelectorAll("option")) {
+    const type = types.find(({ code }) => code === option.value);
+    if (type) option.dataset.asks = asksIn(type);
+  }
+  own.follow();
+}
+
+/** @param {import("./catalog.js").Type} type */
+const asksIn = ({ fields, place, photo }) => JSON.stringify({ fields, place, photo });
 
 /** From its option, since the catalog may not have come yet. */
 export function chosenType() {
   const option = /** @type {HTMLElement | null} */ (document.querySelector("#type :checked"));
-  const { unit = "", decimals, low, high, asks = "{}" } = option?.dataset ?? {};
+  const { unit = "", decimals, low, high } = option?.dataset ?? {};
   if (!option || !decimals) return;
   return {
-    .../** @type {import("./catalog.js").Asks} */ (JSON.parse(asks)),
+    ...own.asksOf(option),
     name: option.textContent.trim().replace(` (${unit})`, ""),
     unit,
     decimals: Number(decimals),
@@ -63,35 +80,51 @@ export function chosenType() {
   };
 }
 
+/** @param {import("./kinds.js").Problem} problem */
+export const sentence = ([name, values]) => (values?.field ? `${values.field}: ` : "") + say(name, values);
+
 /** @param {Record<string, import("./kinds.js").Problem>} problems */
 export function showProblems(problems) {
   dropReadings();
-  for (const { name } of site.fields) {
+  const ownNames = [...document.querySelectorAll("#own .error")].map(({ id }) => id.replace(/-error$/, ""));
+  for (const name of [...site.fields.map((field) => field.name), ...ownNames]) {
     const line = byId(`${name}-error`);
-    line.textContent = problems[name] ? say(...problems[name]) : "";
+    line.textContent = problems[name] ? sentence(problems[name]) : "";
     line.parentElement?.classList.toggle("wrong", name in problems);
     if (problems[name]) line.closest("details")?.setAttribute("open", "");
   }
 }
 
-export const dropReadings = () => document.querySelector(".readings")?.remove();
+export function dropReadings() {
+  for (const readings of document.querySelectorAll(".readings")) readings.remove();
+}
 
 /**
  * For a number that reads two ways, since some keypads lack one of the marks.
- * @param {Record<string, string | number>} readings @param {{decimals: number, unit: string}} type
+ * @param {string} name @param {Record<string, string | number>} readings @param {{decimals?: number, unit?: string}} of
  * @param {() => void} save
  */
-export function offerReadings({ large, small }, { decimals, unit }, save) {
+export function offerReadings(name, { large, small }, { decimals = 0, unit }, save) {
   const choices = [large, small].map(String).map((typed) => {
     const { number } = readQuantity(typed, decimals, site.mark);
     if (!number) return false;
     // Ungrouped, or it would read two ways again.
     const shown = writeNumber(number, { ...site.formats, group: "" });
-    return button(`${shown}\u00a0${unit}`, "quiet", () => {
-      byId("quantity").value = typed;
+    return button(unit ? `${shown}\u00a0${unit}` : shown, "quiet", () => {
+      byId(name).value = typed;
       save();
     });
   });
   const whyNot = !choices[1] && el("small", {}, say(decimals ? "decimals" : "whole", { decimals }));
-  byId("quantity").after(el("p", { class: "readings" }, ...choices, whyNot));
+  byId(name).after(el("p", { class: "readings" }, ...choices, whyNot));
 }
+
+/** The labels and values of those that are filled, as the entry will show them.
+ * @param {import("./kinds.js").Field[]} fields @param {Record<string, string>} values @returns {[string, string][]} */
+export const facts = (fields, values) =>
+  fields
+    .filter(({ name }) => values[name])
+    .map(({ name, label = "", kind }) => [
+      label,
+      kind === "number" ? writeNumber(values[name], site.formats) : values[name],
+    ]);

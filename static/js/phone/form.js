@@ -9,6 +9,7 @@ import * as drafts from "./drafts.js";
 import { newKey } from "./keys.js";
 import { check } from "./kinds.js";
 import { isPlausible } from "./numbers.js";
+import * as own from "./own.js";
 import { named } from "./search.js";
 import * as store from "./store.js";
 import { showSuggestions } from "./suggestions.js";
@@ -33,6 +34,8 @@ export class RecordForm {
   emptiedAt = -Infinity;
   /** When it was last typed in. Only an entry saved since then can be what it shows. */
   typedAt = 0;
+  /** @type {typeof import("./place.js") | undefined} Once a type has asked for one. */
+  place;
 
   /** @param {HTMLFormElement} form @param {(entry: import("./store.js").Entry) => void} onSaved */
   constructor(form, onSaved) {
@@ -53,6 +56,7 @@ export class RecordForm {
     form.addEventListener("input", ({ target }) => {
       controls.dropReadings();
       if (target === byId("unlisted")) this.nameSource();
+      if (target === byId("type")) this.followType();
       this.typed();
     });
     // Picking a source fills it in with no input event.
@@ -63,24 +67,38 @@ export class RecordForm {
     byId("source").addEventListener("htmx:confirm", (event) => this.catalog && event.preventDefault());
     addEventListener("pageshow", ({ persisted }) => persisted && this.resume());
     addEventListener("storage", ({ key }) => key?.endsWith(this.key) && this.followOtherTab());
+    this.followType();
     this.loaded = this.load()
       .catch(() => {}) // Save will say if storage is failing.
       .then(() => this.resume());
   }
 
   async load() {
+    const isNews = Boolean(this.loaded); // At first, the phone's catalog may be older than the page.
     const latest = await store.latest(this.owner, 200);
     this.recent = latest.map(({ content }) => content.source);
     this.serverTime = (await store.fact("server time")) ?? 0;
     this.catalog = await catalogs.load();
     if (document.activeElement === byId("source")) this.suggest();
     else if (document.querySelector(".chosen")) this.nameSource();
-    if (!this.catalog || !("shell" in document.body.dataset)) return;
-    const { types } = this.catalog;
+    if (this.catalog && "shell" in document.body.dataset) this.offerTypes(this.catalog, latest[0]);
+    else if (this.catalog && isNews) controls.renewAsks(this.catalog.types);
+    this.followType();
+  }
+
+  /** @param {import("./catalog.js").Catalog} catalog @param {import("./store.js").Entry} [latest] */
+  offerTypes({ types }, latest) {
     const content = controls.read();
     // A type is never chosen for something that is typed already.
-    const usual = types.length === 1 ? types[0].code : content.type || latest[0]?.content.type;
+    const usual = types.length === 1 ? types[0].code : content.type || latest?.content.type;
     controls.offerTypes(types, drafts.isBlank(content) ? usual : content.type);
+  }
+
+  /** Call it when the type or the key may have changed. */
+  async followType() {
+    // If it does not arrive, entries go without a place.
+    if (controls.chosenType()?.place) this.place ??= await import("./place.js").catch(() => undefined);
+    this.place?.follow(Boolean(controls.chosenType()?.place));
   }
 
   suggest() {
@@ -161,6 +179,7 @@ export class RecordForm {
     controls.fill(content);
     show(byId("sources"));
     this.nameSource();
+    this.followType();
   }
 
   /** The type stays: the next collection is mostly of the same. */
@@ -205,13 +224,15 @@ export class RecordForm {
     // As they were at the tap, whatever loads meanwhile.
     const content = controls.read();
     const type = controls.chosenType();
+    const its = own.fields(content);
+    const location = type?.place ? this.place?.location() : undefined;
     await this.waitFor(this.loaded);
     if (!drafts.isBlank(content)) {
       // A name could mean another source by the time that it arrives.
       content.source = byId("source").value = this.nameSource(content) ?? content.source;
       this.keep();
     }
-    const { values, problems } = check(site.fields, content, {
+    const { values, problems } = check([...site.fields, ...its], content, {
       mark: site.mark,
       zone: site.zone,
       now: Date.now() < this.serverTime - HOUR ? undefined : Date.now(),
@@ -221,10 +242,13 @@ export class RecordForm {
     });
     Object.assign(problems, halfTimes(controls.halfTyped()));
     const wrong = this.showProblems(problems);
-    const [problem, readings = {}] = problems.quantity ?? [];
-    if (type && problem === "two-ways") controls.offerReadings(readings, type, () => this.submit());
+    for (const [name, [problem, readings = {}]] of Object.entries(problems)) {
+      const of = its.find((field) => field.name === name) ?? type;
+      if (of && problem === "two-ways") controls.offerReadings(name, readings, of, () => this.submit());
+    }
     if (wrong || !type) return;
     const summary = { type: type.name, unit: type.unit, source: values.source, quantity: values.quantity };
+    if (its.length) Object.assign(summary, { fields: controls.facts(its, values) });
     if (!isPlausible(summary.quantity, type)) {
       const question = say("plausible", { amount: amount(summary.quantity, type.unit) });
       if ((await ask(question, "no", "yes")) !== "yes") return;
@@ -234,7 +258,12 @@ export class RecordForm {
 
     /** @param {string} key @param {boolean} again */
     const add = (key, again) =>
-      this.waitFor(store.add({ owner, key, content, summary, saved_at: Date.now() }, again));
+      this.waitFor(
+        store.add(
+          { owner, key, content, summary, saved_at: Date.now(), ...(location && { location }) },
+          again,
+        ),
+      );
     // If it was saved on another form while this one waited, it goes under that key, and so is asked about.
     const [twin] = this.typedAt ? await this.waitFor(this.savedSince(content, this.typedAt)) : [];
     const key = twin?.key ?? this.key;
@@ -270,7 +299,7 @@ export class RecordForm {
     for (const banner of document.querySelectorAll("main > .banner, #record > .banner")) banner.remove();
     controls.showProblems(problems);
     const links = Object.entries(problems).map(([name, problem]) =>
-      el("li", {}, el("a", { href: `#${name}` }, say(...problem))),
+      el("li", {}, el("a", { href: `#${name}` }, controls.sentence(problem))),
     );
     if (links.length) this.notSaved(el("ul", {}, ...links));
     return links.length > 0;

@@ -7,7 +7,8 @@ import { storable } from "./text.js";
 import { HOUR, readTime } from "./times.js";
 
 /**
- * @typedef {{name: string, kind: string, longest: number | null, optional?: boolean}} Field
+ * @typedef {{name: string, kind: string, longest: number | null, optional?: boolean} & Own} Field
+ * @typedef {{label?: string, retired?: boolean, decimals?: number, choices?: string[]}} Own Of a type's own.
  *
  * What reading a field depends on, besides its text.
  * @typedef {object} Setting
@@ -51,6 +52,14 @@ const CHECKERS = {
     return problem ? { problem: [problem, values] } : { value: number };
   },
 
+  number(typed, { decimals = 0 }, { mark }) {
+    const { number, problem, values } = readQuantity(typed, decimals, mark);
+    return problem ? { problem: [problem === "digits" ? "number" : problem, values] } : { value: number };
+  },
+
+  choice: (typed, { choices }) =>
+    choices?.includes(typed) ? { value: typed } : { problem: ["choice", { typed }] },
+
   time(typed, _, { zone, now = Infinity }) {
     if (!typed) return { value: "" };
     const time = readTime(typed, zone);
@@ -58,6 +67,15 @@ const CHECKERS = {
     return time > now + HOUR ? { problem: ["future"] } : { value: typed };
   },
 };
+
+/** There may be twelve, so a problem names its field. @type {Checker} */
+function own(typed, field, setting) {
+  /** @type {Reading} */
+  let reading = { problem: [typed ? "field-retired" : "required"] };
+  if (typed && !field.retired) reading = CHECKERS[field.kind](typed, field, setting);
+  const { problem } = reading;
+  return problem ? { problem: [problem[0], { ...problem[1], field: field.label ?? "" }] } : reading;
+}
 
 /** Both answers are by field name. @param {Field[]} fields @param {Record<string, string>} content @param {Setting} setting */
 export function check(fields, content, setting) {
@@ -67,7 +85,8 @@ export function check(fields, content, setting) {
   const problems = {};
   for (const field of fields) {
     if (field.optional && !content[field.name]) continue;
-    const { value = "", problem } = CHECKERS[field.kind](content[field.name], field, setting);
+    const checker = field.label ? own : CHECKERS[field.kind];
+    const { value = "", problem } = checker(content[field.name], field, setting);
     if (problem) problems[field.name] = problem;
     else values[field.name] = value;
   }
