@@ -86,7 +86,7 @@ def test_entries_saved_with_no_signal_outlive_a_restart_and_arrive_once(
 
     page = visit(amina, "/records/new/", profile=tmp_path)
     pending(page, 2)
-    answers = iter([Fault.DROP_RESPONSE])
+    answers = iter([Fault.DROP_ANSWER])
     network.choose = lambda method, path: next(answers, None) if path == "/phone/sync" else None
     page.evaluate("dispatchEvent(new Event('online'))")
     pending(page, 0)
@@ -148,11 +148,11 @@ def test_a_script_builds_the_controls_that_the_server_does(page, amina):
     for type, more in [("milk", {}), ("gold", {"x_plant": "U"})]:
         amina.record(type=type, **more)
         page.goto("/records/new/")
-        rendered = page.locator("#own *").evaluate_all(outline)
+        rendered = page.locator("#own :not(small)").evaluate_all(outline)
         for code in ("cash", type):
             page.select_option("#type", code)
         assert len(rendered) > 10
-        assert page.locator("#own *").evaluate_all(outline) == rendered
+        assert page.locator("#own :not(small)").evaluate_all(outline) == rendered
 
 
 def test_with_scripts_off_a_change_of_type_brings_its_fields(visit, amina, types):
@@ -214,7 +214,7 @@ def test_a_site_with_none_of_it_has_the_plain_form(visit, amina):
 
 
 def test_a_slips_fields_follow_its_type_and_survive_back(visit, history, cast, types):
-    page = visit(cast.olive, f"/ops/slips/{cast.amina.user.id}/", using=history)
+    page = visit(cast.olive, f"/ops/records/slip/{cast.amina.user.id}/", using=history)
     fill(page, "1")
     page.get_by_label("Day").fill("2025-03-30")
     page.get_by_label("Fat %").fill("3.9")
@@ -228,7 +228,7 @@ def test_a_slips_fields_follow_its_type_and_survive_back(visit, history, cast, t
 
 
 def test_mending_a_wrong_type_carries_its_readings(visit, cast, types):
-    cast.amina.sync(entry(type="cash", quantity="1", x_fat="3.9"))
+    cast.amina.sync(entry({"type": "cash", "quantity": "1", "x_fat": "3.9"}))
     page = visit(cast.olive, f"/ops/disputes/{Dispute.objects.get().id}/")
     expect(page.locator("#x_fat")).to_have_value("3.9")
     page.select_option("#type", "milk")

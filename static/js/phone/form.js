@@ -10,6 +10,7 @@ import { newKey } from "./keys.js";
 import { check } from "./kinds.js";
 import { isPlausible } from "./numbers.js";
 import * as own from "./own.js";
+import { Photo } from "./photo.js";
 import { named } from "./search.js";
 import * as store from "./store.js";
 import { showSuggestions } from "./suggestions.js";
@@ -67,6 +68,7 @@ export class RecordForm {
     byId("source").addEventListener("htmx:confirm", (event) => this.catalog && event.preventDefault());
     addEventListener("pageshow", ({ persisted }) => persisted && this.resume());
     addEventListener("storage", ({ key }) => key?.endsWith(this.key) && this.followOtherTab());
+    this.photo = new Photo({ onChange: () => this.typed(), save: () => this.submit() });
     this.followType();
     this.loaded = this.load()
       .catch(() => {}) // Save will say if storage is failing.
@@ -96,6 +98,7 @@ export class RecordForm {
 
   /** Call it when the type or the key may have changed. */
   async followType() {
+    this.photo.follow(this.owner, this.key, controls.chosenType()?.photo);
     // If it does not arrive, entries go without a place.
     if (controls.chosenType()?.place) this.place ??= await import("./place.js").catch(() => undefined);
     this.place?.follow(Boolean(controls.chosenType()?.place));
@@ -123,7 +126,7 @@ export class RecordForm {
   keep(sent) {
     const content = controls.read();
     const draft = { content, at: this.typedAt, sent, halfTyped: controls.halfTyped() };
-    drafts.keep(this.owner, this.key, drafts.isBlank(content) ? undefined : draft);
+    drafts.keep(this.owner, this.key, drafts.isBlank(content) && !this.photo.begun ? undefined : draft);
   }
 
   /** The entries, under any key, that hold all of this and were saved after it was typed.
@@ -160,7 +163,7 @@ export class RecordForm {
     const blank = drafts.isBlank(controls.read());
     const draft = all.find(({ key }) => key === this.key) ?? all.find(({ sent }) => blank && !sent);
     if (!draft || this.owner !== current()) return;
-    if (JSON.stringify(draft.content) === JSON.stringify(controls.read())) return;
+    if (draft.key === this.key && JSON.stringify(draft.content) === JSON.stringify(controls.read())) return;
     this.take(draft.key, draft.content);
     this.typedAt = draft.at;
     controls.showProblems(halfTimes(draft.halfTyped ?? []));
@@ -184,6 +187,7 @@ export class RecordForm {
 
   /** The type stays: the next collection is mostly of the same. */
   empty() {
+    this.photo.discard();
     drafts.keep(this.owner, this.key);
     this.take(newKey(), { type: byId("type").value });
   }
@@ -227,6 +231,7 @@ export class RecordForm {
     const its = own.fields(content);
     const location = type?.place ? this.place?.location() : undefined;
     await this.waitFor(this.loaded);
+    const photo = await this.waitFor(this.photo.read());
     if (!drafts.isBlank(content)) {
       // A name could mean another source by the time that it arrives.
       content.source = byId("source").value = this.nameSource(content) ?? content.source;
@@ -240,7 +245,7 @@ export class RecordForm {
       sources: this.catalog?.sources,
       unlisted: Boolean(content.unlisted),
     });
-    Object.assign(problems, halfTimes(controls.halfTyped()));
+    Object.assign(problems, halfTimes(controls.halfTyped()), photo.problems);
     const wrong = this.showProblems(problems);
     for (const [name, [problem, readings = {}]] of Object.entries(problems)) {
       const of = its.find((field) => field.name === name) ?? type;
@@ -256,14 +261,10 @@ export class RecordForm {
     const { owner } = this;
     if (owner !== current()) return this.notSaved(say("other-user"));
 
+    const beside = { ...(location && { location }), ...photo.saved };
     /** @param {string} key @param {boolean} again */
     const add = (key, again) =>
-      this.waitFor(
-        store.add(
-          { owner, key, content, summary, saved_at: Date.now(), ...(location && { location }) },
-          again,
-        ),
-      );
+      this.waitFor(store.add({ owner, key, content, summary, saved_at: Date.now(), ...beside }, again));
     // If it was saved on another form while this one waited, it goes under that key, and so is asked about.
     const [twin] = this.typedAt ? await this.waitFor(this.savedSince(content, this.typedAt)) : [];
     const key = twin?.key ?? this.key;

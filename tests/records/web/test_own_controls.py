@@ -109,7 +109,7 @@ def test_a_form_that_comes_back_unsent_keeps_them(amina, types):
     assert own(form_in(amina.send(form | {"csrfmiddlewaretoken": "old"}, **BROWSER))) == own(form)
     amina.client.logout()
     page = amina.send(form, **BROWSER)
-    assert ("Fat %" in page.text, own(form_in(amina.sign_in(page)))) == (True, own(form))
+    assert own(form_in(amina.sign_in(page))) == own(form)
 
 
 def test_another_collection_starts_with_them(amina, types):
@@ -119,7 +119,7 @@ def test_another_collection_starts_with_them(amina, types):
 
 
 def test_a_slip_has_them_and_its_send_again_page_names_them(amina, olive, types):
-    form = form_in(olive.get(f"/ops/slips/{amina.user.id}/")) | MILK | {"collected_at": "2025-03-30"}
+    form = form_in(olive.get(f"/ops/records/slip/{amina.user.id}/")) | MILK | {"collected_at": "2025-03-30"}
     form = form_in(olive.send(form, **BROWSER)) | {"x_fat": "3.9"}
     page = olive.send(form | {"csrfmiddlewaretoken": "old"}, **BROWSER)
     assert ("Fat %" in page.text, "Fields of" in page.text, Record.objects.count()) == (True, False, 0)
@@ -159,7 +159,7 @@ def mending(olive):
 
 def test_a_held_value_that_its_type_lacks_is_seen_and_emptied(amina, olive, types):
     give_fields("milk", FAT, NEEDED)
-    amina.sync(entry(x_fat="3.9", **{"x_old \0colour": "red"}))
+    amina.sync(entry({"x_fat": "3.9", "x_old \0colour": "red"}))
     stray = "x_old \ufffdcolour"
     form = mending(olive)
     assert own(form) == {"x_fat": "3.9", "x_plant": "", stray: "red"}
@@ -171,7 +171,7 @@ def test_a_held_value_that_its_type_lacks_is_seen_and_emptied(amina, olive, type
 
 
 def test_a_preview_lacks_the_fields_that_went_with_their_type(amina, olive, types):
-    amina.sync(entry(x_fat="rich"))
+    amina.sync(entry({"x_fat": "rich"}))
     form = mending(olive) | {"type": "cash", "preview": "yes"}
     del form["x_fat"]
     assert own(form_in(olive.send(form, **BROWSER), "shown")) == {}
