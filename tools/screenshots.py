@@ -16,7 +16,10 @@ IMAGES = Path(__file__).parent.parent / "docs/images"
 
 def signed_in(browser: Browser, site: Site, role: str, width: int, height: int) -> Page:
     [(username, password)] = re.findall(rf"^  {role} +(\S+) +(\S+)$", site.log.read_text(), re.MULTILINE)
-    page = browser.new_context(base_url=site.url, viewport={"width": width, "height": height}).new_page()
+    context = browser.new_context(base_url=site.url, viewport={"width": width, "height": height})
+    context.grant_permissions(["geolocation"])
+    context.set_geolocation({"latitude": -1.044, "longitude": 36.786, "accuracy": 9})
+    page = context.new_page()
     page.goto("/accounts/login/")
     page.fill("#username", username)
     page.fill("#password", password)
@@ -28,6 +31,7 @@ def phone(browser: Browser, page: Page) -> None:
     page.select_option("#type", "milk")
     page.fill("#source", "00403")
     page.fill("#quantity", "12.5")
+    page.fill("[name=x_fat]", "3.9")
     shots = [page.screenshot()]
     fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('#record')))")
     page.goto(page.request.post("/records/", form=fields).url)

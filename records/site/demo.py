@@ -13,11 +13,13 @@ from records.guard import tokens
 from records.history import feed
 from records.history.events import Act
 from records.ledger import decisions, handovers, lookalikes, submissions
-from records.models import Channel, Dispute, Record, Source
+from records.models import Channel, Dispute, Record, Source, Type
 from records.phones import contact
 from records.reports import outstanding
+from records.site import demo_details
 from records.values import keys, quantities, times
 from records.values.content import Content
+from records.values.places import Place
 
 STAFF = [
     ("amina", "Amina Wanjiru", Role.COLLECTOR),
@@ -38,6 +40,8 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
     connection.cursor().execute("PRAGMA synchronous=OFF")  # Only this connection, and only generated data.
     if not User.objects.exists():
         _furnish(now - timedelta(days=31))
+    if not Type.objects.get(code="milk").fields:
+        demo_details.furnish(AREAS, now - timedelta(days=31))
     last = Record.objects.order_by("-received_at").values_list("received_at", flat=True).first()
     today = timezone.localdate(now)
     for days_ago in range(30, -1, -1):
@@ -45,6 +49,7 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
         if not last or day > timezone.localdate(last):
             _day(day, now)
             _office(day, now)
+    demo_details.add_photos()
     _phones(now)
     sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]
     for user, password in sign_ins:
@@ -80,13 +85,9 @@ def _day(day: date, now: datetime) -> None:
                 continue
             litres = round((6 + source.id * 7 % 19) * luck.uniform(0.85, 1.15) * 2) / 2
             note = luck.choice(NOTES) if luck.random() < 0.05 else ""
-            _send(
-                collector,
-                Content.of({"type": "milk", "source": source.code, "quantity": str(litres), "note": note}),
-                at,
-                device,
-                luck,
-            )
+            milk = Content.of({"type": "milk", "source": source.code, "quantity": str(litres), "note": note})
+            milk = milk.but(x_fat=demo_details.fat(source, luck))
+            _send(collector, milk, at, device, luck, demo_details.place(source, luck))
             if luck.random() < 0.15:
                 slip = f"R{day:%j}{source.id:02}"
                 cash = Content.of(
@@ -100,14 +101,20 @@ def _day(day: date, now: datetime) -> None:
                 _send(collector, cash, at + timedelta(minutes=1), device, luck)
 
 
-def _send(collector: User, content: Content, at: datetime, device: str, luck: random.Random) -> None:
+def _send(
+    collector: User,
+    content: Content,
+    at: datetime,
+    device: str,
+    luck: random.Random,
+    place: Place | None = None,
+) -> None:
     """Send one collection, with the mishaps of a bad network and a hurried thumb."""
 
     def arrive(key: str, content: Content, seconds_later: int) -> None:
         now, agent = at + timedelta(seconds=seconds_later), f"Generated ({device})"
-        submissions.submit(
-            tokens.Arrival(user=collector, key=key, now=now, channel=Channel.FORM, device=agent), content
-        )
+        arrival = tokens.Arrival(user=collector, key=key, now=now, channel=Channel.FORM, device=agent)
+        submissions.submit(arrival, content, place=place)
 
     key = tokens.mint(user=collector, now=at - timedelta(seconds=40)).key
     arrive(key, content, 0)
