@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO
@@ -15,6 +16,8 @@ from records.sheets.limits import EMPTY_ROWS, LONGEST_ROW, Unreadable
 
 SEPARATORS = "\t;,|"  # In a tie, the one that ordinary text is least likely to hold.
 SAMPLE = 20 * 2**20
+# What many programs give as an "Excel" download, under the name .xls.
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|head|meta|style|body|div|table)\b", re.IGNORECASE)
 # Those that are offered, by Python's names for them.
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -68,6 +71,8 @@ def rows(
     try:
         lines = iter(lambda: text.readline(LONGEST_ROW + 1).removeprefix("\ufeff"), "")
         first = list(itertools.islice(lines, 100))
+        if _MARKUP.match("".join(first)):
+            raise Unreadable(_("This is a web page or XML. Open it in a spreadsheet, and save it as xlsx."))
         separator = max(SEPARATORS, key=lambda each: _fit(first, each, named))
         yield from _split(itertools.chain(first, lines), separator)
     except UnicodeError:
@@ -125,7 +130,7 @@ def _check_for_ditto_marks(number: int, cells: list[str], separator: str, width_
     """Two quotation marks, each alone in its cell, make one cell of all that lies between them."""
     edges = (separator, "\r", "\n")
     for cell in cells:
-        if separator not in cell:
+        if separator not in cell and len(cells) > 1:  # A list of one column has no separator to swallow.
             continue
         alone = cell.lstrip(" ").startswith(edges) and cell.rstrip(" ").endswith(edges)
         if alone and ("\n" in cell or "\r" in cell or len(cells) < width_above):

@@ -1,6 +1,7 @@
 """From what a cell stores, and its number format, to what it shows."""
 
 import functools
+import operator
 import re
 from datetime import date, datetime, time, timedelta
 
@@ -14,6 +15,16 @@ _LOCALE_TAG = re.compile(r"\[\$([^\]-]*)(-[^\]]*)?\]")  # [$KES-441] shows KES.
 _GENERAL = re.compile(r'(General|@)(?=[^"]*("[^"]*"[^"]*)*$)', re.IGNORECASE)  # Outside quotation marks.
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 _STAND_IN = 987654321
+_SECTION = re.compile(rf"(?:^|;)((?:{_LITERAL.pattern}|[^;])*)")
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[0-9]+(?:\.[0-9]+)?)\]")
+_TESTS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "<>": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 def cell(value: object, code: str) -> Cell:
@@ -70,10 +81,27 @@ def _around_text(code: str) -> str:
 def _shown(value: float, code: str) -> str | None:
     if "?/" in code:  # The library gets fractions wrong, and knows General only by itself.
         return None
+    if _CONDITION.search(code):  # It also takes the first section, whatever its condition.
+        return _shown_by_condition(value, code)
     model = _model(_GENERAL.sub("0" if float(value).is_integer() else "0.##########", code))
     model.update_cell_with_number(0, 1, 1, value)
     shown = model.get_formatted_cell_value(0, 1, 1)
     return None if shown == "#VALUE!" else shown
+
+
+def _shown_by_condition(value: float, code: str) -> str | None:
+    """As in Excel's own format for a phone number: [<=9999999]###-####;(###) ###-####."""
+    sections = _SECTION.findall(code)
+    if value < 0 or not _CONDITION.search(sections[0]):  # Then signs and sections have rules of their own.
+        return None
+    # Of three sections, one in the middle that names no condition is for numbers below zero.
+    if len(sections) > 2 and not _CONDITION.search(sections[1]):
+        del sections[1]
+    for section in sections:
+        condition = _CONDITION.search(section)
+        if not condition or _TESTS[condition[1]](value, float(condition[2])):
+            return _shown(value, _CONDITION.sub("", section))
+    return None
 
 
 @functools.lru_cache(maxsize=100)

@@ -2,6 +2,7 @@
 
 import io
 import socket
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -54,6 +55,31 @@ def test_other_formats_of_a_code(load, code, shown):
     assert stored() == [(shown, "A", "")]
 
 
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (5551234, r"[<=9999999]###\-####;\(###\)\ ###\-####", "555-1234"),
+        (4175551234, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(417) 555-1234"),
+        (417, '[>=1000]"A;"0;[>=100]"B"0000;"C"0', "B0417"),
+        (17, '[>=1000]"A;"0;[>=100]"B"0000;"C"0', "C17"),
+        (17, '[>=1000]"A"0;"B"0;"C"0', "C17"),
+    ],
+)
+def test_a_format_with_conditions_shows_the_section_that_the_number_meets(load, value, code, shown):
+    load(with_cell("A2", value, code))
+    assert stored() == [(shown, "A", "")]
+
+
+def test_a_workbook_saved_as_strict_open_xml_is_read(load):
+    with zipfile.ZipFile(SAVED / "formatted.xlsx") as usual:
+        parts = {name: usual.read(name).decode() for name in usual.namelist()}
+    for kind, name in (("spreadsheetml", "main"), ("officeDocument", "relationships")):
+        old = f"schemas.openxmlformats.org/{kind}/2006/{name}"
+        parts = {part: xml.replace(old, f"purl.oclc.org/ooxml/{kind}/{name}") for part, xml in parts.items()}
+    load(zipped(**parts), "--sheet=Farmers")
+    assert sorted(code for code, *_ in stored()) == sorted(code for *_, code in workbooks.CODES)
+
+
 def test_a_source_that_came_in_without_its_format_is_not_added_again(load):
     load("code,name\n417,A\n")
     with pytest.raises(CommandError, match="F0417 looks like the source 417"):
@@ -75,6 +101,9 @@ REFUSED = {
     "Row 3 has a ditto mark": lambda: 'code,name,area\n1,A,Ngewa\n2,B,"\n3,C,"\n4,D,Limuru\n',
     "Row 2 has a ditto mark": lambda: 'code;area;zone;name\n1;";";A\n',
     "Row 3 .* If it is a ditto mark": lambda: 'code,name,area\n1,A,Ngewa\n2,B,"\n',
+    "Row 4 has a ditto mark": lambda: 'name\nA\nB\n"\n"\nD\n',
+    "This is a web page": lambda: "\n<table><tr><td>code</td><td>name</td></tr></table>",
+    "web page or XML": lambda: '<?xml version="1.0"?>\n<Workbook/>',
     "Row 2: name: -do- is a ditto mark": lambda: ROW("-do-"),
     "Row 2: name: #REF! is a spreadsheet's error": lambda: ROW("#REF!"),
     "Row 2: name: #VALEUR! is a spreadsheet's error": lambda: ROW("#VALEUR!"),
