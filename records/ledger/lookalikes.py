@@ -82,11 +82,19 @@ def why_over(flag: Dispute) -> Decision | None:
     assert one and other
     if not (one.live and other.live):
         return Decision.ONE_VOID
-    same = one.quantity and _content(one) == _content(other)
+    same = one.quantity and (one.type_id, one.quantity) == (other.type_id, other.quantity)
     near = abs(one.collected_at - other.collected_at) <= timedelta(minutes=one.type.lookalike_minutes)
     same_day = timezone.localdate(one.collected_at) == timezone.localdate(other.collected_at)
     on_paper = one.entered_by_id or other.entered_by_id
-    return None if same and (near or (on_paper and same_day)) else Decision.UNLIKE
+    alike = same and _same_source(one, other) and (near or (on_paper and same_day))
+    return None if alike else Decision.UNLIKE
+
+
+def _same_source(one: Record, other: Record) -> bool:
+    """A merge moves records in parts, so one of the two may still be on its way."""
+    if one.source_id == other.source_id:
+        return True
+    return (one.source.merged_into_id or one.source_id) == (other.source.merged_into_id or other.source_id)
 
 
 def follow(changed: Collection[UUID], *, now: datetime) -> None:

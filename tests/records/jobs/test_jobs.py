@@ -16,6 +16,7 @@ from records.ledger import handovers, merges
 from records.models import (
     Cursor,
     Delivery,
+    Dispute,
     Endpoint,
     Event,
     Handover,
@@ -35,6 +36,7 @@ from tests.helpers import (
     command,
     endpoint,
     failing,
+    flag_lookalikes,
     form_in,
     on_own_connection,
     paused,
@@ -308,3 +310,14 @@ def test_the_worker_leaves_the_write_lock_free_for_as_long_as_it_held_it(amina, 
         with feed.advancing("a job") as place:
             place.position = 7
     assert rests == [(0.25, 12500)] and Cursor.objects.get(job="a job").position == 7
+
+
+def test_a_look_alike_stays_open_while_a_merge_has_moved_only_one_of_its_two(amina, ada, in_parts):
+    for _ in range(4):
+        amina.record()
+    flags = set(flag_lookalikes().open())
+    merge(ada, "00417", "417")
+    a_pass()
+    assert len(flags) == 3 and set(flag_lookalikes().open()) == flags
+    work_it_off()
+    assert set(flag_lookalikes()) == flags == set(Dispute.objects.open().filter(source__code="417"))
