@@ -33,6 +33,7 @@ def index(request: Request) -> HttpResponseBase:
         return downloads.download(request, exports.handovers(filtered(filter)), filter.form)
     context = listing(request, filter, ["-signed_at", "-id"]) | {
         "due": Paginator(outstanding.due(), LINES_SHOWN).get_page(request.GET.get("page")),
+        "filing": User.objects.filter(id__in=handovers.being_filed()),
         "phones": contact.in_doubt(now=timezone.now()),
     }
     return render(request, "ops/handovers.html", context)

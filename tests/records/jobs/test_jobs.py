@@ -114,6 +114,16 @@ def test_nothing_is_signed_for_twice_while_a_handover_is_being_written(cast, ami
     assert Handover.objects.count() == 1
 
 
+def test_the_list_does_not_say_that_nothing_is_waiting_before_it_can_tell(amina, olive, in_parts):
+    five(amina), amina.record(type="cash", quantity="20")
+    olive.send(olive.handover(amina, "31"))
+    page = olive.get("/ops/handovers/").text
+    assert "still being written" in page and "Nothing is waiting" not in page
+    work_it_off()
+    page = olive.get("/ops/handovers/").text
+    assert "Count and sign" in page and "still being written" not in page
+
+
 def test_a_rival_who_signs_between_the_reading_and_the_decision_wins(cast, amina, olive, monkeypatch):
     amina.record()
     mine, theirs, read = olive.handover(amina, "12.5"), cast.oscar.handover(amina, "12.5"), handovers.sheet
