@@ -51,7 +51,7 @@ def choose(request: Request) -> HttpResponseBase:
     if request.method == "POST":
         if given.get("choice") not in Choice.values:
             raise BadRequest("Not a decision.")
-        return share.heavy(preview)(request) if found.count() > LIGHT else preview(request)
+        return share.heavy_beyond(LIGHT, found, preview)(request)
     counts = dict(
         found.filter(state=Dispute.State.OPEN).order_by().values_list("kind").annotate(n=Count("*"))
     )

@@ -19,7 +19,7 @@ from records.ledger import handovers, two_people
 from records.models import Handover, Record, Type
 from records.phones import contact
 from records.reports import exports, outstanding, versions
-from records.web import actions
+from records.web import actions, share
 from records.web.actions import Attempted
 
 LINES_SHOWN = 200
@@ -50,7 +50,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
 
 @actions.form_view
 @operators_only
-def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
+def sign(request: Request, collector_id: int, type_id: int) -> HttpResponseBase:
     collector, type = get_object_or_404(User, id=collector_id), get_object_or_404(Type, id=type_id)
 
     def act() -> Answer:
@@ -78,4 +78,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponse:
         }
         return attempted.render(request, "ops/sign.html", context)
 
-    return actions.handle(request, act, show, done=_("Signed."))
+    def answer(request: Request) -> HttpResponse:
+        return actions.handle(request, act, show, done=_("Signed."))
+
+    return share.heavy_beyond(share.LIGHT, handovers.unsigned().filter(collector=collector), answer)(request)

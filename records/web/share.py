@@ -1,4 +1,4 @@
-"""The share of the server that heavy answers may take: exports, downloads, the reading of a file.
+"""The share of the server that heavy answers may take: exports, downloads, the reading of a file, long sums.
 
 Each web process makes one at a time, with two more waiting, so the rest of its threads are always free for
 collectors. Mark the function that makes the answer with `heavy`, and in its loop call `check` or read through
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -24,6 +25,7 @@ WAITING = 2  # Each holds a thread.
 PATIENCE = 20  # Seconds in the queue.
 RETRY_AFTER = 15
 ROWS_BETWEEN_CHECKS = 100
+LIGHT = 5000  # Records that a page can add up in about a tenth of a second.
 
 _places = threading.BoundedSemaphore(1 + WAITING)
 _turn = threading.Lock()
@@ -55,6 +57,13 @@ def heavy(
             return HttpResponse(status=499)  # What proxies log for this.
 
     return in_turn
+
+
+def heavy_beyond(
+    most: int, rows: QuerySet, make: Callable[[R], HttpResponseBase]
+) -> Callable[[R], HttpResponseBase]:
+    """For an answer that reads all these rows. While they are few, it waits for nobody."""
+    return heavy(make) if rows.order_by()[most:].exists() else make
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from django.http import HttpRequest, HttpResponse
 
+from records.models import Type
 from records.web import share
-from tests.helpers import rows_of
+from tests.helpers import books, rows_of
 
 EXPORT = "/ops/records/?export=csv"
 
@@ -46,3 +47,19 @@ def test_a_long_wait_ends_in_a_page_that_offers_to_try_again(amina, olive, monke
         assert answer.status_code == 503 and f'href="{EXPORT}">Try again' in answer.text
         assert amina.get("/phone/catalog?after=").status_code == 200
     assert olive.get(EXPORT).status_code == 200
+
+
+def test_only_a_long_sheet_takes_its_turn(amina, brian, olive, monkeypatch):
+    monkeypatch.setattr(share, "PATIENCE", 0)
+    monkeypatch.setattr(share, "LIGHT", 1)
+    amina.record(quantity="1"), amina.record(quantity="2"), brian.record(quantity="4")
+    long, short = olive.handover(amina, "3"), olive.handover(brian, "4")
+    with another_file():
+        assert (
+            olive.get(f"/ops/handovers/{amina.user.id}/{Type.objects.get(code='milk').id}/").status_code
+            == 503
+        )
+        assert (olive.send(long).status_code, olive.send(short).status_code) == (503, 303)
+        assert books(status="approved") == {"milk": (1, 4)}
+    olive.send(long)
+    assert books(status="approved") == {"milk": (3, 7)}
