@@ -1,10 +1,13 @@
 from collections.abc import Iterator
+from datetime import date
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.db.models.functions import TruncDate
-from django.http import HttpResponseBase
+from django.forms import BaseForm
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -18,7 +21,7 @@ from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
 from records.reports import exports, statements, totals
 from records.values import times
-from records.web import comparisons
+from records.web import comparisons, share
 
 
 def _grouped(records: QuerySet[Record], by: str) -> Iterator[tuple[Any, totals.Total]]:
@@ -42,6 +45,11 @@ def index(request: Request) -> HttpResponseBase:
     by = filter.form.cleaned_data.get("by") or "source"
     if "export" in request.GET:
         return downloads.download(request, exports.totals(by, _grouped(records, by)), filter.form)
+    # The database does these sums, so it takes more records to make them slow.
+    return share.heavy_beyond(10 * share.LIGHT, records, partial(_totals, filter, records, by))(request)
+
+
+def _totals(filter: filters.Totals, records: QuerySet[Record], by: str, request: Request) -> HttpResponse:
     rows = list(_grouped(records, by))
     disputes = Dispute.objects.open().in_full()
     disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
@@ -63,21 +71,27 @@ def index(request: Request) -> HttpResponseBase:
 def statement(request: Request, id: int) -> HttpResponseBase:
     source = get_object_or_404(Source, id=id)
     period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
-    context = {"source": source, "filter": period}
     if not period.is_valid():
         if "export" in request.GET:
             return downloads.refusal(period)
-        return render(request, "ops/statement.html", context)
+        return render(request, "ops/statement.html", {"source": source, "filter": period})
     days = period.cleaned_data["since"], period.cleaned_data["until"]
     if "export" in request.GET:
         return downloads.download(
             request, exports.statement(source, *days, uncounted="uncounted" in request.GET)
         )
+    its = source.records.filter(collected_at__range=(times.start_of(days[0]), times.end_of(days[1])))
+    return share.heavy_beyond(share.LIGHT, its, partial(_statement, source, period, days))(request)
+
+
+def _statement(source: Source, period: BaseForm, days: tuple[date, date], request: Request) -> HttpResponse:
     with transactions.snapshot():
         found = statements.of(source, *days)
         page = numbered(request, found.places)
         lines = list(statements.lines(list(page)))
-    context |= {
+    context = {
+        "source": source,
+        "filter": period,
         "statement": found,
         "numbered": page,
         "rows": [(line, comparisons.history(line.history)[1:]) for line in lines],

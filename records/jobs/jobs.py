@@ -170,6 +170,7 @@ def carry_on(kinds: Iterable[Kind], *, now: datetime) -> bool:
             if transactions.unsettled(error):
                 raise
             log.exception("The job %s failed and will run again.", job.id)
+            Job.objects.filter(id=job.id).update(failing=True)
     return more
 
 
@@ -179,6 +180,7 @@ def _advance(kind: Kind, id: uuid.UUID, *, attended: bool) -> Job:
         if part := job.parts.order_by("id").first():
             _do(kind, job, part.items)
             part.delete()
+            job.failing = False
             job.attended_at = timezone.now() if attended else job.attended_at
             job.save()
     return job

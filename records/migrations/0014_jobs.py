@@ -36,6 +36,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attended_at", models.DateTimeField(help_text="When whoever began it last did a part.")),
+                (
+                    "failing",
+                    models.BooleanField(
+                        default=False, help_text="Its last part met a fault, and is tried again."
+                    ),
+                ),
                 ("finished_at", models.DateTimeField(null=True)),
                 (
                     "actor",

@@ -39,6 +39,7 @@ class Job(models.Model):
     done = models.PositiveIntegerField(default=0)
     left_out = models.PositiveIntegerField(default=0, help_text="Of those done, how many no longer applied.")
     attended_at = models.DateTimeField(help_text="When whoever began it last did a part.")
+    failing = models.BooleanField(default=False, help_text="Its last part met a fault, and is tried again.")
     finished_at = models.DateTimeField(null=True)
 
     objects = Jobs.as_manager()

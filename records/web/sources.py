@@ -41,8 +41,7 @@ def suggestions(request: Request) -> HttpResponse:
 def types_and_sources(request: Request) -> HttpResponseBase:
     """With ?after=, the next piece of what has changed. Without, all of it."""
     if "after" not in request.GET:
-        large = Source.objects.all()[changes.PIECE :].exists()
-        return share.heavy(_whole)(request) if large else _whole(request)
+        return share.heavy_beyond(changes.PIECE, Source.objects.all(), _whole)(request)
     return JsonResponse(_head() | vars(changes.after(request.GET["after"])))
 
 

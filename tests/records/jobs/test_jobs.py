@@ -263,6 +263,9 @@ def test_a_part_that_fails_is_undone_whole_and_holds_up_no_other_job(
     assert set(Record.objects.filter(status="approved").values_list("collector", flat=True)) == {
         brian.user.id
     }
+    assert "has met a fault" in olive.get("/ops/").text
+    a_pass()
+    assert "has met a fault" not in olive.get("/ops/").text
     work_it_off()
     assert books(status="approved") == {"milk": (10, 62)}
 

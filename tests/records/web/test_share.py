@@ -63,3 +63,12 @@ def test_only_a_long_sheet_takes_its_turn(amina, brian, olive, monkeypatch):
         assert books(status="approved") == {"milk": (1, 4)}
     olive.send(long)
     assert books(status="approved") == {"milk": (3, 7)}
+
+
+def test_only_long_totals_and_statements_take_their_turn(amina, olive, monkeypatch):
+    monkeypatch.setattr(share, "PATIENCE", 0)
+    pages = ["/ops/totals/", f"/ops/totals/source/{amina.record().source_id}/"]
+    with another_file():
+        assert [olive.get(page).status_code for page in pages] == [200, 200]
+        monkeypatch.setattr(share, "LIGHT", 0)
+        assert [olive.get(page).status_code for page in pages] == [503, 503]
