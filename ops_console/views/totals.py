@@ -1,9 +1,12 @@
 from collections.abc import Iterator
+from datetime import date
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models.functions import TruncDate
-from django.http import HttpResponseBase
+from django.forms import BaseForm
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -17,7 +20,7 @@ from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
 from records.reports import exports, own_values, statements, total_exports, totals
 from records.values import kinds, times
-from records.web import comparisons
+from records.web import comparisons, share
 
 
 def _grouped(filter: filters.Totals, by: str) -> Iterator[tuple[Any, totals.Total]]:
@@ -53,6 +56,11 @@ def index(request: Request) -> HttpResponseBase:
     by = (filter.is_valid() and filter.form.cleaned_data["by"]) or "source"
     if "export" in request.GET:
         return downloads.download(request, total_exports.totals(by, _grouped(filter, by)), filter.form)
+    # The database does these sums, so it takes more records to make them slow.
+    return share.heavy_beyond(10 * share.LIGHT, filtered(filter), partial(_totals, filter, by))(request)
+
+
+def _totals(filter: filters.Totals, by: str, request: Request) -> HttpResponse:
     rows = list(_grouped(filter, by))
     sums, page = totals.combined(total for _, total in rows), numbered(request, rows)
     columns = field_columns.of_totals(sums)
@@ -80,21 +88,27 @@ def index(request: Request) -> HttpResponseBase:
 def statement(request: Request, id: int) -> HttpResponseBase:
     source = get_object_or_404(Source, id=id)
     period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
-    context = {"source": source, "filter": period}
     if not period.is_valid():
         if "export" in request.GET:
             return downloads.refusal(period)
-        return render(request, "ops/statement.html", context)
+        return render(request, "ops/statement.html", {"source": source, "filter": period})
     days = period.cleaned_data["since"], period.cleaned_data["until"]
     if "export" in request.GET:
         return downloads.download(
             request, exports.statement(source, *days, uncounted="uncounted" in request.GET)
         )
+    its = source.records.filter(collected_at__range=(times.start_of(days[0]), times.end_of(days[1])))
+    return share.heavy_beyond(share.LIGHT, its, partial(_statement, source, period, days))(request)
+
+
+def _statement(source: Source, period: BaseForm, days: tuple[date, date], request: Request) -> HttpResponse:
     with transactions.snapshot():
         found = statements.of(source, *days)
         page = numbered(request, found.places)
         lines = list(statements.lines(list(page)))
-    context |= {
+    context = {
+        "source": source,
+        "filter": period,
         "statement": found,
         "numbered": page,
         "rows": [

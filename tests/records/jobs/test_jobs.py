@@ -16,6 +16,7 @@ from records.ledger import handovers, merges
 from records.models import (
     Cursor,
     Delivery,
+    Dispute,
     Endpoint,
     Event,
     Handover,
@@ -35,6 +36,7 @@ from tests.helpers import (
     command,
     endpoint,
     failing,
+    flag_lookalikes,
     form_in,
     on_own_connection,
     paused,
@@ -110,6 +112,16 @@ def test_nothing_is_signed_for_twice_while_a_handover_is_being_written(cast, ami
     assert refused.status_code == 412 and "still being written" in refused.text
     work_it_off()
     assert Handover.objects.count() == 1
+
+
+def test_the_list_does_not_say_that_nothing_is_waiting_before_it_can_tell(amina, olive, in_parts):
+    five(amina), amina.record(type="cash", quantity="20")
+    olive.send(olive.handover(amina, "31"))
+    page = olive.get("/ops/handovers/").text
+    assert "still being written" in page and "Nothing is waiting" not in page
+    work_it_off()
+    page = olive.get("/ops/handovers/").text
+    assert "Count and sign" in page and "still being written" not in page
 
 
 def test_a_rival_who_signs_between_the_reading_and_the_decision_wins(cast, amina, olive, monkeypatch):
@@ -251,6 +263,9 @@ def test_a_part_that_fails_is_undone_whole_and_holds_up_no_other_job(
     assert set(Record.objects.filter(status="approved").values_list("collector", flat=True)) == {
         brian.user.id
     }
+    assert "has met a fault" in olive.get("/ops/").text
+    a_pass()
+    assert "has met a fault" not in olive.get("/ops/").text
     work_it_off()
     assert books(status="approved") == {"milk": (10, 62)}
 
@@ -308,3 +323,14 @@ def test_the_worker_leaves_the_write_lock_free_for_as_long_as_it_held_it(amina, 
         with feed.advancing("a job") as place:
             place.position = 7
     assert rests == [(0.25, 12500)] and Cursor.objects.get(job="a job").position == 7
+
+
+def test_a_look_alike_stays_open_while_a_merge_has_moved_only_one_of_its_two(amina, ada, in_parts):
+    for _ in range(4):
+        amina.record()
+    flags = set(flag_lookalikes().open())
+    merge(ada, "00417", "417")
+    a_pass()
+    assert len(flags) == 3 and set(flag_lookalikes().open()) == flags
+    work_it_off()
+    assert set(flag_lookalikes()) == flags == set(Dispute.objects.open().filter(source__code="417"))
