@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from records.catalog.setup import SetupForm
 from records.guard.answers import Invalid
-from records.imports import source_plans
+from records.imports import detail_columns, source_plans
 from records.sheets import delimited, reader
 from records.sheets.reader import Table
 from records.values.text import storable
@@ -57,10 +57,13 @@ class ReadingForm(SetupForm):
         )
         headings = [storable(cell) for cell in table.header if cell]
         named = {reader.heading(cell): cell for cell in headings}
+        found = {name: storable(table.header[index]) for name, index in detail_columns.usual(table).items()}
         for name in source_plans.COLUMNS:
             instead = {"code": [source_plans.MAKE_CODES], "name": []}.get(name, [source_plans.NO_COLUMN])
             label = _("Column for %(name)s") % {"name": name}
             selected = named.get(reader.heading(chosen[name] or name), "")
+            if name in detail_columns.HEADINGS and not chosen[name]:
+                selected = found.get(name, "")
             self._ask(
                 name,
                 label,

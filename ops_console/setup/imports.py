@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods
 from accounts.access import Request, admins_only
 from ops_console.setup import import_forms, pages
 from ops_console.setup.forms import UploadForm
+from records.catalog import source_details
 from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
 from records.models import Upload
@@ -97,6 +98,8 @@ def _described(table: Table, columns: dict[str, int]) -> dict[str, Any]:
     return {
         "plan": plan,
         "groups": groups,
+        "incomplete": plan.incomplete[:ROWS_SHOWN],
+        "details": [name for name in source_details.NAMES if name in columns],
         "wrong": len(plan.rows["wrong"]),
         "encoding": delimited.encoding_name(table.encoding),
         "accented": table.accented(columns.values()),

@@ -5,8 +5,8 @@ from ops_console.setup import imports, keys, people, site, sources, types, webho
 urlpatterns = [
     path("site/", site.site, name="setup-site"),
     path("site/backup/", site.backup, name="setup-backup"),
-    path("types/", types.types, name="setup-types"),
-    path("types/<int:id>/", types.types, name="setup-type"),
+    path("types/", types.index, name="setup-types"),
+    path("types/<int:id>/", types.detail, name="setup-type"),
     path("sources/", sources.index, name="setup-sources"),
     path("sources/<int:id>/", sources.detail, name="setup-source"),
     path("sources/import/", imports.upload, name="setup-upload"),

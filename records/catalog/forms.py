@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from accounts.folding import fold
-from records.catalog import search
+from records.catalog import search, source_details
 from records.catalog.setup import SetupForm, Typed
 from records.models import Dispute, Handover, Record, Source, Type
 from records.values import quantities
@@ -77,7 +77,7 @@ class TypeForm(CatalogForm):
     )
     photo = forms.ChoiceField(label=_("Photo"), choices=Type.Photo.choices, required=False)
 
-    field_order = ["name", "code", "unit", "decimals", "low", "high", "place", "photo", "lookalike_minutes"]
+    field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes"]
 
     class Meta:
         model = Type
@@ -103,6 +103,9 @@ class TypeForm(CatalogForm):
             self.fields[name].widget.attrs["readonly"] = True
             self.fields[name].help_text = _("Fixed: it has records")
 
+    def basics(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in ("place", "photo")]
+
     def clean(self) -> dict[str, Any]:
         values = super().clean()
         values["place"] = bool(values.get("place"))
@@ -127,6 +130,10 @@ def _is_used(type: Type) -> bool:
 
 class SourceForm(CatalogForm):
     retired = forms.BooleanField(label=_("Retired: no longer collected from"), required=False)
+    phone = forms.CharField(label=_("Phone number"), required=False, widget=forms.TelInput)
+    account = forms.CharField(label=_("Account"), help_text=_("Collectors never see it"), required=False)
+    latitude = forms.CharField(label=_("Latitude"), help_text=_("Like -15.7751"), required=False)
+    longitude = forms.CharField(label=_("Longitude"), help_text=_("Like 35.0506"), required=False)
 
     class Meta:
         model = Source
@@ -142,3 +149,20 @@ class SourceForm(CatalogForm):
         super().__init__(typed, row)
         if row.merged_into_id:  # It stays retired, whatever is sent.
             self.fields["retired"].disabled = True
+        self.initial.update(source_details.as_typed(row))
+        self.keep_unsent(*source_details.NAMES)
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        typed = {name: values.pop(name) for name in source_details.NAMES if name in values}
+        assert isinstance(self.row, Source)
+        details, problems = source_details.Reader().read(typed, self.row)
+        for name, problem in problems.items():
+            self.add_error(name, problem)
+        return values | details
+
+    def basics(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in source_details.NAMES]
+
+    def has_details(self) -> bool:
+        return any(self[name].value() for name in source_details.NAMES)

@@ -118,4 +118,6 @@ def assign(row: models.Model, values: Mapping[str, object]) -> list[str]:
 
 
 def _shown(name: str, value: object) -> object:
+    if value is None or value == "":
+        return "—"
     return quantities.plain(value) if name in ("low", "high") and isinstance(value, int) else value

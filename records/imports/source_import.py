@@ -1,17 +1,18 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from records.catalog import revision, search
+from records.catalog import revision, search, setup
 from records.guard.answers import Answer, First, Invalid
 from records.guard.tokens import Arrival
+from records.history import events
 from records.history.events import Act
 from records.imports import source_plans
 from records.imports.files import refusal
 from records.jobs import jobs
 from records.jobs.jobs import Work
-from records.models import Job, Source
+from records.models import Event, Job, Source
 from records.sheets.reader import Table
 from records.values.content import fingerprint
 
@@ -48,6 +49,7 @@ def apply(
     columns: dict[str, int],
     act: Act,
     *,
+    strict: Collection[str] = (),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> source_plans.Plan:
     """All of it or none, with no preview. An import that is under way, or was killed, is finished first."""
@@ -55,7 +57,7 @@ def apply(
         if earlier := jobs.running(WRITE, ALL):
             jobs.finish(WRITE, earlier)
         try:
-            plan, work = _prepare(table, columns, act)
+            plan, work = _prepare(table, columns, act, strict)
             if work.items:
                 jobs.run(work, lambda job: progress(job.done, job.total))
         except (jobs.Busy, Overtaken):
@@ -63,11 +65,13 @@ def apply(
         return plan
 
 
-def _prepare(table: Table, columns: dict[str, int], act: Act) -> tuple[source_plans.Plan, Work]:
+def _prepare(
+    table: Table, columns: dict[str, int], act: Act, strict: Collection[str] = ()
+) -> tuple[source_plans.Plan, Work]:
     read_at = revision.current()
     if jobs.running(WRITE, ALL):
         raise jobs.Busy
-    plan = source_plans.plan(table, columns)
+    plan = source_plans.plan(table, columns, strict)
     if wrong := plan.rows["wrong"]:
         text = _("Row %(row)s: %(problem)s Wrong rows: %(count)s. Nothing was imported.")
         raise refusal(text % {"row": wrong[0].number, "problem": wrong[0].problem, "count": len(wrong)})
@@ -85,7 +89,11 @@ def _prepare(table: Table, columns: dict[str, int], act: Act) -> tuple[source_pl
 
 def _item(row: source_plans.Row) -> dict[str, Any]:
     """Only what the row changes, so that it undoes no edit made while the import runs."""
-    names = [name for name, _old, _new in row.changes] if row.before else [*source_plans.COLUMNS, "origin"]
+    names = (
+        [name for name, _old, _new in row.changes]
+        if row.before
+        else [*source_plans.BASICS, *row.details, "origin"]
+    )
     return {name: getattr(row.source, name) for name in ("code", *names)}
 
 
@@ -93,7 +101,12 @@ def _write(job: Job, items: list[dict[str, Any]]) -> None:
     revision.lock()
     known = Source.objects.in_bulk([item["code"] for item in items], field_name="code")
     sources = [known.get(item["code"]) or Source() for item in items]
+    act, news = jobs.act_of(job), []
     for source, item in zip(sources, items, strict=True):
+        # Money goes to an account, so each change to one has a line of its own in the activity log.
+        if source.pk and "account" in item:
+            for change in setup.assign(source, {"account": item["account"]}):
+                news.append(events.of_setup("source", f"{source}: {change}, by an import", act))
         for name, value in item.items():
             setattr(source, name, value)
         source.active &= not source.merged_into_id
@@ -104,6 +117,7 @@ def _write(job: Job, items: list[dict[str, Any]]) -> None:
         unique_fields=["code"],
         update_fields=[*source_plans.COLUMNS[1:], "search_text"],
     )
+    Event.objects.bulk_create(news)
 
 
 WRITE = jobs.Kind(Job.Kind.IMPORT_SOURCES, _write, size=500)

@@ -4,14 +4,15 @@ import hashlib
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
 from accounts.folding import fold
-from records.catalog import search
+from records.catalog import search, source_details
+from records.imports import detail_columns
 from records.imports.files import refusal
 from records.models import Source
 from records.sheets import cells, reader
@@ -20,7 +21,8 @@ from records.sheets.reader import Table
 from records.values.content import fingerprint
 from records.values.text import text_problem
 
-COLUMNS = ("code", "name", "area", "active")
+BASICS = ("code", "name", "area", "active")
+COLUMNS = (*BASICS, *source_details.NAMES)
 REQUIRED = ("code", "name")
 MAKE_CODES = "(make codes)"
 NO_COLUMN = "(none)"
@@ -34,6 +36,11 @@ class Row:
     source: Source
     before: Source | None = None
     problem: str = ""
+    left_out: dict[str, str] = field(default_factory=dict)  # Why, for each detail that cannot be read.
+
+    @property
+    def details(self) -> dict[str, str]:
+        return {name: text for name, text in source_details.as_typed(self.source).items() if text}
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
@@ -54,6 +61,7 @@ class Row:
 @dataclass
 class Plan:
     rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # By kind.
+    incomplete: list[Row] = field(default_factory=list)  # Those of which a detail is left out.
 
     @property
     def writes(self) -> list[Source]:
@@ -89,12 +97,15 @@ def choose_sheet(tables: dict[str, Table], name: str) -> str:
 
 
 def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
-    """Where each of our columns is: under the heading chosen for it, or else under its own name."""
-    headings, found = list(map(reader.heading, table.header)), {}
+    """Where each of our columns is: under the heading chosen for it, or else under its usual one."""
+    headings = list(map(reader.heading, table.header))
+    found = {name: index for name, index in detail_columns.usual(table).items() if not chosen.get(name)}
     for name in COLUMNS:
         if (wanted := chosen.get(name) or name) == (
             MAKE_CODES if name == "code" else NO_COLUMN
         ) and name != "name":
+            continue
+        if name in source_details.NAMES and not chosen.get(name):
             continue
         places = [index for index, heading in enumerate(headings) if heading == reader.heading(wanted)]
         if len(places) > 1:
@@ -108,6 +119,10 @@ def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
             )
             listed = ", ".join(filter(None, table.header))[:300]
             raise refusal(f"{text % {'heading': wanted, 'all': listed}} {advice}")
+    if len(alone := found.keys() & source_details.PLACE) == 1:
+        if chosen.get(half := alone.pop()) and NO_COLUMN not in map(chosen.get, source_details.PLACE):
+            raise refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
+        del found[half]
     return found
 
 
@@ -121,22 +136,38 @@ def ignored(table: Table, columns: dict[str, int]) -> list[str]:
     ]
 
 
-def plan(table: Table, columns: dict[str, int]) -> Plan:
+def plan(table: Table, columns: dict[str, int], strict: Collection[str] = ()) -> Plan:
+    """A detail that is `strict` makes its row wrong if it cannot be read."""
+    basics = {name: index for name, index in columns.items() if name in BASICS}
     known = {source.code: source for source in Source.objects.all()}
     width = table.width
-    rows = [_row(number, row, width, columns, known) for number, row in table.rows]
+    rows = [_row(number, row, width, basics, known) for number, row in table.rows]
     if "code" in columns:
         _check_codes(rows, known)
     else:
-        _make_codes(rows, table, columns, known)
-    found = Plan()
+        _make_codes(rows, table, basics, known)
+    if details := {name: index for name, index in columns.items() if name not in BASICS}:
+        _add_details(rows, table, details, strict)
+    found = Plan(incomplete=[row for row in rows if row.left_out and not row.problem])
     for row in rows:
         found.rows[row.kind].append(row)
     return found
 
 
+def _cells(row: list[str], columns: dict[str, int]) -> dict[str, str]:
+    return {name: row[index] if index < len(row) else "" for name, index in columns.items()}
+
+
+def _add_details(rows: list[Row], table: Table, columns: dict[str, int], strict: Collection[str]) -> None:
+    details = source_details.Reader()
+    for row, (_number, its_cells) in zip(rows, table.rows, strict=True):
+        row.left_out = detail_columns.take(_cells(its_cells, columns), row.source, details)
+        refused = (f"{name}: {why}" for name, why in row.left_out.items() if name in strict)
+        row.problem = row.problem or next(refused, "")
+
+
 def _row(number: int, row: list[str], width: int, columns: dict[str, int], known: dict[str, Source]) -> Row:
-    given = {name: row[index] if index < len(row) else "" for name, index in columns.items()}
+    given = _cells(row, columns)
     typed = {name: " ".join(cell.split()) for name, cell in given.items()}
     if "active" in given:
         typed["active"] = cells.value(given["active"]) or typed["active"]
@@ -160,7 +191,7 @@ def _row(number: int, row: list[str], width: int, columns: dict[str, int], known
 
 def _problems(typed: dict[str, str], source: Source) -> Iterator[str]:
     for name, text in typed.items():
-        if text.startswith(DATE) or (name == "code" and re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", text)):
+        if text.startswith(DATE) or (name == "code" and source_details.ROUNDED.fullmatch(text)):
             yield _(
                 "The spreadsheet turned the %(column)s into a date or a rounded number. Make it text."
             ) % {"column": name}

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.db.models import Case, F, QuerySet, Value, When
 
+from records.catalog import source_details
 from records.db import keyset, transactions
 from records.ledger import standings
 from records.models import Dispute, Handover, Record, Source, Type
 from records.reports import statements
 from records.reports.totals import Total
 from records.sheets.writer import Export
-from records.values import quantities
+from records.values import coordinates, quantities
 from records.values.fields import DETAILS, FIELDS, NAMES, OWN
 from records.values.places import Place
 from records.values.text import storable
@@ -57,7 +58,7 @@ def records(rows: QuerySet[Record]) -> Export:
     # A site that has no places or fields of its own has no columns for them.
     if Type.objects.filter(place=True).exists() or Record.objects.filter(latitude__isnull=False).exists():
         columns += " latitude longitude accuracy"
-        cells |= dict.fromkeys(Place._fields, _decimal)
+        cells |= dict.fromkeys(Place._fields, coordinates.exact)
     own = _OwnColumns()
     export = _of(
         "records", f"{columns} extra" if own.names else columns, rows, ["collected_at", "id"], **cells
@@ -67,10 +68,6 @@ def records(rows: QuerySet[Record]) -> Export:
     type_at = first.index("type")
     lines = ([*line, *own.cells(line[type_at], extra)] for *line, extra in export.rows)
     return Export(export.name, [*export.columns[:-1], *own.names], lines)
-
-
-def _decimal(number: float | None) -> Decimal | None:
-    return None if number is None else Decimal(f"{number:.7f}".rstrip("0").removesuffix("."))
 
 
 class _OwnColumns:
@@ -158,7 +155,11 @@ def handovers(rows: QuerySet[Handover]) -> Export:
 
 def sources(rows: QuerySet[Source]) -> Export:
     rows = rows.annotate(state=Case(When(active=True, then=Value("yes")), default=Value("no")))
-    return _of("sources", "code name area active=state", rows, ["code"])
+    columns = "code name area active=state"
+    if not source_details.are_in_use():
+        return _of("sources", columns, rows, ["code"])
+    place = dict.fromkeys(source_details.PLACE, coordinates.exact)
+    return _of("sources", " ".join([columns, *source_details.NAMES]), rows, ["code"], **place)
 
 
 def totals(by: str, rows: Iterable[tuple[Any, Total]]) -> Export:
@@ -176,6 +177,7 @@ def totals(by: str, rows: Iterable[tuple[Any, Total]]) -> Export:
 
 def statement(source: Source, first: date, last: date, *, uncounted: bool) -> Export:
     """What does not count has a column of its own, so that `quantity` always sums to the total."""
+    own = _OwnColumns()
 
     def rows() -> Iterator[list[Any]]:
         with transactions.snapshot():
@@ -185,13 +187,20 @@ def statement(source: Source, first: date, last: date, *, uncounted: bool) -> Ex
                     record = line.record
                     status = "moved" if line.moved_to else record.status
                     cells = _statement_cells(source, record, line.counts)
-                    yield [*cells, status, record.reason, record.reference]
+                    own_cells = own.cells(record.type.code, record.extra)
+                    yield [*cells, status, record.reason, record.reference, *own_cells]
             for held in found.held.exclude(submitted="") if uncounted else []:
                 cells = _statement_cells(source, held, False)
-                yield [*cells, "held", held.cause, storable(held.content["reference"])]
+                yield [
+                    *cells,
+                    "held",
+                    held.cause,
+                    storable(held.content["reference"]),
+                    *_own_cells(held, own),
+                ]
 
     columns = "source receipt collected_at collector type quantity not_counted unit status reason reference"
-    return Export("statement", columns.split(), rows())
+    return Export("statement", [*columns.split(), *own.names], rows())
 
 
 def _statement_cells(source: Source, row: Record | Dispute, counts: bool) -> list[Any]:

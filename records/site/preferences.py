@@ -1,4 +1,4 @@
-"""The time zone and the locale. The environment comes first, then what an admin chose, then the default.
+"""The time zone, locale and country. The environment comes first, then an admin's choice, then the default.
 
 The choice is in the database, so that every node agrees. Each process copies it into its settings, where
 Django and the rest of the code look, so no request has to ask for it.
@@ -17,19 +17,27 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from records.catalog import setup, versions
+from accounts.folding import fold
+from records.catalog import setup, source_details, versions
 from records.catalog.setup import SetupForm, Typed
 from records.guard.answers import Answer
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.models import Preference
-from records.values import regions
+from records.values import phone_numbers, regions
 from records.values.content import fingerprint
 
 PAUSE = 1  # Seconds between a running process's readings.
 
 _loaded: dict[str, str] = {}  # The choice that this process's settings hold.
+
+
+def _countries() -> list[tuple[str, str]]:
+    named = {code: phone_numbers.country_name(code) for code in phone_numbers.COUNTRIES}
+    guess = named.get(source_details.guessed_country())
+    unchosen = _("%s (by zone and locale)") % guess if guess else _("Not known")
+    return [("", str(unchosen)), *sorted(named.items(), key=lambda each: fold(each[1]))]
 
 
 class SiteForm(SetupForm):
@@ -39,9 +47,13 @@ class SiteForm(SetupForm):
         error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose a zone from the list.")),
     )
     locale = forms.CharField(label=_("Locale"), help_text=_("Like en, en_KE, fr or sw"), max_length=64)
+    country = forms.ChoiceField(
+        label=_("Country"), help_text=_("For reading phone numbers"), choices=_countries, required=False
+    )
 
     def __init__(self, typed: Typed | None = None, **options: Any) -> None:
         super().__init__(typed, **options)
+        self.keep_unsent("country")
         for name, variable in settings.FIXED_PREFERENCES.items():
             self.fields[name] = forms.CharField(
                 label=self.fields[name].label,
@@ -81,14 +93,17 @@ def submit(arrival: Arrival, typed: Typed) -> Answer:
 
 def _save(typed: Typed, act: Act) -> None:
     versions.check(SiteForm(initial=current()), typed)
-    values = SiteForm(typed).validated()
-    values = {name: value for name, value in values.items() if name not in settings.FIXED_PREFERENCES}
+    values = SiteForm(typed, initial=current()).validated()
+    values = {
+        name: value for name, value in values.items() if value and name not in settings.FIXED_PREFERENCES
+    }
     if values != chosen():
+        if "country" not in values:
+            Preference.objects.filter(name="country").delete()
         for name, value in values.items():
             Preference.objects.update_or_create(name=name, defaults={"value": value})
-        events.of_setup(
-            "site", f"Set the site to {', '.join(values.values())}", act, preferences=values
-        ).save()
+        summary = f"Set the site to {', '.join(values.values()) or 'its defaults'}"
+        events.of_setup("site", summary, act, preferences=values).save()
 
 
 def load() -> None:

@@ -1,11 +1,13 @@
-"""Time zones and locales. The settings use this too, so it must not read them."""
+"""Time zones, locales and countries. The settings use this too, so it must not read them."""
 
 import functools
 import hashlib
 import re
 import zoneinfo
+from datetime import UTC, datetime, timedelta
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 import babel
 
@@ -55,3 +57,37 @@ def locale(name: str) -> str:
 def release(build: str, zone: str, locale: str) -> str:
     """A phone keeps the zone and the locale with its pages, and fetches them all again when this changes."""
     return hashlib.sha256(f"{build} {zone} {locale}".encode()).hexdigest()[:12]
+
+
+class City(NamedTuple):
+    """The one that a time zone is named after."""
+
+    country: str
+    latitude: float
+    longitude: float
+
+
+@functools.cache
+def cities() -> dict[str, City]:
+    """By zone, to the nearest degree or so. UTC has none."""
+    table = (resources.files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8")
+    rows = re.findall(r"^([A-Z]{2})\t([-+]\d\d)\d+([-+]\d\d\d)\d+\t(\S+)", table, re.MULTILINE)
+    return {name: City(country, float(north), float(east)) for country, north, east, name in rows}
+
+
+def country(zone: str, locale: str) -> str:
+    """Where a site probably is, or nothing.
+
+    The locale's country is believed if it keeps the same time: en_UG in Nairobi's zone, but not en_GB.
+    """
+    named = babel.Locale.parse(locale).territory or ""
+    if zone not in cities():
+        return named
+    its_zones = (name for name, city in cities().items() if city.country == named)
+    return named if _offsets(zone) in map(_offsets, its_zones) else cities()[zone].country
+
+
+def _offsets(zone: str) -> list[timedelta | None]:
+    """In winter and in summer."""
+    year = datetime.now(UTC).year
+    return [datetime(year, month, 1, tzinfo=zoneinfo.ZoneInfo(zone)).utcoffset() for month in (1, 7)]

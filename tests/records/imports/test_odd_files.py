@@ -192,8 +192,8 @@ def test_the_preview_asks_for_an_encoding_and_imports_in_the_one_chosen(ada):
 
 
 def test_the_preview_names_the_columns_that_it_ignores(ada):
-    page = ada.get(uploaded(ada, b"code,name,Phone,Account\n417,Hill Farm,07,12\n")).text
-    assert "Columns that are ignored: Phone, Account." in page and "here already" not in page
+    page = ada.get(uploaded(ada, b"code,name,Phone,Clan\n417,Hill Farm,07,12\n")).text
+    assert "Columns that are ignored: Phone, Clan." in page and "here already" not in page
 
 
 def test_the_preview_says_when_there_are_only_headings(ada):
