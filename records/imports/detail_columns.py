@@ -20,6 +20,7 @@ HEADINGS = {
     "latitude": ("latitude", "lat"),
     "longitude": ("longitude", "long", "lon", "lng"),
 }
+NO_ACCOUNT = ("-", "--", "?", "n/a", "na", "nan", "nil", "no", "none", "null")
 FEWEST_DIGITS = 5  # Of a phone number.
 
 
@@ -68,6 +69,8 @@ def _text(name: str, cell: str) -> str:
 def _spoiled(name: str, cell: str, source: Source) -> str:
     if cell.startswith(DATE):
         return _("The spreadsheet turned it into a date. Make its column text.")
+    if name == "account" and cell.lower() in NO_ACCOUNT:
+        return _("%(text)s is not an account. Leave the cell empty.") % {"text": cell}
     if name == "account" and source_details.is_spoiled(source.account, copy=cell):
         text = _("%(text)s is the account %(account)s with digits lost. Make its column text.")
         return text % {"text": cell, "account": source.account}

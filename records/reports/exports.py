@@ -11,8 +11,7 @@ from records.catalog import source_details
 from records.db import keyset, transactions
 from records.ledger import standings
 from records.models import Dispute, Handover, Record, Source, Type
-from records.reports import statements
-from records.reports.totals import Total
+from records.reports import maps, statements
 from records.sheets.writer import Export
 from records.values import coordinates, quantities
 from records.values.fields import DETAILS, FIELDS, NAMES, OWN
@@ -56,7 +55,7 @@ def records(rows: QuerySet[Record]) -> Export:
     columns = " ".join(f"{name}={lookups.get(name, name)}" for name in dict.fromkeys([*first, *NAMES]))
     cells: dict[str, Callable[[Any], Any]] = {field.name: field.kind.cell for field in FIELDS}
     # A site that has no places or fields of its own has no columns for them.
-    if Type.objects.filter(place=True).exists() or Record.objects.filter(latitude__isnull=False).exists():
+    if maps.in_use():
         columns += " latitude longitude accuracy"
         cells |= dict.fromkeys(Place._fields, coordinates.exact)
     own = _OwnColumns()
@@ -160,19 +159,6 @@ def sources(rows: QuerySet[Source]) -> Export:
         return _of("sources", columns, rows, ["code"])
     place = dict.fromkeys(source_details.PLACE, coordinates.exact)
     return _of("sources", " ".join([columns, *source_details.NAMES]), rows, ["code"], **place)
-
-
-def totals(by: str, rows: Iterable[tuple[Any, Total]]) -> Export:
-    def named(group: Any) -> list[Any]:
-        return [group] if by == "day" else [group.code if by == "source" else group.username, group.name]
-
-    naming = [by] if by == "day" else [by, "name"]
-    columns = [*naming, "type", "records", "quantity", "unit"]
-    cells = (
-        [*named(group), each.type.code, each.count, _amount(each.quantity), each.type.unit]
-        for group, each in rows
-    )
-    return Export("totals", columns, cells)
 
 
 def statement(source: Source, first: date, last: date, *, uncounted: bool) -> Export:

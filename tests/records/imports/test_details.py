@@ -74,6 +74,7 @@ def test_sources_with_made_codes_gain_their_places_with_longitude_first(load, se
         ("2.54712E+11,00990011,-1.1,36.6", "phone is left out: 2.54712E+11 was rounded"),
         ("0712345678,9.90011E+05,-1.1,36.6", "account is left out: 9.90011E+05 was rounded"),
         ("0712345678,990011,-1.1,36.6", "account is left out: 990011 is the account 00990011"),
+        ("0712345678,N/A,-1.1,36.6", "account is left out: N/A is not an account"),
         ("0712345678,#REF!,-1.1,36.6", "account is left out: #REF! is a spreadsheet's error"),
         ("0712345678,00990011,-1.2,", "longitude is left out: Give both"),
         ("0712345678,00990011,#N/A,36.7", "latitude is left out: #N/A"),
@@ -92,7 +93,12 @@ def test_a_detail_that_cannot_be_read_is_named_and_stops_only_a_command_that_nam
 
 
 @pytest.mark.parametrize(
-    "columns", ["Phone\n00417,Mary Kamau,yes\n417,B,", "Phone,phone\n00417,Mary Kamau,0733123456,", "lat\n00417,Mary Kamau,3"]
+    "columns",
+    [
+        "Phone\n00417,Mary Kamau,yes\n417,B,",
+        "Phone,phone\n00417,Mary Kamau,0733123456,",
+        "lat\n00417,Mary Kamau,3",
+    ],
 )
 def test_a_column_that_is_not_plainly_ours_is_ignored(load, columns):
     load(MARY)
