@@ -31,7 +31,9 @@ def of(
     """What the type asks for, and whatever else has a value, so that it can be seen and emptied."""
     values = {storable(name): text for name, text in typed.items() if name.startswith(OWN) and text}
     fields = {field.name: field for field in (type.fields if type else ())}
-    shown = [field for field in fields.values() if not field.retired or field.name in values]
+    # A retired one that a correction has emptied must be sent again, or the record would keep its value.
+    present = values if new else typed
+    shown = [field for field in fields.values() if not field.retired or field.name in present]
     shown += [stray(name, types) for name in values if name not in fields]
     return [_control(field, values.get(field.name, ""), errors.get(field.name, ""), new) for field in shown]
 

@@ -21,6 +21,11 @@ const fieldsOf = (option = select?.selectedOptions[0]) => asksOf(option).fields 
 /** Whose fields are on the screen, and what they were then. */
 let shown = { type: "", fields: /** @type {Field[]} */ ([]) };
 
+/** A correction must send each of these, even empty, or the record would keep its value. */
+const had = isNew
+  ? []
+  : [...document.querySelectorAll("#own [name]")].map((each) => each.getAttribute("name"));
+
 /** Those that are filled. @returns {Values} */
 export function read() {
   const sent = select?.form ? [...new FormData(select.form)] : [];
@@ -31,7 +36,7 @@ export function read() {
 /** What the type asks for, and whatever else has a value, so that it can be seen and emptied.
  * @param {Values} values @returns {Field[]} */
 export function fields(values) {
-  const asked = shown.fields.filter(({ name, retired }) => !retired || values[name]);
+  const asked = shown.fields.filter(({ name, retired }) => !retired || values[name] || had.includes(name));
   const strays = Object.keys(values).filter(
     (name) => name.startsWith("x_") && values[name] && !asked.some((field) => field.name === name),
   );
@@ -104,7 +109,7 @@ export function follow() {
   }
   aside.set(shown.type, values);
   // Where a wrong or missing type is put right, the readings that came with it still hold.
-  const stillHold = isNew && shown.type ? [] : fieldsOf().filter(({ retired }) => !retired);
+  const stillHold = isNew && shown.type ? [] : fieldsOf();
   const carried = Object.fromEntries(stillHold.map(({ name }) => [name, values[name]]));
   build(aside.get(select?.value ?? "") ?? carried);
 }

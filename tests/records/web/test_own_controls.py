@@ -144,6 +144,13 @@ def test_a_correction_keeps_what_is_retired_and_forces_nothing_new(olive, old_re
     assert Record.objects.values_list("quantity", "extra").get() == (13000, {"fat": "3.9", "grade": "B"})
 
 
+def test_a_retired_field_that_was_emptied_stays_so_after_an_error(olive, old_record):
+    form = form_in(olive.get(f"/ops/records/{old_record.id}/correct/"), "quantity")
+    form = form_in(olive.send(form | {"x_fat": ""}, **BROWSER), "quantity")
+    olive.send(form | {"reason": "Never measured"}, **BROWSER)
+    assert Record.objects.get().extra == {"grade": "B"}
+
+
 def test_a_request_keeps_what_is_retired_and_shows_another_types_fields_first(amina, old_record):
     form = form_in(amina.get(f"/records/{old_record.id}/report/"), "quantity") | {"reason": "Misread"}
     page = amina.send(form | {"type": "gold"}, **BROWSER)
