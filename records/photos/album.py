@@ -92,6 +92,9 @@ def batches(photos: QuerySet) -> Iterator[list[Photo]]:
 
 
 def is_whole(photo: Photo) -> bool:
+    # In a damaged SQLite file a column may hold anything.
+    if not all(isinstance(each, bytes | memoryview) for each in (photo.thumbnail, photo.image)):
+        return False
     return photo.checksum == pictures.checksum(photo.thumbnail, photo.image)
 
 
