@@ -17,7 +17,7 @@ MARGIN = 34  # Room for the scale bar and north.
 FINEST = 0.4  # Metres in a unit, so that one place alone has some ground around it.
 LONGEST_BAR = 130
 MOST_SOURCES, MOST_NAMED = 100, 12
-LONGEST_NAME, LETTER, LINE = 22, 7, 14  # The last two are about the room that a name's letter takes.
+LONGEST_NAME, LETTER, LINE = 20, 9, 16  # The last two are about the room that a name's letter takes.
 
 
 class Spot(NamedTuple):

@@ -21,7 +21,7 @@ from records.outbox import deliveries
 from records.reports import exports, maps
 from records.values.content import Content
 from records.values.fields import OWN
-from records.web import actions, comparisons, form, share
+from records.web import actions, comparisons, form, own_controls, share
 from records.web.actions import Attempted
 
 
@@ -87,7 +87,10 @@ def correct(request: Request, id: UUID) -> HttpResponse:
         edits = {name: typed[name] for name in request.POST if name in typed or name.startswith(OWN)}
         reason, sure = actions.text(request, "reason"), actions.text(request, "sure")
         arrival = actions.arrival(request, target=reverse("ops-record", args=[id]))
-        return amendments.act_on(arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits, sure=sure)
+        unseen = own_controls.unseen(request)
+        return amendments.act_on(
+            arrival, Action.CORRECT, {id: seen}, reason=reason, edits=edits, sure=sure, objections=unseen
+        )
 
     def show(attempted: Attempted) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
