@@ -10,6 +10,7 @@ from records.history import events
 from records.history.events import Act
 from records.ledger import amendments
 from records.models import Event, LostRecord, Record
+from records.photos import album
 
 
 def restate(ids: Collection[UUID], act: Act, *, counted: Collection[UUID] = ()) -> None:
@@ -28,3 +29,5 @@ def of_those_sent_again(batch: QuerySet[Event], *, now: datetime) -> None:
     if ids := list(back.values_list("id", flat=True)):
         restate(ids, Act(None, now))
         LostRecord.objects.filter(id__in=ids).delete()
+    # The restore may have carried its photo over.
+    album.announce(list(batch.filter(version=1).values_list("record", flat=True)), Act(None, now))

@@ -19,10 +19,12 @@ ALLOWED = {
     **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words", "link"], EVERYONE),
     "api-openapi": EVERYONE,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
-    **dict.fromkeys(["api-record", "api-dispute"], OPERATORS | {"amina"}),
+    **dict.fromkeys(["api-record", "api-dispute", "api-photo"], OPERATORS | {"amina"}),
     **dict.fromkeys(["api-events", "api-void", "metrics"], OPERATORS),
     "api-submission": {"amina"},
     "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
+    "phone-photo": set(),  # Only as a PUT that names its owner: see test_album.py.
+    **dict.fromkeys(["photo", "thumbnail", "record-photo", "dispute-photo"], OPERATORS | {"amina"}),
     **dict.fromkeys(
         ["home", "password", "records", "record-new", "source-search", "catalog", "language"], SIGNED_IN
     ),
@@ -54,6 +56,7 @@ def test_each_address_lets_in_only_whom_it_should(cast):
         methods = ["get"] * (
             name not in ("ops-reopen", "ops-retire-phone", "sync", "api-void", "setup-backup", "setup-codes")
         ) + ["post"] * (name in REGISTER.keys() - {"record-new", "api-record"})
+        methods = {"phone-photo": ["put"], "api-photo": ["get", "put"]}.get(name, methods)
         for method in methods:
             before = Event.objects.count()
             assert not [who for who in EVERYONE - allowed(name) if let_in(cast, who, method, address)], name

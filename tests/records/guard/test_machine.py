@@ -1,5 +1,6 @@
 """Mix every mishap at random, and hold the books to a model of what was sent."""
 
+import hashlib
 import itertools
 import json
 from collections import Counter
@@ -8,6 +9,7 @@ from functools import partial
 from uuid import UUID
 
 import pytest
+from django.db import OperationalError
 from django.db.models import Count
 from django.utils import timezone
 from hypothesis import Phase, settings
@@ -23,18 +25,22 @@ from hypothesis.stateful import (
 )
 
 from accounts.models import User
+from records.db import transactions
 from records.guard import attempts, tokens
 from records.guard.answers import Conflict, Expired, First, InFlight, Invalid, Repeat, Stale, Unconfirmed
+from records.history.events import Act
 from records.jobs import jobs
-from records.ledger import amendments, bulk_decisions, decisions, handovers, submissions
+from records.ledger import amendments, bulk_decisions, decisions, entry_photos, handovers, submissions
 from records.ledger.amendments import Action
 from records.ledger.tallies import Tally
-from records.models import BulkDecision, Dispute, Event, Job, Record, Token, Type
+from records.models import BulkDecision, Dispute, Event, Job, Photo, Record, Token, Type
+from records.photos import album
 from records.reports import totals
 from records.site import retention
 from records.values.content import Content
 from records.values.places import Place
 from tests.helpers import FAT, MILK, Person, at_once, books, failing, give_fields, paused
+from tests.pictures import picture
 from tests.records.ledger.test_bulk_decisions import finish
 
 litres = st.integers(1, 4)
@@ -63,6 +69,7 @@ class Collecting(RuleBasedStateMachine):
         self.undo = {}  # For each dispute used as a correction, its record's quantity and slip before.
         self.signed = 0
         self.places = {}  # Of each record's first arrival.
+        self.photos = {}  # The name of the first that was sent, by the id that it is kept under.
         self.operator = Person(User.objects.get(username="olive"))
 
     def send(self, key, quantity, confirmed=False):
@@ -296,6 +303,36 @@ class Collecting(RuleBasedStateMachine):
             self.change_a_record(data, meanwhile, 3)  # Before its lines are written.
             finish()
 
+    @rule(data=st.data(), held=st.booleans(), colours=st.lists(st.sampled_from(["red", "blue"]), max_size=2))
+    def send_photos_at_once(self, data, held, colours):
+        rows = Dispute.objects.order_by("opened_at") if held else Record.objects.order_by("received_at")
+        if not (colours and (subject := self.choose(data, rows))):
+            return
+        add, id = entry_photos.add_to_held if held else album.add, entry_photos.id_of(subject)
+
+        def patiently(sent):
+            while True:
+                try:
+                    return add(subject, sent, Act(self.person.user, timezone.now()))
+                except OperationalError as error:
+                    assert transactions.timed_out(error)
+
+        # A correction may have given it one.
+        had = self.photos.get(id) or Photo.objects.filter(id=id).values_list("sha256", flat=True).first()
+        sent = [picture(colour) for colour in colours]
+        results = at_once(*(partial(patiently, each) for each in sent))
+        assert results.count("first") == (0 if had else 1)
+        names = [hashlib.sha256(each).hexdigest() for each in sent]
+        self.photos[id] = had or names[results.index("first")]
+        assert [result != "other" for result in results] == [name == self.photos[id] for name in names]
+
+    @invariant()
+    def each_photo_stays_and_reaches_its_record(self):
+        kept = dict(Photo.objects.filter(collector=self.person.user).values_list("id", "sha256"))
+        assert self.photos.items() <= kept.items()
+        for dispute in Dispute.objects.filter(collector=self.person.user).exclude(result=None):
+            assert dispute.result_id in kept or entry_photos.id_of(dispute) not in kept
+
     @invariant()
     def what_is_signed_for_and_what_is_due_add_up(self):
         due = handovers.sheet(self.person.user, Type.objects.get(code="milk")).expected
@@ -334,7 +371,7 @@ def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypat
     run_state_machine_as_test(Collecting, settings=chosen)
     assert books()["milk"][0] > 10 and Dispute.objects.count() > 5
     verbs = {"record.corrected", "record.voided", "record.reinstated", "dispute.reopened", "handover.signed"}
-    assert verbs <= set(Event.objects.values_list("type", flat=True))
+    assert verbs | {album.ADDED} <= set(Event.objects.values_list("type", flat=True))
     assert Job.objects.filter(kind="decide", done__gt=1).exists()
     assert Dispute.objects.filter(kind="reference").exists()
     assert Record.objects.alias(keys=Count("tokens")).filter(keys__gt=1).exists()  # A slip was typed again.
