@@ -184,7 +184,7 @@ def close_up(visits: Sequence[Visit]) -> CloseUp | None:
             number,
             frame.spot(each.place),
             round((each.place.accuracy or 0) / frame.scale),
-            spots[each.source] if each.source in spots else None,
+            spots.get(each.source) if each.source else None,
         )
         for number, each in enumerate(visits, 1)
         if each.place

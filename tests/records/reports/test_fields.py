@@ -110,6 +110,8 @@ def test_totals_group_by_a_choice_and_the_export_agrees(month, olive):
 
 def test_a_statements_lines_show_the_fields(month, olive):
     assert rows(olive, statement("00418"))[0][5:7] == ["5 L", "Fat % 10 · Grade B · Can abc"]
+    [line] = rows_of(csv(olive, statement("00418")))
+    assert [line[name] for name in ("x_fat", "x_grade", "x_can")] == ["10", "B", "abc"]
 
 
 def test_an_average_is_exact_at_the_largest_numbers_and_absent_with_no_quantity(amina, olive):

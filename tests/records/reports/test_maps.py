@@ -6,7 +6,6 @@ import math
 import re
 
 import pytest
-from django.template.loader import render_to_string
 
 from records.models import Dispute, Record, Source
 from records.reports import maps, totals
@@ -111,7 +110,7 @@ def test_a_records_page_gives_its_place_accuracy_and_distance(amina, olive):
     assert "&lt;b&gt;Mary</text>" in olive.get(address).text
 
 
-def test_a_dispute_shows_the_place_of_each_side(amina):
+def test_a_dispute_shows_the_place_of_each_side(amina, olive):
     key = keys.new()
     (
         save_at(amina, 1, 30, key=key),
@@ -119,9 +118,9 @@ def test_a_dispute_shows_the_place_of_each_side(amina):
         save_at(amina, 1.002, 30, key=key, quantity="9"),
     )
     for dispute, apart in ((flag_lookalikes().get(), 111), (Dispute.objects.get(kind="conflict"), 222)):
-        shown = render_to_string("ops/_dispute_places.html", {"dispute": dispute})
+        shown = olive.get(f"/ops/disputes/{dispute.id}/").text
         assert f"The two were saved {apart} m apart." in words(shown) and shown.count('class="pin"') == 2
-    assert render_to_string("ops/_dispute_places.html", {"dispute": amina.dispute()}).strip() == ""
+    assert "Place" not in read(olive, f"/ops/disputes/{amina.dispute().id}/")
 
 
 def test_geojson_has_longitude_first_and_the_exports_columns(amina, olive, monkeypatch):
