@@ -10,6 +10,7 @@ import selectors
 import socket
 import struct
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -49,6 +50,14 @@ class Arriving:
             return len(head), True
         return len(head) + length, False
 
+    def parts(self, length: int) -> Iterator[bytes]:
+        """It shrinks as they are read, so that an idle connection does not keep its last upload."""
+        del self.data[length:]
+        while self.data:
+            part = bytes(self.data[: 2**16])
+            del self.data[: 2**16]
+            yield part
+
     def overdue(self, now: float) -> bool:
         return now - self.heard > SILENCE or now - self.began > SILENCE + len(self.data) / SLOWEST
 
@@ -87,9 +96,8 @@ class Worker(ThreadWorker):
         length, last = request.extent() or (None, False)
         if length is not None and (ended or len(request.data) >= length):
             self._stop_waiting(conn)
-            whole, conn.rest, conn.last = request.data[:length], request.data[length:], last
-            parts = (bytes(whole[start : start + 2**16]) for start in range(0, len(whole), 2**16))
-            conn.parser = http.get_parser(self.cfg, parts, conn.client)
+            conn.rest, conn.last = request.data[length:], last
+            conn.parser = http.get_parser(self.cfg, request.parts(length), conn.client)
             super().enqueue_req(conn)
         elif ended:
             self._drop(conn)

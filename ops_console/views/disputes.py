@@ -14,12 +14,12 @@ from ops_console import downloads, filters, mending, options
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard import attempts
-from records.guard.answers import Answer
+from records.guard.answers import Answer, Invalid
 from records.ledger import decisions, lookalikes, notes, proposals, two_people
 from records.models import Dispute, Record, Token
 from records.reports import exports
 from records.values.content import Content
-from records.web import actions, comparisons, form, pages, refill
+from records.web import actions, comparisons, form, own_controls, pages, refill
 from records.web.actions import Attempted
 
 ORDER = ["opened_at", "id"]
@@ -58,6 +58,8 @@ def detail(request: Request, id: UUID) -> HttpResponse:
         return _show(request, id, Attempted())
 
     def act() -> Answer:
+        if unseen := own_controls.unseen(request):
+            return Invalid(unseen)
         parts = decisions.involved(dispute).items()
         return decisions.decide(
             actions.arrival(request, target=reverse("ops-next", args=[id])),

@@ -6,7 +6,6 @@ The largest picture takes hundreds of megabytes to decode, which a server proces
 import base64
 import io
 import json
-import os
 import resource
 import sys
 from contextlib import suppress
@@ -20,7 +19,6 @@ FORMATS = ("JPEG", "PNG", "WEBP")
 
 
 def main() -> None:
-    os.nice(10)  # Collectors come first.
     with suppress(ValueError, OSError):  # macOS has no such limit.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.MOST_MEMORY, limits.MOST_MEMORY))
     resource.setrlimit(resource.RLIMIT_CPU, (limits.MOST_SECONDS, limits.MOST_SECONDS))
