@@ -1,8 +1,10 @@
 """Import the queue of a phone that cannot send. It goes in under the same keys, so twice is once."""
 
+import base64
 import json
 from collections import Counter
 from datetime import datetime
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -11,12 +13,16 @@ from accounts.models import User
 from records.guard import tokens
 from records.guard.answers import Invalid, Refusal, Repeat
 from records.guard.tokens import Arrival
+from records.history.events import Act
+from records.ledger import entry_photos
 from records.models import Channel
 from records.phones import contact, entries
 from records.phones.entries import Entry
+from records.photos import album, pictures
 from records.values.text import storable
 
 MOST_ENTRIES = 5000
+MOST_PHOTOS = 60  # Each takes a moment to decode. photo_rescue.js puts in no more.
 
 
 class Ownerless(Invalid):
@@ -26,6 +32,7 @@ class Ownerless(Invalid):
 def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -> tuple[User, Counter[str]]:
     """The owner, and how many entries were `held`, `known` already, or `failed`.
 
+    Its photos are counted too: `photos` that the server now has, and `photos_failed`.
     `assign_to` is a username. It counts only if the file's own owner is unknown, as after some restores.
     """
     try:
@@ -36,6 +43,9 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
             raise Invalid({"file": _("A rescue file may have at most 5,000 entries.")})
         owner = User.objects.filter(uuid=str(file["owner"])).first()
         found = [Entry.read(each) for each in file["entries"]]
+        photos = dict(file.get("photos") or {})  # In Base64, by their entries' numbers.
+        if len(photos) > MOST_PHOTOS:
+            raise ValueError
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, ValidationError):
         raise Invalid({"file": _("This is not a Counterfoil rescue file, or it is damaged.")}) from None
     owner = owner or _assignee(assign_to, found, named=storable(str(file.get("name") or "?"))[:150])
@@ -51,8 +61,24 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
             else:
                 counts["known" if isinstance(answer, Repeat) else "held"] += 1
                 arrived.add(entry.number)
+            if photo := photos.pop(str(entry.number), None):
+                kept = _keep(photo, owner, entry, Act(operator, now))
+                counts["photos" if kept else "photos_failed"] += 1
     contact.rescued(owner, storable(str(file.get("phone"))), arrived, failed=counts["failed"])
     return owner, counts
+
+
+def _keep(photo: Any, owner: User, entry: Entry, act: Act) -> bool:
+    """A bad photo stops nothing."""
+    try:
+        data = base64.b64decode(photo)
+    except (ValueError, TypeError):
+        return False
+    try:
+        result = entry_photos.add_to_entry(owner, entry.key, entry.fingerprint, data, act)
+    except (pictures.Unfit, pictures.Busy):
+        return False
+    return result in (album.Result.FIRST, album.Result.REPEAT)
 
 
 def _assignee(username: str, found: list[Entry], *, named: str) -> User:

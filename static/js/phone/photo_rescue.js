@@ -4,6 +4,7 @@ import * as pictures from "./pictures.js";
 import { dataAddress } from "./shrink.js";
 
 const MOST_BYTES = 6_000_000; // A third more as text, and still small enough to pass on in a message.
+const MOST_PHOTOS = 60; // As in rescue_files.py.
 
 /**
  * Those that wait, oldest first, as far as they fit. `confirmed` are their entries that are not pending.
@@ -17,7 +18,7 @@ export async function gather(owner) {
   let leftOut = 0;
   for (const entry of await pictures.waiting(owner)) {
     const picture = await pictures.leaving(entry).catch(() => undefined);
-    if (!picture || picture.bytes.byteLength > room) {
+    if (!picture || picture.bytes.byteLength > room || Object.keys(photos).length === MOST_PHOTOS) {
       leftOut += 1;
       continue;
     }
