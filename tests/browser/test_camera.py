@@ -80,7 +80,7 @@ def test_it_can_be_retaken_or_removed_and_a_bad_file_leaves_the_good_one(page):
     page.get_by_role("button", name="Remove").click()
     record(page, "2")
     take(page, "yellow")
-    record(page, "3", type="fee")
+    record(page, "3", type="cash")
     record(page, "4")
     pending(page, 0)
     assert album() == {1: "blue", 2: None, 3: None, 4: None}

@@ -21,7 +21,7 @@ from tests.browser.photo_steps import (
     record_with,
     take,
 )
-from tests.browser.steps import SYNC, fill, no_signal, pending, record, save, signal, ticket
+from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, signal, ticket
 from tests.helpers import FAT, books, give_fields
 from tools.proxy import Fault
 from tools.site import eventually
@@ -163,6 +163,31 @@ def test_a_full_phone_drops_sent_photos_first_and_then_saves_without(visit, netw
     photos_waiting(page, 0)
     assert album() == {1: "red", 2: "lime", 3: None}
     assert not Record.objects.get(quantity=3000).photo_taken
+
+
+def test_a_phone_that_waiting_photos_have_filled_goes_on_taking_entries(visit, network, amina, tmp_path):
+    Type.objects.filter(code="milk").update(photo="optional")
+    page = visit(amina, "/healthz", profile=tmp_path)
+    quota = {"origin": network.url, "quotaSize": 2_000_000}
+    page.context.new_cdp_session(page).send("Storage.overrideQuotaForOrigin", quota)
+    page.goto("/records/new/")
+    ready(page)
+    no_signal(network)
+    for taken in range(1, 9):
+        fill(page, str(taken))
+        choose(page, from_a_camera())
+        save(page)
+        expect(page.locator("#quantity")).to_have_value("")
+        if photo_state(page).inner_text() == "Photo not kept":
+            break
+    photos_waiting(page, taken - 1)
+    assert taken > 1
+    record(page, "100")
+    eventually(lambda: page.evaluate("navigator.storage.estimate()")["usage"] < 1_200_000)
+    signal(network, page)
+    pending(page, 0)
+    photos_waiting(page, 0)
+    assert (Record.objects.count(), Photo.objects.count()) == (taken + 1, taken - 1)
 
 
 def test_an_entry_that_does_not_fit_takes_the_room_of_its_own_photo(page):

@@ -14,7 +14,7 @@ PHOTO = re.compile(r'<img[^>]*src="([^"]*photo[^"]*)"')
 
 def test_photos_come_again_whether_their_records_were_lost_or_not(visit, site):
     site.furnish(["amina"], sources=2)
-    site.run("add_type", "load", "--name", "Load", "--unit", "m3", "--photo", "optional")
+    site.run("add_type", "load", "--name", "Load", "--unit", "m3", "--decimals", "0", "--photo", "optional")
     site.serve()
     with Proxy(site.port) as network:
         page = visit(None, "/", url=network.url)

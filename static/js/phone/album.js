@@ -9,6 +9,8 @@ import { result, transact } from "./database.js";
 /** @typedef {"draft" | "waiting" | "spare"} Shelf */
 
 const DROPPED_AT_ONCE = 10;
+/** Room that photos must leave, so that a phone that they fill still takes entries. */
+export const RESERVE = "room for entries";
 
 /** @param {string} id */
 export const pictureName = (id) => ["picture", id];
@@ -45,10 +47,17 @@ export async function makingRoom(mode, work) {
   try {
     return await transact(mode, work);
   } catch (error) {
-    if (!isFull(error) || !(await dropSome(under("photo", "spare")))) throw error;
+    if (!isFull(error) || !((await dropSome(under("photo", "spare"))) || (await freeReserve()))) throw error;
     return makingRoom(mode, work);
   }
 }
+
+const freeReserve = () =>
+  transact("readwrite", async (_, facts) => {
+    const held = await result(facts.count(RESERVE));
+    facts.delete(RESERVE);
+    return held > 0;
+  });
 
 /** @param {any} error */
 export const isFull = (error) => error?.name === "QuotaExceededError";

@@ -1,6 +1,6 @@
 // Storing and reading the pictures themselves. album.js says where they lie.
 
-import { drop, makingRoom, markName, marks, pictureName, under } from "./album.js";
+import { drop, makingRoom, markName, marks, pictureName, RESERVE, under } from "./album.js";
 import { result, transact } from "./database.js";
 import { newKey } from "./keys.js";
 
@@ -20,6 +20,9 @@ const MOST_KEPT = /** @type {const} */ ([
   ["spare", 200], // About 30 MB.
   ["draft", 20],
 ]);
+
+/** Random, or the browser would compress it. */
+const megabyte = () => Array.from({ length: 16 }, () => crypto.getRandomValues(new Uint8Array(2 ** 16)));
 
 /** Ids sort by age. */
 export const newId = () => `${String(Date.now()).padStart(14, "0")} ${newKey()}`;
@@ -51,6 +54,7 @@ export const give = (draft, picture) =>
     const id = await result(facts.get(name));
     if (id) drop(facts, { name, id });
     if (!picture) return;
+    if (!(await result(facts.count(RESERVE)))) facts.put(megabyte(), RESERVE);
     facts.put(picture, pictureName(picture.id));
     facts.put(picture.id, name);
   });

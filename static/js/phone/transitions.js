@@ -97,5 +97,7 @@ export const photoIsMissed = ({ photo_state }, onServer) =>
  */
 function photoAfter(entry, onServer) {
   if (photoIsMissed(entry, onServer)) return { photo_state: "waiting" };
-  if (onServer === "kept" && entry.photo_state === "lost") return { photo_state: "other" };
+  // One was added from the receipt, so there is nothing left to warn of.
+  const failed = entry.photo_state === "lost" || entry.photo_state === "refused";
+  if (onServer === "kept" && failed) return { photo_state: undefined, photo_why: undefined };
 }
