@@ -50,16 +50,19 @@ def make(*, now: datetime) -> None:
         with suppress(OSError):  # What is wrong with the folder is said below.
             backups.sweep(place)
     # Until someone is added there is nothing to lose.
-    if not are_on() or not User.objects.exists() or not _is_due(last := state(), now):
+    if not are_on() or not User.objects.exists():
         return
-    if not last.wanted_since:
+    if not (last := state()).wanted_since:
         DailyBackup.objects.bulk_create([DailyBackup(wanted_since=now)], ignore_conflicts=True)
     try:
-        _check_folder(last)  # Before the turn is taken, so that a mended folder is used at the next pass.
+        _check_folder(last)  # At every pass, so that a lost folder is said, and a mended one used, at once.
+        due = _is_due(last, now)
     except (Invalid, OSError) as error:
         _note_failure(error, last, now)
         return
-    if not _take_turn(last, now):
+    if last.failure and not due:  # The folder is back. Another backup would only push out an older day's.
+        DailyBackup.objects.update(failure="", failing_since=None)
+    if not due or not _take_turn(last, now):
         return
     moment = f"{now.astimezone(UTC):%Y-%m-%dT%H%M%SZ}"
     path = folder() / f"counterfoil-{moment}-{_mark(moment)}.{backups.ending()}"
@@ -82,7 +85,7 @@ def make(*, now: datetime) -> None:
 def _is_due(last: DailyBackup, now: datetime) -> bool:
     moved = settings.BACKUP_DIR and Path(last.file).parent != folder()
     made_today = last.made_at and timezone.localdate(last.made_at) == timezone.localdate(now)
-    return bool(moved or last.failure or not made_today)
+    return bool(moved or not made_today or not _ours())
 
 
 def _take_turn(last: DailyBackup, now: datetime) -> bool:
@@ -129,8 +132,15 @@ def _mark(moment: str) -> str:
     return hashlib.sha256(f"{founder} {connection.settings_dict['NAME']} {moment}".encode()).hexdigest()[:8]
 
 
+def _ours() -> list[Path]:
+    """The newest first."""
+    names = filter(None, (_NAME.fullmatch(path.name) for path in folder().iterdir()))
+    return sorted(
+        (folder() / name[0] for name in names if name["mark"] == _mark(name["moment"])), reverse=True
+    )
+
+
 def _prune(*, but: Path) -> None:
-    names = filter(None, (_NAME.fullmatch(path.name) for path in folder().iterdir() if path != but))
-    ours = sorted((name[0] for name in names if name["mark"] == _mark(name["moment"])), reverse=True)
-    for old in ours[settings.BACKUPS_KEPT - 1 :]:
-        (folder() / old).unlink(missing_ok=True)
+    earlier = [path for path in _ours() if path != but]
+    for old in earlier[settings.BACKUPS_KEPT - 1 :]:
+        old.unlink(missing_ok=True)

@@ -106,6 +106,22 @@ def test_a_missing_folder_is_said_and_not_made_and_is_used_once_it_is_back(folde
     assert len(files(folder)) == 1 and FAILED not in "".join(said(ada))
 
 
+def test_a_folder_that_vanishes_is_said_the_same_day_and_its_return_costs_no_older_backup(folder, ada):
+    make(days=-1), make()
+    kept, away = files(folder), folder.rename(folder.with_name("away"))
+    make(minutes=1)
+    assert FAILED in said(ada)[0]
+    away.rename(folder)
+    make(hours=2)
+    assert files(folder) == kept and FAILED not in "".join(said(ada))
+
+
+def test_an_empty_disk_in_the_same_place_gets_one_the_same_day(folder):
+    os.unlink(make().file)
+    made = make(hours=2).file
+    assert files(folder) == [os.path.basename(made)]
+
+
 def test_a_failure_ends_when_the_setting_is_put_back(folder, settings):
     make()
     settings.BACKUP_DIR = folder / "mistyped"
