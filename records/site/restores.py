@@ -1,6 +1,7 @@
 """Put a backup in the place of the site's data, losing only what cannot be helped."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.core.management import call_command
-from django.db import Error, connection, transaction
+from django.db import Error, connection, connections, transaction
 from django.db.models import Max
 from django.utils import timezone
 
@@ -19,7 +20,7 @@ from records.db import transactions
 from records.guard.answers import Invalid
 from records.history import events
 from records.history.events import Act
-from records.models import Carryover, Event, Milestone, Preference, Record, Restoration
+from records.models import Carryover, DailyBackup, Event, Milestone, Preference, Record, Restoration
 from records.site import backups, preferences, schema
 from records.site.replacement import access, loads, news, postgres, refills, sides, sqlite
 from records.site.replacement.sides import present
@@ -41,9 +42,16 @@ class Report:
     doubt: str = ""  # Why not all that happened since the backup is known.
     access_in_doubt: bool = True
 
+    @property
+    def since(self) -> str:
+        return times.iso(self.lost.lost_from.replace(microsecond=0))
 
-def restore(path: Path, *, keep: bool = True) -> Report:
-    """All or nothing. A SQLite backup can go into PostgreSQL, which is how a site moves."""
+
+def restore(path: Path, *, keep: bool = True, confirm: Callable[[], None] = lambda: None) -> Report:
+    """All or nothing. A SQLite backup can go into PostgreSQL, which is how a site moves.
+
+    `confirm` may call it off by raising. By then the file has been checked, and nothing has been touched.
+    """
     with path.open("rb") as file:
         start = file.read(16)
     report = Report()
@@ -60,10 +68,11 @@ def restore(path: Path, *, keep: bool = True) -> Report:
         elif start.startswith(b"PGDMP") and on_postgres:
             applied = loads.unpacked(path, script := scratch / "rows.sql")
             replace = partial(postgres.replace, partial(loads.from_script, script, applied))
+        elif start.startswith(b"PGDMP"):
+            raise backups.refusal(f"{path} is a backup of PostgreSQL, so it needs DATABASE_URL.")
         else:
-            raise backups.refusal(
-                f"{path} is not a backup that this database can take. One of PostgreSQL needs DATABASE_URL."
-            )
+            raise backups.refusal(f"{path} is not a Counterfoil backup.")
+        confirm()
         # This file of release 0.1.0 belongs to the data that is going. Left here, it would be migrated into
         # an old backup, over the preferences in that backup's own history.
         if (old := settings.DATA_DIR / "preferences.json").exists():
@@ -78,7 +87,16 @@ def restore(path: Path, *, keep: bool = True) -> Report:
     return report
 
 
+def _nothing_is_replaced() -> bool:
+    """As on a new machine."""
+    with suppress(Error):
+        return not connections[sides.PRESENT].introspection.table_names()
+    return False
+
+
 def _keep(report: Report) -> None:
+    if _nothing_is_replaced():
+        return
     report.kept = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}"
     try:
         backups.write(report.kept, prove=False)  # A damaged copy is better than none.
@@ -98,6 +116,7 @@ def _carry_over(report: Report) -> None:
             restoration=report.lost, highest_version=above_any, whole=False, access_in_doubt=True
         )
         _keep_preferences()
+        _keep_state_of_backups()
         preferences.load()  # Events give times in the site's zone.
         try:
             _learn(report, act)
@@ -110,6 +129,9 @@ def _carry_over(report: Report) -> None:
 
 
 def _learn(report: Report, act: Act) -> None:
+    if _nothing_is_replaced():
+        report.doubt = "there was no data here"
+        return
     ours, theirs = (set(rows.values_list("uuid", flat=True)) for rows in (User.objects, present(User)))
     if ours and ours.isdisjoint(theirs):
         report.doubt = "the replaced data was not this site's"
@@ -162,9 +184,21 @@ def _keep_preferences() -> None:
     Preference.objects.bulk_create(chosen, ignore_conflicts=True)
 
 
+def _keep_state_of_backups() -> None:
+    """Their folder does not go back. Else each restore would bring on a backup, and cost the oldest."""
+    daily, made = [], None
+    with suppress(*UNREADABLE):
+        daily = list(present(DailyBackup))
+        made = present(Milestone).filter(name=Milestone.Name.BACKUP_MADE).first()
+    DailyBackup.objects.all().delete()
+    DailyBackup.objects.bulk_create(daily)
+    if made:
+        Milestone.reach(Milestone.Name.BACKUP_MADE, made.at)
+
+
 def _announce(report: Report, act: Act) -> None:
     lost = report.lost
-    events.of_setup("restore", f"Restored a backup made at {times.iso(lost.lost_from)}", act).save()
+    events.of_setup("restore", f"Restored a backup made at {report.since}", act).save()
     data = {
         "lost_from": times.iso(lost.lost_from),
         "lost_until": times.iso(lost.lost_until),

@@ -7,7 +7,6 @@ from django.core.management import CommandError, call_command
 
 from records.management.base import SiteCommand
 from records.site import restores
-from records.values import times
 
 
 class Command(SiteCommand):
@@ -22,19 +21,18 @@ class Command(SiteCommand):
         """Nothing is touched until the person has said yes, and the file has been checked."""
 
     def handle(self, *, file: Path, no_input: bool, **options: Any) -> None:
-        if not no_input:
-            self.stdout.write(
-                f"This replaces all of the site's data with {file}. Type yes to go on: ", ending=""
-            )
-            self.stdout.flush()
-            if sys.stdin.readline().strip().lower() != "yes":
-                raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
-        self._tell(restores.restore(file, keep=not options["no_copy"]))
+        confirm = (lambda: None) if no_input else (lambda: self._ask(file))
+        self._tell(restores.restore(file, keep=not options["no_copy"], confirm=confirm))
         call_command("verify", stdout=self.stdout)
 
+    def _ask(self, file: Path) -> None:
+        self.stdout.write(f"This replaces all of the site's data with {file}. Type yes to go on: ", ending="")
+        self.stdout.flush()
+        if sys.stdin.readline().strip().lower() != "yes":
+            raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
+
     def _tell(self, report: restores.Report) -> None:
-        since = times.iso(report.lost.lost_from)
-        self.stdout.write(f"Restored. Changes since {since} are gone, but for what phones send again.")
+        self.stdout.write(f"Restored. Changes since {report.since} are gone, but for what phones send again.")
         if report.doubt:
             self.stdout.write(f"What was lost cannot be counted: {report.doubt}.")
         else:
