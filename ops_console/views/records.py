@@ -96,7 +96,9 @@ def correct(request: Request, id: UUID) -> HttpResponse:
         record = Record.objects.in_full().get(id=id)
         values = request.POST.dict() or amendments.content_of(record)
         if attempted.stale:
-            values = amendments.rebased(record, seen, typed)
+            # A retired field that was emptied must stay on the form, to be sent empty again.
+            emptied = {name: "" for name in request.POST if name.startswith(OWN)}
+            values = emptied | amendments.rebased(record, seen, typed)
         context = {
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
