@@ -44,6 +44,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "counterfoil.middleware.Compression",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "counterfoil.lean_scripts.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "counterfoil.middleware.own_headers",
     "django.middleware.locale.LocaleMiddleware",

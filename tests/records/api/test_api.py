@@ -229,7 +229,8 @@ def test_a_cursor_from_another_history_is_refused(amina, olive):
 
 SCHEMATHESIS = """
 hooks = "hooks.py"
-checks.negative_data_rejection.expected-statuses = [400, 404, 410, 412, 415, 422, 428]
+# It also tries to change records that it made itself, which is a 403 whatever the body.
+checks.negative_data_rejection.expected-statuses = [400, 403, 404, 410, 412, 415, 422, 428]
 parameters = {"path.id" = {dictionary = "ids", probability = 0.8}, "path.key" = "known"}
 """
 
@@ -248,7 +249,9 @@ def before_call(context, case, kwargs):
 @pytest.mark.process
 def test_the_api_keeps_to_its_openapi_document(cast, live_server, tmp_path):
     furnished(cast), feed.number()
-    ids = [str(cast.olive.record(key="known").id), str(Dispute.objects.first().id)]
+    cast.olive.record(key="known")
+    # Not her own record, since a change to that is refused before its body is judged.
+    ids = [str(cast.amina.record().id), str(Dispute.objects.first().id)]
     (tmp_path / "schemathesis.toml").write_text(
         f"dictionaries.ids.values = {json.dumps(ids)}\n{SCHEMATHESIS}"
     )
