@@ -151,6 +151,14 @@ def test_a_retired_field_that_was_emptied_stays_so_after_an_error(olive, old_rec
     assert Record.objects.get().extra == {"grade": "B"}
 
 
+def test_a_correction_of_the_type_shows_its_fields_first(olive, old_record):
+    form = form_in(olive.get(f"/ops/records/{old_record.id}/correct/"), "quantity")
+    form = form_in(olive.send(form | {"type": "gold", "reason": "Wrong type"}, **BROWSER), "quantity")
+    assert (own(form), Record.objects.get().version) == ({"x_fat": "3.9", "x_grade": "B"}, 1)
+    olive.send(form | {"x_fat": "thin"}, **BROWSER)
+    assert Record.objects.values_list("type__code", "extra").get() == ("gold", {"fat": "thin"})
+
+
 def test_a_request_keeps_what_is_retired_and_shows_another_types_fields_first(amina, old_record):
     form = form_in(amina.get(f"/records/{old_record.id}/report/"), "quantity") | {"reason": "Misread"}
     page = amina.send(form | {"type": "gold"}, **BROWSER)
