@@ -57,6 +57,11 @@ def rescue(request: Request) -> HttpResponse:
     if counts["failed"]:
         said = _("Not imported: %(failed)s. Decide some of these disputes, then import the file again.")
         messages.warning(request, said % counts)
+    if counts["photos"]:
+        messages.success(request, _("Photos from the file that are now here: %(photos)s.") % counts)
+    if counts["photos_failed"]:
+        said = _("Photos that were not kept: %(photos_failed)s. The phone still has them.")
+        messages.warning(request, said % counts)
     return pages.see_other(request, reverse("ops-disputes", query={"collector": owner.username}))
 
 

@@ -33,7 +33,9 @@ ALLOWED = {
 }
 
 
-def allowed(name):
+def allowed(name, method):
+    if (name, method) == ("ops-restores", "post"):  # Reviewing access is for an admin.
+        return {"ada"}
     return OPERATORS if name.startswith("ops") else {"ada"} if name.startswith("setup") else ALLOWED[name]
 
 
@@ -59,9 +61,11 @@ def test_each_address_lets_in_only_whom_it_should(cast):
         methods = {"phone-photo": ["put"], "api-photo": ["get", "put"]}.get(name, methods)
         for method in methods:
             before = Event.objects.count()
-            assert not [who for who in EVERYONE - allowed(name) if let_in(cast, who, method, address)], name
+            assert not [
+                who for who in EVERYONE - allowed(name, method) if let_in(cast, who, method, address)
+            ], name
             assert Event.objects.count() == before
-            assert all(let_in(cast, who, method, address) for who in allowed(name)), name
+            assert all(let_in(cast, who, method, address) for who in allowed(name, method)), name
 
 
 def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
