@@ -69,6 +69,11 @@ REGISTER = {
     "setup-upload": Write(
         "Keeps a file for its preview", "None: it is stored by its digest", Guard.REPEATABLE
     ),
+    "setup-history": Write(
+        "Keeps a file of records for its preview", "None: it is stored by its digest", Guard.REPEATABLE
+    ),
+    "setup-history-preview": Write("Imports records", "Years of collections counted twice", Guard.TOKEN),
+    "setup-history-import": Write("Voids an import", "Reinstated records voided again", Guard.VERSION),
     "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.TOKEN),
     "setup-people": Write("Adds people", "An error after a success", Guard.TOKEN),
     "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.VERSION),

@@ -21,7 +21,7 @@ from django_filters.fields import ModelChoiceField
 from accounts.models import User
 from ops_console import field_filters
 from records.catalog import search
-from records.models import Dispute, Record, Token, Type
+from records.models import Dispute, Import, Record, Token, Type
 from records.reports import maps, own_values, totals
 from records.values import keys, kinds, quantities, times
 from records.values.earth import Box
@@ -237,6 +237,9 @@ class Records(WithFields):
     since = Since("collected_at")
     until = Until("collected_at")
     within = Area(label=_("Place"))
+    imported = filters.ModelChoiceFilter(
+        label=_("Import"), queryset=Import.objects.all(), widget=forms.HiddenInput
+    )
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
         # Looked up one by one, because a database scans the table for an OR across them.
@@ -255,7 +258,7 @@ class Records(WithFields):
         if not self.is_valid():
             return None
         among = self.queryset
-        for name in ("q", "collector", "since", "until"):  # Those that an index serves.
+        for name in ("q", "collector", "since", "until", "imported"):  # Those that an index serves.
             among = self.filters[name].filter(among, self.form.cleaned_data[name])
         return totals.tally(self.qs, among=among)
 

@@ -23,7 +23,7 @@ from records.guard.tokens import Arrival
 from records.history import feed
 from records.ledger import lookalikes, submissions
 from records.ledger.plans import Submission
-from records.models import Channel, Dispute, Endpoint, Record, Type
+from records.models import Channel, Dispute, Endpoint, Import, Record, Type
 from records.reports import totals
 from records.site import consistency
 from records.values import keys, own_fields
@@ -227,9 +227,21 @@ def endpoint(url="https://hook.example/"):
     return Endpoint.objects.get(secret=command("add_webhook", url).strip())
 
 
-def uploaded(admin, data, name="sources.csv"):
+def uploaded(admin, data, name="sources.csv", to="sources/import"):
     """The address of its preview."""
-    return admin.upload("/ops/setup/sources/import/", name, data)["Location"]
+    return admin.upload(f"/ops/setup/{to}/", name, data)["Location"]
+
+
+HISTORY = b"collector,type,source,quantity,date\nbrian,milk,417,5,2015-03-30\nbrian,milk,417,6,2015-04-30\n"
+
+
+def history_form(admin, data=HISTORY, **options):
+    return form_in(admin.get(uploaded(admin, data, "old.csv", to="history"), data=options), "version")
+
+
+def imported(admin):
+    admin.send(history_form(admin, HISTORY.replace(b"2015", b"2014")))
+    return Import.objects.get()
 
 
 def phone_link(admin, collector):

@@ -8,7 +8,7 @@ from django.utils import timezone
 from records.history import feed
 from records.models import Phone, Token
 from records.outbox import deliveries
-from tests.helpers import endpoint, entry, phone_link, uploaded
+from tests.helpers import HISTORY, endpoint, entry, imported, phone_link, uploaded
 from tests.pictures import picture, put
 from tests.records.ledger.test_bulk_decisions import preview
 
@@ -46,6 +46,8 @@ def furnished(cast):
         "setup-source": [record.source_id],
         "setup-person": [amina.user.id],
         "setup-import": [uploaded(cast.ada, b"code,name\n417,Renamed\n1,New\n2,").split("/")[-2]],
+        "setup-history-preview": [uploaded(cast.ada, HISTORY, to="history").split("/")[-2]],
+        "setup-history-import": [imported(cast.ada).id],
         "link": [phone_link(cast.ada, cast.brian).split("/")[-2]],
         "setup-webhook": [hook.id],
         "api-submission": [record.key],

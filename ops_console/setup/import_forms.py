@@ -2,21 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from records.catalog.setup import SetupForm
 from records.guard.answers import Invalid
-from records.imports import detail_columns, source_plans
+from records.imports import columns
+from records.imports.columns import Layout
+from records.imports.history import rows
+from records.models import Type
 from records.sheets import delimited, reader
 from records.sheets.reader import Table
 from records.values.text import storable
 
 
-def chosen(query: Mapping[str, str]) -> dict[str, str]:
+def chosen(layout: Layout, query: Mapping[str, str]) -> dict[str, str]:
     """What an address chooses. Columns that were chosen for another sheet are forgotten."""
-    found = {name: query.get(name, "") for name in ("sheet", "header", *source_plans.COLUMNS)}
+    found = {name: query.get(name, "") for name in ("sheet", "header", *layout.headings)}
     if query.get("for_sheet", found["sheet"]) != found["sheet"]:
         found = dict.fromkeys(found, "") | {"sheet": found["sheet"]}
     if query.get("encoding") in delimited.ENCODINGS:
@@ -27,19 +31,21 @@ def chosen(query: Mapping[str, str]) -> dict[str, str]:
 class ReadingForm(SetupForm):
     """Its choices are the file's own sheets and headings. There are no `tables` if it could not be read."""
 
-    def __init__(self, tables: dict[str, Table], chosen: Mapping[str, str], *, is_text: bool) -> None:
+    def __init__(
+        self, layout: Layout, tables: dict[str, Table], chosen: Mapping[str, str], *, is_text: bool
+    ) -> None:
         super().__init__(initial=dict(chosen))
         if is_text:
             self._ask_for_encoding(tables[""].encoding if tables else chosen.get("encoding", ""))
         sheet = None
         if tables:
             with suppress(Invalid):  # None is chosen yet.
-                sheet = source_plans.choose_sheet(tables, chosen["sheet"])
+                sheet = columns.choose_sheet(layout, tables, chosen["sheet"])
         if len(tables) > 1:
             self._ask("sheet", _("Sheet"), _options(tables), sheet or "")
             self.fields["for_sheet"] = forms.CharField(widget=forms.HiddenInput, initial=sheet)
         if sheet is not None:
-            self._ask_for_columns(tables[sheet], chosen)
+            self._ask_for_columns(layout, tables[sheet], chosen)
 
     def _ask(self, name: str, label: object, choices: list[tuple[str, str]], selected: str) -> None:
         unchosen = [] if selected in dict(choices) else [("", "—")]
@@ -50,27 +56,68 @@ class ReadingForm(SetupForm):
         choices = [(each, delimited.encoding_name(each)) for each in delimited.ENCODINGS]
         self._ask("encoding", _("Encoding"), choices, current)
 
-    def _ask_for_columns(self, table: Table, chosen: Mapping[str, str]) -> None:
+    def _ask_for_columns(self, layout: Layout, table: Table, chosen: Mapping[str, str]) -> None:
         self.fields["header"] = forms.CharField(
             label=_("Row of the headings"),
             widget=forms.TextInput({"inputmode": "numeric", "placeholder": _("Found by itself")}),
         )
         headings = [storable(cell) for cell in table.header if cell]
         named = {reader.heading(cell): cell for cell in headings}
-        found = {name: storable(table.header[index]) for name, index in detail_columns.usual(table).items()}
-        for name in source_plans.COLUMNS:
-            instead = {"code": [source_plans.MAKE_CODES], "name": []}.get(name, [source_plans.NO_COLUMN])
-            label = _("Column for %(name)s") % {"name": name}
-            selected = named.get(reader.heading(chosen[name] or name), "")
-            if name in detail_columns.HEADINGS and not chosen[name]:
-                selected = found.get(name, "")
-            self._ask(
-                name,
-                label,
-                _options(headings + instead),
-                chosen[name] if chosen[name] in instead else selected,
-            )
+        for name, heading in columns.suggested(layout, table, chosen).items():
+            instead = layout.without(name)
+            selected = heading if heading in instead else named.get(reader.heading(heading), "")
+            self._ask(name, _("Column for %(name)s") % {"name": name}, _options(headings + instead), selected)
 
 
 def _options(texts: Iterable[str]) -> list[tuple[str, str]]:
     return [(text, text) for text in texts]
+
+
+def how_read(table: Table, found: Mapping[str, int]) -> dict[str, object]:
+    """The context for setup/_reading.html."""
+    return {
+        "encoding": delimited.encoding_name(table.encoding),
+        "accented": table.accented(list(found.values())),
+        "ignored": ", ".join(columns.ignored(table, found)),
+    }
+
+
+class OptionsForm(SetupForm):
+    """What a file of past collections may leave open."""
+
+    usual_type = forms.ChoiceField(label=_("Type of every row"), required=False)
+    dates = forms.ChoiceField(
+        label=_("Dates"),
+        required=False,
+        choices=[("", "—"), ("dmy", _("Day first: 30/03")), ("mdy", _("Month first: 03/30"))],
+    )
+    decimal_mark = forms.ChoiceField(
+        label=_("Decimal mark"),
+        required=False,
+        choices=[("", "—"), (".", _("Dot: 2.5")), (",", _("Comma: 2,5"))],
+    )
+    repeats = forms.ChoiceField(
+        label=_("Rows that repeat another"),
+        required=False,
+        choices=[
+            ("", "—"),
+            ("keep", _("Keep: each is a collection")),
+            ("skip", _("Skip: count one of each")),
+        ],
+    )
+    add_collectors = forms.ChoiceField(
+        label=_("Collectors with no account"),
+        required=False,
+        choices=[("", "—"), ("yes", _("Add them, disabled"))],
+    )
+
+    def __init__(self, query: Mapping[str, str]) -> None:
+        super().__init__(query)
+        types: Any = self.fields["usual_type"]
+        types.choices = [("", "—"), *Type.objects.values_list("code", "name")]
+
+    def options(self) -> rows.Options:
+        self.is_valid()  # A value that is none of the choices is as good as none.
+        given = {name: self.cleaned_data.get(name, "") for name in self.fields}
+        usual_type, add = given.pop("usual_type"), given.pop("add_collectors")
+        return rows.Options(type=usual_type, add_collectors=bool(add), **given)

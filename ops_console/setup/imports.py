@@ -16,7 +16,7 @@ from records.catalog import source_details
 from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
 from records.models import Upload
-from records.sheets import delimited, workbook
+from records.sheets import workbook
 from records.sheets.reader import Table
 from records.values.text import storable
 from records.web import actions, share
@@ -30,19 +30,24 @@ ROWS_SHOWN = 200
 @require_http_methods(["GET", "HEAD", "POST"])
 @admins_only
 def upload(request: Request) -> HttpResponseBase:
+    return take_file(request, "setup/upload.html", "setup-import", {})
+
+
+def take_file(request: Request, template: str, preview: str, context: dict[str, Any]) -> HttpResponseBase:
+    """Ask for a file; or keep it, and go on to the route of its `preview`."""
     if request.method != "POST":
-        return pages.render(request, Attempted(), "setup/upload.html", UploadForm(), {})
-    return _keep(request)
+        return pages.render(request, Attempted(), template, UploadForm(), context)
+    return _keep(request, template, preview, context)
 
 
 @share.heavy
-def _keep(request: Request) -> HttpResponse:
+def _keep(request: Request, template: str, preview: str, context: dict[str, Any]) -> HttpResponse:
     try:
         file = web.upload(request)
         kept = files.keep(file.name or "", file.read(), now=timezone.now())
     except Invalid as invalid:
-        return pages.render(request, Attempted(422, invalid.errors), "setup/upload.html", UploadForm({}), {})
-    return web.see_other(request, reverse("setup-import", args=[kept.id]))
+        return pages.render(request, Attempted(422, invalid.errors), template, UploadForm({}), context)
+    return web.see_other(request, reverse(preview, args=[kept.id]))
 
 
 @pages.view
@@ -50,7 +55,7 @@ def _keep(request: Request) -> HttpResponse:
 def preview(request: Request, id: str) -> HttpResponse:
     """The encoding, the sheet and the columns are chosen in the address."""
     stored = get_object_or_404(Upload, id=storable(id))
-    chosen = import_forms.chosen(request.GET.dict())
+    chosen = import_forms.chosen(source_plans.LAYOUT, request.GET.dict())
 
     @functools.cache
     def read() -> dict[str, Table]:
@@ -77,7 +82,7 @@ def preview(request: Request, id: str) -> HttpResponse:
         except Invalid as invalid:
             context["undecided"] = str(invalid)
         is_text = not bytes(stored.data[:4]).startswith(workbook.SIGNATURES)
-        form = import_forms.ReadingForm(tables, chosen, is_text=is_text)
+        form = import_forms.ReadingForm(source_plans.LAYOUT, tables, chosen, is_text=is_text)
         return pages.render(request, attempted, "setup/import.html", form, context)
 
     return actions.handle(request, act, show)
@@ -101,7 +106,5 @@ def _described(table: Table, columns: dict[str, int]) -> dict[str, Any]:
         "incomplete": plan.incomplete[:ROWS_SHOWN],
         "details": [name for name in source_details.NAMES if name in columns],
         "wrong": len(plan.rows["wrong"]),
-        "encoding": delimited.encoding_name(table.encoding),
-        "accented": table.accented(columns.values()),
-        "ignored": ", ".join(source_plans.ignored(table, columns)),
+        **import_forms.how_read(table, columns),
     }

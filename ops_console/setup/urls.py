@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ops_console.setup import imports, keys, people, site, sources, types, webhooks
+from ops_console.setup import history, imports, keys, people, site, sources, types, webhooks
 
 urlpatterns = [
     path("site/", site.site, name="setup-site"),
@@ -11,6 +11,9 @@ urlpatterns = [
     path("sources/<int:id>/", sources.detail, name="setup-source"),
     path("sources/import/", imports.upload, name="setup-upload"),
     path("sources/import/<slug:id>/", imports.preview, name="setup-import"),
+    path("history/", history.index, name="setup-history"),
+    path("history/<int:id>/", history.detail, name="setup-history-import"),
+    path("history/file/<slug:id>/", history.preview, name="setup-history-preview"),
     path("people/", people.index, name="setup-people"),
     path("people/<int:id>/", people.detail, name="setup-person"),
     path("people/codes/", people.codes, name="setup-codes"),

@@ -28,8 +28,8 @@ Write = Callable[[dict[C, Token | None]], Iterable[tuple[Any, Answer]]]
 def once_each(claims: Sequence[C], write: Write[C]) -> list[Answer]:
     """Answer each claim as if it had come alone."""
     answers: dict[Claim, Answer] = {}
-    # Few of a phone's entries are repeats, so they try the spend before any reading.
-    read = any(claim.arrival.channel != Channel.PHONE for claim in claims)
+    # Few of a phone's entries or an import's rows are repeats, so they try the spend before any reading.
+    read = any(claim.arrival.channel not in (Channel.PHONE, Channel.IMPORT) for claim in claims)
     try:
         # Whoever loses goes round again, and then finds the winner's token.
         while waiting := [claim for claim in claims if claim not in answers]:

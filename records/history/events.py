@@ -34,6 +34,7 @@ def record_data(record: Record) -> dict[str, Any]:
         "status": record.status,
         "version": record.version,
         **_located(record),
+        **({"imported": True} if record.imported_id else {}),
     }
 
 

@@ -4,12 +4,13 @@ import hashlib
 import io
 from collections.abc import Collection
 from datetime import datetime
+from typing import IO
 
 from records.guard.answers import Invalid
 from records.models import Upload
 from records.sheets import reader
 from records.sheets.delimited import WrongEncoding
-from records.sheets.limits import Unreadable
+from records.sheets.limits import Limits, Unreadable
 from records.sheets.reader import Table
 from records.values.text import storable
 
@@ -23,6 +24,21 @@ def read(
 ) -> dict[str, Table]:
     try:
         return reader.read(data, headings, header_row, encoding, watch)
+    except Unreadable as error:
+        raise refusal(str(error)) from None
+
+
+def spool(
+    file: IO[bytes],
+    headings: Collection[str],
+    header_row: int,
+    encoding: str,
+    limits: Limits,
+    watch: reader.Watch = iter,
+) -> dict[str, Table]:
+    """For a file that may be too long to hold."""
+    try:
+        return reader.spool(file, headings, header_row, encoding, limits, watch)
     except Unreadable as error:
         raise refusal(str(error)) from None
 

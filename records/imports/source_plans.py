@@ -7,12 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from typing import cast
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.folding import fold
 from records.catalog import search, source_details
 from records.imports import detail_columns
+from records.imports.columns import NO_COLUMN, Layout
+from records.imports.columns import choose as choose_columns
 from records.imports.files import refusal
 from records.models import Source
 from records.sheets import cells, reader
@@ -25,7 +29,13 @@ BASICS = ("code", "name", "area", "active")
 COLUMNS = (*BASICS, *source_details.NAMES)
 REQUIRED = ("code", "name")
 MAKE_CODES = "(make codes)"
-NO_COLUMN = "(none)"
+LAYOUT = Layout(
+    {name: [name] if name in BASICS else [] for name in COLUMNS},
+    REQUIRED,
+    known_by="name",
+    recognise=detail_columns.usual,
+    instead={"code": (MAKE_CODES, cast(str, gettext_lazy("Choose its column, or have codes made.")))},
+)
 _ACTIVE = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _LONGEST = {"code": 64, "name": 200, "area": 200}
 
@@ -83,57 +93,12 @@ class Plan:
 
 def choose(tables: dict[str, Table], chosen: Mapping[str, str]) -> tuple[Table, dict[str, int]]:
     """The sheet to read, and where our columns are in it."""
-    table = tables[choose_sheet(tables, chosen.get("sheet", ""))]
-    return table, _choose_columns(table, chosen)
-
-
-def choose_sheet(tables: dict[str, Table], name: str) -> str:
-    fitting = [each for each, table in tables.items() if "name" in map(reader.heading, table.header)] or list(
-        tables
-    )
-    if name not in tables and (name or len(fitting) > 1):
-        raise refusal(_("Choose one of the sheets: %(names)s.") % {"names": ", ".join(tables)})
-    return name or fitting[0]
-
-
-def _choose_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
-    """Where each of our columns is: under the heading chosen for it, or else under its usual one."""
-    headings = list(map(reader.heading, table.header))
-    found = {name: index for name, index in detail_columns.usual(table).items() if not chosen.get(name)}
-    for name in COLUMNS:
-        if (wanted := chosen.get(name) or name) == (
-            MAKE_CODES if name == "code" else NO_COLUMN
-        ) and name != "name":
-            continue
-        if name in source_details.NAMES and not chosen.get(name):
-            continue
-        places = [index for index, heading in enumerate(headings) if heading == reader.heading(wanted)]
-        if len(places) > 1:
-            raise refusal(_("Two columns are headed %(heading)s.") % {"heading": wanted})
-        if places:
-            found[name] = places[0]
-        elif name in REQUIRED or chosen.get(name):
-            text = _("No column is headed %(heading)s. The headings are: %(all)s.")
-            advice = (
-                _("Choose its column, or have codes made.") if name == "code" else _("Choose its column.")
-            )
-            listed = ", ".join(filter(None, table.header))[:300]
-            raise refusal(f"{text % {'heading': wanted, 'all': listed}} {advice}")
+    table, found = choose_columns(LAYOUT, tables, chosen)
     if len(alone := found.keys() & source_details.PLACE) == 1:
         if chosen.get(half := alone.pop()) and NO_COLUMN not in map(chosen.get, source_details.PLACE):
             raise refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
         del found[half]
-    return found
-
-
-def ignored(table: Table, columns: dict[str, int]) -> list[str]:
-    """The columns that are not imported, by heading."""
-    headings = {index: cell.removeprefix(DATE) for index, cell in enumerate(table.header) if cell}
-    filled = {index for _number, row in table.rows for index, cell in enumerate(row) if cell}
-    return [
-        headings.get(index) or _("column %(letter)s") % {"letter": reader.column_letter(index)}
-        for index in sorted((filled | headings.keys()) - set(columns.values()))
-    ]
+    return table, found
 
 
 def plan(table: Table, columns: dict[str, int], strict: Collection[str] = ()) -> Plan:
@@ -183,9 +148,7 @@ def _row(number: int, row: list[str], width: int, columns: dict[str, int], known
         text = _("%(code)s looks like the source %(other)s, but for its cell's format. Use that one.")
         problem = problem or text % {"code": source.code, "other": unformatted.code}
     if any(row[width:]):
-        problem = _(
-            "It has more cells than the header. Put quotation marks around text that holds a separator."
-        )
+        problem = cells.too_many()
     return Row(number, search.index(source), before, problem)
 
 

@@ -13,7 +13,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -43,6 +43,8 @@ class Kind:
     do: Callable[[Job, list[Any]], int | None]
     size: int  # Items in a part: as many as take about 50 ms.
     then: Callable[[Job], object] = lambda job: None  # With the last part.
+    # Its items go through the guard, which commits them itself. So a part may be done twice, to no effect.
+    guarded: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ def start(work: Work, id: uuid.UUID | None = None) -> Job:
     work.decide()
     if work.subject and running(work.kind, work.subject):
         raise Busy
-    act, at_once = work.act, len(work.parts) <= 1
+    act, at_once = work.act, len(work.parts) <= (0 if work.kind.guarded else 1)
     job = Job(
         id=id or uuid.uuid4(),
         kind=work.kind.name,
@@ -175,9 +177,13 @@ def carry_on(kinds: Iterable[Kind], *, now: datetime) -> bool:
 
 
 def _advance(kind: Kind, id: uuid.UUID, *, attended: bool) -> Job:
+    parts = Part.objects.filter(job=id).order_by("id")
+    if kind.guarded and (part := parts.first()):
+        kind.do(part.job, json.loads(part.items))
+        kind, parts = replace(kind, do=lambda job, items: 0), parts.filter(id=part.id)
     with transactions.unhurried():
         job = Job.objects.select_for_update().get(id=id)
-        if part := job.parts.order_by("id").first():
+        if part := parts.first():
             _do(kind, job, part.items)
             part.delete()
             job.failing = False

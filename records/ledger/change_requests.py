@@ -88,7 +88,7 @@ def _request(
 
 
 def _open(request: Dispute, arrival: Arrival) -> Outcome:
-    dispute, event = disputes.opened(request, arrival)
+    dispute, event = disputes.opened(request, arrival, Act(arrival.actor, arrival.now))
     is_new = disputes.Room([dispute]).admit(dispute)
     try:
         for row in (dispute, event) if is_new else ():

@@ -119,7 +119,7 @@ def can_answer(dispute: Dispute, user_id: int) -> bool:
     """A collector judges only their own conflict, and only what they sent themselves."""
     theirs = dispute.collector_id == dispute.opened_by_id == user_id
     # If it came with a doubt, or anything but a note has happened to it, it is the office's.
-    if not theirs or dispute.kind != Kind.CONFLICT or dispute.cause:
+    if not theirs or dispute.kind != Kind.CONFLICT or dispute.cause or dispute.imported_id:
         return False
     return dispute.version == 1 + notes.on(dispute).count()
 

@@ -46,12 +46,12 @@ def listed_as(record: Record) -> dict[str, Any]:
     return {name: getattr(record, name) for name in fields.CORE}
 
 
-def opened(dispute: Dispute, arrival: Arrival) -> tuple[Dispute, Event]:
+def opened(dispute: Dispute, arrival: Arrival, act: Act) -> tuple[Dispute, Event]:
     """Its rows. The id derives from the key and the content, so that is held once however often it comes."""
     dispute.id = keys.dispute_id(arrival.user, arrival.key, dispute.fingerprint)
     dispute.collector, dispute.key, dispute.receipt = arrival.user, arrival.key, keys.receipt(arrival.key)
-    dispute.opened_at, dispute.opened_by = arrival.now, arrival.actor
-    return dispute, events.of_dispute("opened", dispute, Act(arrival.actor, arrival.now))
+    dispute.opened_at, dispute.opened_by = act.now, act.actor
+    return dispute, events.of_dispute("opened", dispute, act)
 
 
 def outcome_of(dispute: Dispute) -> Outcome:

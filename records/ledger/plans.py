@@ -1,7 +1,7 @@
 """What a submission comes to. Nothing here reads or writes the database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from records.history import events
 from records.history.events import Act
 from records.ledger import disputes, ranges, readings, slips
 from records.ledger.readings import Reading
-from records.models import Dispute, Event, Record, circumstances
+from records.models import Dispute, Event, Import, Record, circumstances
 from records.values import keys
 from records.values.content import UNLISTED, Content
 from records.values.fields import Values
@@ -37,9 +37,17 @@ class Submission(Claim):
     # These travel outside the fingerprint.
     place: Place | None = None
     photo_taken: bool = False
+    imported: Import | None = None
 
     def circumstances(self) -> dict[str, Any]:
-        return circumstances.columns(self.place, photo_taken=self.photo_taken)
+        return circumstances.columns(
+            self.place, photo_taken=self.photo_taken, imported_id=self.imported.id if self.imported else None
+        )
+
+    @property
+    def act(self) -> Act:
+        """An import is not the collector's doing."""
+        return Act(self.imported.made_by if self.imported else self.arrival.actor, self.arrival.now)
 
 
 def first(submission: Submission, known: Known, holder: Record | None = None) -> Plan:
@@ -58,9 +66,8 @@ def first(submission: Submission, known: Known, holder: Record | None = None) ->
         return _retyped(submission, holder, values["note"])
     if holder:
         return _hold(submission, Dispute.Kind.REFERENCE, reading, record_id=holder.id)
-    act = Act(arrival.actor, arrival.now)
     more = submission.circumstances() | {"entered_by": arrival.on_behalf_by}
-    rows = new_record(values, act, collector=arrival.user, key=arrival.key, **more)
+    rows = new_record(values, submission.act, collector=arrival.user, key=arrival.key, **more)
     return Plan(submission, outcome_of(rows[0]), rows)
 
 
@@ -81,7 +88,10 @@ def new_record(values: Values, act: Act, *, collector: User, key: str, **more: A
         **values,
         **more,
     )
-    return record, events.of_record("created", record, act, routine=act.actor == collector)
+    if record.imported_id:
+        record.handover = Record.Handover.NONE
+    routine = act.actor == collector or bool(record.imported_id and not act.dispute)
+    return record, events.of_record("created", record, act, routine=routine)
 
 
 def outcome_of(record: Record) -> Outcome:
@@ -90,7 +100,10 @@ def outcome_of(record: Record) -> Outcome:
 
 def _read(submission: Submission, known: Known) -> Reading:
     now = submission.arrival.now
-    return readings.read(submission.content, now=now, blank_time=submission.saved_at, known=known)
+    past = bool(submission.imported)
+    return readings.read(
+        submission.content, now=now, blank_time=submission.saved_at, retired_ok=past, known=known
+    )
 
 
 def _hold(
@@ -103,12 +116,12 @@ def _hold(
 ) -> Plan:
     more = disputes.because(causes) | submission.circumstances()
     dispute = disputes.holding(reading, kind, record_id=record_id, **more)
-    rows = disputes.opened(dispute, submission.arrival)
+    rows = disputes.opened(dispute, submission.arrival, submission.act)
     return Plan(submission, disputes.outcome_of(dispute), rows)
 
 
 def _retyped(submission: Submission, record: Record, note: str) -> Plan:
     """It changes nothing, but a new note on it must not be lost."""
-    act = Act(submission.arrival.actor, submission.arrival.now, note)
+    act = replace(submission.act, reason=note)
     noted = [events.of_record("noted", record, act, version=None)] if note and note != record.note else []
     return Plan(submission, outcome_of(record), noted)

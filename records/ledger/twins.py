@@ -44,6 +44,7 @@ class Chains:
 
 def to_flag(type: Type, changed: set[UUID], new: set[UUID]) -> list[Pair]:
     """The pairs that these changed records make, other than those that are flagged or judged."""
+    changed = changed - _among_imports(type, changed)
     # A record that arrives late may be the earlier twin of one that is already here.
     later = _nearest(type, changed, LATER)
     earlier = _nearest(type, changed | set(later.values()), EARLIER)
@@ -64,6 +65,16 @@ def to_flag(type: Type, changed: set[UUID], new: set[UUID]) -> list[Pair]:
     return [
         (twin, record) if record in veterans and twin in new else (record, twin) for record, twin in pairs
     ]
+
+
+def _among_imports(type: Type, ids: set[UUID]) -> set[UUID]:
+    """The imported ones, if nothing else was collected in their time. That spares millions of searches."""
+    times = dict(Record.objects.filter(id__in=ids).exclude(imported=None).values_list("id", "collected_at"))
+    if not times:
+        return set()
+    span = min(times.values()) - LONGEST_DAY, max(times.values()) + LONGEST_DAY
+    others = Record.objects.filter(collected_at__range=span, type=type, imported=None)
+    return set() if others.exists() else set(times)
 
 
 def judged_real(records: set[UUID]) -> list[Pair]:
@@ -95,11 +106,16 @@ def _comparable(ids: Collection[UUID]) -> QuerySet[Record]:
 
 def _next_in_ties(type: Type, ids: set[UUID], order: list[str]) -> dict[UUID, UUID]:
     """No index orders twins with the very same time, so a crowd of them is sorted once, and not for each."""
-    ties = _comparable(ids).values_list("source", "quantity", "collected_at").annotate(n=Count("*"))
+    ties = (
+        _comparable(ids)
+        .filter(imported=None)
+        .values_list("source", "quantity", "collected_at")
+        .annotate(n=Count("*"))
+    )
     found: dict[UUID, UUID] = {}
     for source, quantity, time, _ in ties.filter(n__gte=TIE):
         tied = Record.objects.live().filter(type=type, source=source, quantity=quantity, collected_at=time)
-        in_order = tied.order_by(*order).values_list("id", flat=True)
+        in_order = tied.filter(imported=None).order_by(*order).values_list("id", flat=True)
         found |= {record: twin for record, twin in pairwise(in_order) if record in ids}
     return found
 
@@ -112,6 +128,9 @@ def _searched(type: Type, ids: set[UUID], order: list[str]) -> dict[UUID, UUID]:
         .filter(type=type, source=OuterRef("source"), quantity=OuterRef("quantity"))
         .filter(keyset.beyond(order, [OuterRef(name) for name in LATER]), **{within: OuterRef("day_edge")})
         .filter(Q(**{within: OuterRef("window_edge")}) | on_paper & Q(collected_at__date=OuterRef("day")))
+        .filter(
+            Q(imported=None) | Q(IsNull(OuterRef("imported"), True))
+        )  # Their import has asked about repeats.
         .order_by(*order)
     )
     found = (

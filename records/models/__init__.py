@@ -3,6 +3,7 @@ from records.models.catalog import Catalog, Source, Type
 from records.models.disputes import Dispute
 from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
+from records.models.imports import Import
 from records.models.jobs import Job, Part
 from records.models.phones import Phone
 from records.models.photos import Photo
@@ -27,6 +28,7 @@ __all__ = [
     "Event",
     "Handover",
     "HandoverLine",
+    "Import",
     "Job",
     "LostRecord",
     "Milestone",

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from records.models.imports import Import
 from records.values.places import Place
 
 
@@ -13,6 +14,7 @@ class Circumstances(models.Model):
     longitude = models.FloatField(null=True)
     accuracy = models.FloatField(null=True, help_text="In metres.")
     photo_taken = models.BooleanField(null=True, help_text="The phone has a photo, which follows by itself.")
+    imported = models.ForeignKey(Import, models.PROTECT, null=True, related_name="%(class)ss", db_index=False)
 
     class Meta:
         abstract = True
@@ -25,8 +27,11 @@ class Circumstances(models.Model):
 
     def circumstances(self) -> dict[str, Any]:
         """For the record that a held entry becomes."""
-        return columns(self.place, photo_taken=bool(self.photo_taken))
+        return columns(self.place, photo_taken=bool(self.photo_taken), imported_id=self.imported_id)
 
 
-def columns(place: Place | None, *, photo_taken: bool) -> dict[str, Any]:
-    return (place._asdict() if place else {}) | ({"photo_taken": True} if photo_taken else {})
+def columns(place: Place | None, *, photo_taken: bool, imported_id: int | None) -> dict[str, Any]:
+    return (place._asdict() if place else {}) | {
+        "photo_taken": photo_taken or None,
+        "imported_id": imported_id,
+    }

@@ -153,6 +153,7 @@ class Dispute(Circumstances):
             models.Index(fields=["collector", "state", "decided_at"], name="dispute_by_collector"),
             models.Index(fields=["collector", "changed_at"], name="dispute_changed"),
             models.Index(fields=["receipt"], name="dispute_by_receipt"),
+            models.Index(fields=["imported"], condition=Q(imported__isnull=False), name="dispute_imported"),
         ]
 
     def get_absolute_url(self) -> str:

@@ -23,6 +23,8 @@ class Job(models.Model):
         HANDOVER = "handover", _("Approving the records of a signed handover")
         MERGE = "merge", _("Moving the records of a merged source")
         IMPORT_SOURCES = "import sources", _("Importing sources")
+        IMPORT_RECORDS = "import records", _("Importing records")
+        VOID_IMPORT = "void import", _("Voiding an import")
         RESEND = "resend", _("Queueing a webhook's failed events")
         REMOVE_WEBHOOK = "remove webhook", _("Removing a webhook")
         DECIDE = "decide", _("Deciding disputes")

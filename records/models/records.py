@@ -11,7 +11,7 @@ from records.models.circumstances import Circumstances
 from records.values import quantities
 
 LIVE = ~Q(status="void")
-UNSIGNED = ~Q(handover="signed")
+UNSIGNED = ~Q(handover="signed") & ~Q(handover="none")
 
 
 class Records(models.QuerySet["Record"]):
@@ -37,6 +37,7 @@ class Record(Circumstances):
         DUE = "due"
         SIGNED = "signed"
         CHANGED = "changed"  # Since it was signed for, so the next handover has an adjustment.
+        NONE = "none"  # It was imported, and is due in none.
 
     # Derived from the collector and the key: a second defence behind the token.
     id = models.UUIDField(primary_key=True)
@@ -98,6 +99,9 @@ class Record(Circumstances):
             ),
             models.Index(Upper("reference"), condition=~Q(reference=""), name="record_by_slip"),
             models.Index(fields=["collected_at"], condition=Q(latitude__isnull=False), name="record_placed"),
+            models.Index(
+                fields=["imported", "status"], condition=Q(imported__isnull=False), name="record_imported"
+            ),
         ]
 
     def get_absolute_url(self) -> str:

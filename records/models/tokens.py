@@ -13,6 +13,7 @@ class Channel(models.TextChoices):
     RECOVERED = "recovered", _("Recovered from a phone")
     RESCUE = "rescue", _("Rescue file")
     API = "api", _("API")
+    IMPORT = "import", _("Import")
 
 
 class Token(models.Model):

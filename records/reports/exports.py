@@ -10,7 +10,7 @@ from django.db.models import Case, F, QuerySet, Value, When
 from records.catalog import source_details
 from records.db import keyset, transactions
 from records.ledger import standings
-from records.models import Dispute, Handover, Record, Source, Type
+from records.models import Dispute, Handover, Import, Record, Source, Type
 from records.reports import maps, statements
 from records.sheets.writer import Export
 from records.values import coordinates, quantities
@@ -58,6 +58,8 @@ def records(rows: QuerySet[Record]) -> Export:
     if maps.in_use():
         columns += " latitude longitude accuracy"
         cells |= dict.fromkeys(Place._fields, coordinates.exact)
+    if Import.objects.exists():
+        columns += " imported=imported__name"
     own = _OwnColumns()
     export = _of(
         "records", f"{columns} extra" if own.names else columns, rows, ["collected_at", "id"], **cells

@@ -35,6 +35,9 @@ class Formatted(str):
         cell.value, cell.unknown_format = value, unknown_format
         return cell
 
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return str(self), self.value
+
 
 def value(cell: str) -> str:
     """Without its format, as a quantity is wanted."""
@@ -65,3 +68,8 @@ def problem(cell: str) -> str:
         )
         return text % {"text": cell[:40]}
     return ""
+
+
+def too_many() -> str:
+    """What is wrong with a row that is wider than its table."""
+    return _("It has more cells than the header. Put quotation marks around text that holds a separator.")

@@ -7,12 +7,14 @@ import statistics
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO
 
 from django.utils.translation import gettext as _
 
 from records.sheets import cells, delimited, workbook
 from records.sheets.limits import LONGEST_GAP, MOST_COLUMNS, Limits, Unreadable
+from records.sheets.spool import Spool
 
 USUAL = Limits()
 LARGEST_FILE = USUAL.megabytes * 2**20
@@ -27,10 +29,17 @@ Line = tuple[str, int, list[str]]  # A row, after the name of its sheet.
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    rows: list[Row]
+    rows: list[Row] | Spool[Row]
     encoding: str = ""  # A workbook has none.
 
-    @property
+    @cached_property
+    def filled(self) -> set[int]:
+        """The columns that hold something, of those that have no heading."""
+        unheaded = [index for index, cell in enumerate(self.header) if not cell]
+        places = ((row, (*unheaded, *range(len(self.header), len(row)))) for _number, row in self.rows)
+        return {index for row, indexes in places for index in indexes if index < len(row) and row[index]}
+
+    @cached_property
     def width(self) -> int:
         """A text file's row that is wider than its header was split wrongly. A workbook's cannot be."""
         if self.encoding:
@@ -61,6 +70,14 @@ def read(
     """Each sheet that has anything in it, whole."""
     with closing(sheets(io.BytesIO(data), headings, header_row, encoding)) as found:
         return {sheet.name: Table(sheet.header, list(watch(sheet.rows)), sheet.encoding) for sheet in found}
+
+
+def spool(
+    file: IO[bytes], headings: Collection[str], header_row: int, encoding: str, limits: Limits, watch: Watch
+) -> dict[str, Table]:
+    """The same, with the rows on disk."""
+    with closing(sheets(file, headings, header_row, encoding, limits)) as found:
+        return {sheet.name: Table(sheet.header, Spool(watch(sheet.rows)), sheet.encoding) for sheet in found}
 
 
 def sheets(

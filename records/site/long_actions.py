@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from records.imports import source_import
+from records.imports.history import runs, voids
 from records.jobs import jobs
 from records.ledger import bulk_decisions, handovers, merges
 from records.outbox import endpoints
@@ -12,6 +13,8 @@ KINDS = [
     merges.MOVE,
     source_import.WRITE,
     bulk_decisions.KIND,
+    runs.WRITE,
+    voids.VOID,
     endpoints.REMOVE,
     endpoints.RESEND,
 ]

@@ -1,11 +1,11 @@
 """Reading a pasted list of people. Where a line could be read another way, it says how it was read."""
 
-import itertools
 import re
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from accounts import usernames
 from accounts.folding import fold
 from accounts.models import User
 from records.values.content import fingerprint
@@ -101,12 +101,10 @@ def _read_name(line: Line, parts: list[str], *, in_columns: bool) -> None:
 
 
 def _make_username(line: Line, taken: set[str], names: set[str]) -> None:
-    stem = re.sub(r"[^\w.-]", "", fold(line.name).replace(" ", "."))
-    if not re.search(r"\w", stem):
+    if not (stem := usernames.stem(line.name)):
         line.problem = _("There is no name on this line.")
         return
-    candidates = itertools.chain([stem], (f"{stem}{n}" for n in itertools.count(2)))
-    line.username = next(each for each in candidates if each not in taken)
+    line.username = usernames.free(stem, taken)
     taken.add(line.username)
     if line.username != stem or fold(line.name) in names:
         line.notes.append(_("Someone else has this name. If it is the same person, remove the line."))

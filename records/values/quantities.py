@@ -65,6 +65,26 @@ def normal_form(typed: str) -> str:
     return number.text() if number else typed
 
 
+def two_ways(typed: str) -> tuple[str, str, str] | None:
+    """If it reads two ways: its mark, and its value with that as a decimal mark and as a thousands mark."""
+    if not (found := _TWO_WAYS.fullmatch(_ascii(typed))):
+        return None
+    head, mark, tail = found.groups()
+    return mark, _Number.of(head, tail).text(), head + tail
+
+
+def mark_shown(typed: str) -> str:
+    """The decimal mark that its writer uses, if this number proves it."""
+    text = _ascii(typed)
+    if text.isdigit() or _TWO_WAYS.fullmatch(text) or not _one_way(text):
+        return ""
+    found = _ONE_WAY.fullmatch(text)
+    assert found
+    if found["mark"]:
+        return "," if found["mark"] == "," else "."
+    return {".": ",", ",": "."}.get(found["group"], "")
+
+
 def canonical(typed: str) -> str:
     """Its normal form, written so that `read` still makes the same of it."""
     text = _ascii(typed)

@@ -9,6 +9,7 @@ from counterfoil.writes import REGISTER, Guard
 from records.models import Event, Type
 from records.site import consistency
 from tests.helpers import (
+    HISTORY,
     MILK,
     PASSWORD,
     answer,
@@ -16,6 +17,8 @@ from tests.helpers import (
     endpoint,
     entry,
     form_in,
+    history_form,
+    imported,
     phone_link,
     rescue_file,
     uploaded,
@@ -200,6 +203,17 @@ WRITES = {
         "ada",
         lambda c: form_in(c.ada.get(uploaded(c.ada, b"name\nA\nA") + "?code=(make codes)")),
         ["setup.source"],
+    ),
+    "setup-history": ("ada", lambda c: call("upload", "/ops/setup/history/", "old.csv", HISTORY), []),
+    "setup-history-preview": (
+        "ada",
+        lambda c: history_form(c.ada),
+        ["setup.import", *["record.created"] * 2],
+    ),
+    "setup-history-import": (
+        "ada",
+        lambda c: setup(c, f"history/{imported(c.ada).id}", reason="wrong file"),
+        ["setup.import", *["record.voided"] * 2],
     ),
     "setup-people": ("ada", lambda c: setup(c, "people", people="Cara Otieno"), ["setup.person"]),
     "setup-person": ("ada", lambda c: setup(c, f"people/{c.amina.user.id}", "sign_out"), ["setup.person"]),

@@ -3,9 +3,9 @@ import os
 import platform
 
 from tools import places
-from tools.bench import backlog, long_actions, phone, scale, throughput
+from tools.bench import backlog, history, long_actions, phone, scale, throughput
 
-PARTS = ["throughput", "scale", "backlog", "long", "phone"]
+PARTS = ["throughput", "scale", "backlog", "long", "history", "phone"]
 
 parser = argparse.ArgumentParser(
     prog="bin/bench", description="Each figure is a median, then the least and the most."
@@ -33,6 +33,10 @@ for database in options.database:
                 scale.measure(where, rounds=options.rounds, seconds=options.seconds, sizes=sizes)
             elif part == "backlog":
                 backlog.measure(where, events=options.records // 20)
+            elif part == "history":
+                history.measure(
+                    where, seconds=options.seconds, sizes=(options.records // 10, options.records)
+                )
             elif part == "long":
                 long_actions.measure(where, sizes=(options.records // 100, options.records // 10))
             else:

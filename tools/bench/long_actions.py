@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import httpx
 
-from tools.bench import load, report
+from tools.bench import history, load, report
 from tools.bench.traffic import SOURCES, Ours, content
 from tools.places import Places
 from tools.site import eventually
@@ -26,6 +26,7 @@ class Office:
 
     def __init__(self, ours: Ours, size: int) -> None:
         self.ours, self.site, self.size = ours, ours.site, size
+        self.imported = 0
         self.collector = ours.collectors[0]["id"]
         self.site.query(
             f"UPDATE records_record SET collector_id = {self.collector}, source_id = 1, handover = 'due'"
@@ -67,6 +68,11 @@ class Office:
 
     def import_sources(self) -> None:
         self.site.run("import_sources", "sources.csv")
+
+    def import_records(self) -> None:
+        history.write_sheet(self.site.home / "sheet.csv", self.size)
+        self.site.run("import_records", "sheet.csv")
+        [(self.imported,)] = self.site.query("SELECT count(*) FROM records_record WHERE imported_id = 1")
 
     def catch_up(self) -> None:
         self.site.query("UPDATE records_cursor SET position = 0 WHERE job <> 'numbering'")
@@ -137,10 +143,12 @@ def measure(places: Places, *, sizes: tuple[int, int]) -> None:
             f"{ABANDONED_CLICKS} abandoned clicks on Excel": office.abandon_exports,
             "One whole Excel export": office.export,
             "A backup": office.back_up,
+            "Importing records": office.import_records,
         }
         for title, action in actions.items():
             seconds, slowest = _saves_during(ours, action)
             found.setdefault(title, []).append(f"{slowest:,.0f} ms in {seconds:,.0f} s")
+        ours.expected += office.imported
         ours.check()
         found.setdefault("Largest process afterwards", []).append(f"{ours.site.largest_process()} MB")
         ours.site.kill()

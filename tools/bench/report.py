@@ -1,5 +1,7 @@
+import re
 import statistics
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 
 def alternate(rounds: int, measures: Mapping[str, Callable[[], float]]) -> dict[str, list[float]]:
@@ -19,3 +21,9 @@ def ratio(ours: list[float], theirs: list[float]) -> str:
 
 def line(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def peak_memory(pid: int) -> int:
+    """Its own, in MB, or 0 once it has ended. What `wait` reports would include ours."""
+    found = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[0]) // 1024 if found else 0

@@ -1,12 +1,10 @@
 """The same work on a site of 100,000 records and on one of 1,000,000."""
 
 import os
-import re
 import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from urllib.parse import quote
 
 from tools.bench import report
@@ -78,10 +76,7 @@ def measure(places: Places, *, rounds: int, seconds: float, sizes: tuple[int, in
     rows = memory = 0
     for rows, _ in enumerate(export.stdout or []):
         if rows % 10_000 == 1 and rows < large.expected - 2000:
-            # Its own peak: what `wait` reports would include ours, from before the fork.
-            memory = (
-                int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{export.pid}/status").read_text())[0]) // 1024
-            )
+            memory = report.peak_memory(export.pid)
     export.wait()
     if rows != large.expected:
         raise SystemExit(f"The export has {rows} rows of {large.expected}.")

@@ -1,0 +1,215 @@
+"""What importing a sheet would do, row by row. Nothing is written here."""
+
+import hashlib
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db.models import Count
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from records.db import transactions
+from records.imports.files import refusal
+from records.imports.history import matching, rows, staging
+from records.imports.history.matching import Case, Verdict
+from records.imports.history.rows import Options, Row
+from records.ledger import disputes
+from records.models import Dispute, Import, Type
+from records.sheets.reader import Table
+from records.sheets.spool import Spool
+from records.values import keys, quantities
+
+BATCH = 500
+LARGEST_VISIT = 20_000  # Rows of one collector, type, source and day, which are judged together.
+MOST_HELD = disputes.MOST_OPEN_PER_USER // 2  # The rest of the room is for what their phone sends.
+KINDS = ("new", "known", "edited", "repeated", "wrong")
+
+Note = tuple[int, str]  # A row's number, and what is said of it.
+Item = list[Any]  # What is sent for a row: its collector's permanent id, its key, its content and its place.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass
+class Sum:
+    type: Type
+    month: date
+    count: int = 0
+    quantity: int = 0
+
+
+@dataclass
+class Preview:
+    options: Options
+    counts: Counter[str] = field(default_factory=Counter)  # By KINDS. A repeat that is kept is in two.
+    notes: dict[str, Spool[Note]] = field(default_factory=lambda: defaultdict(Spool))  # Also "skipped".
+    sums: dict[tuple[str, date], Sum] = field(default_factory=dict)  # Of the sheet, to hold against its own.
+    newcomers: list[User] = field(default_factory=list)
+    items: Spool[Item] = field(default_factory=Spool)
+    objections: list[str] = field(default_factory=list)  # Why nothing can be imported.
+    version: str = ""  # It differs if anything else would be sent.
+
+    def note(self, kind: str, number: int, text: str) -> None:
+        self.counts[kind] += 1
+        self.notes[kind].append((number, text))
+
+    def by_month(self) -> list[Sum]:
+        return [self.sums[name] for name in sorted(self.sums)]
+
+    def summary(self) -> str:
+        return ", ".join(f"{self.counts[kind]} {kind}" for kind in KINDS)
+
+    def require_clear(self) -> None:
+        if self.objections:
+            raise refusal(f"{' '.join(self.objections)} {_('Nothing was imported.')}")
+
+
+def of(
+    table: Table,
+    columns: Mapping[str, int],
+    options: Options,
+    *,
+    now: datetime,
+    progress: Progress = lambda doing, done, total: None,
+) -> Preview:
+    """`progress` is called often, and may raise to stop it."""
+    preview, reader = Preview(options), rows.Reader(table, columns, options, now)
+    with staging.staged(_sound(reader, preview, progress)) as staged:
+        judge = _Judge(preview, reader)
+        for visits in staged.by_day():
+            for batch in _batches(visits):
+                judge.judge(batch)
+                progress(_("Comparing"), judge.done, len(table.rows))
+        for number, slip, first in staged.reused_slips():
+            if number not in judge.left_out:
+                text = _("The slip number %(slip)s is also on row %(row)s, and one slip counts once.")
+                preview.note("wrong", number, text % {"slip": slip, "row": first})
+    preview.newcomers, preview.version = reader.collectors.newcomers, judge.digest.hexdigest()
+    preview.objections = list(_objections(preview, judge.edits))
+    return preview
+
+
+def _sound(reader: rows.Reader, preview: Preview, progress: Progress) -> Iterator[Row]:
+    for done, row in enumerate(reader):
+        if isinstance(row, Row):
+            yield row
+        elif isinstance(row, rows.Wrong):
+            preview.note("wrong", *row)
+        else:
+            preview.note("skipped", row.number, _("It holds totals or headings, and is left out."))
+        if done % BATCH == 0:
+            progress(_("Checking"), done, len(reader.table.rows))
+
+
+def _batches(visits: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    for visit in visits:
+        if len(visit) > LARGEST_VISIT:
+            text = _("Row %(row)s: over 20,000 rows have its collector, type, source and day.")
+            raise refusal(text % {"row": visit[0].number})
+        batch += visit
+        if len(batch) >= BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+class _Judge:
+    def __init__(self, preview: Preview, reader: rows.Reader) -> None:
+        self.preview, self.types, self.people = (
+            preview,
+            reader.types.index.exact,
+            reader.collectors.index.exact,
+        )
+        self.ids = {name: user.id or -place for place, (name, user) in enumerate(self.people.items(), 1)}
+        self.matcher = matching.Matcher({code: type.id for code, type in self.types.items()})
+        self.digest, self.done = hashlib.sha256(), 0
+        self.edits: Counter[str] = Counter()  # By collector.
+        self.left_out: set[int] = set()  # The repeats that have a slip number, and are not to be recorded.
+        earlier = Import.objects.filter(voided_at=None).exclude(zone=settings.TIME_ZONE)
+        self.other_zones = set(earlier.values_list("zone", flat=True))
+
+    def judge(self, batch: list[Row]) -> None:
+        self.done += len(batch)
+        cases = list(self._without_repeats(batch))
+        with transactions.snapshot():  # Or a rival's import could be seen in one query and not in another.
+            self.matcher.judge(cases)
+        self._check_zone([case.row for case in cases if case.verdict is Verdict.NEW])
+        for case in cases:
+            self._count(case)
+
+    def _without_repeats(self, batch: list[Row]) -> Iterator[Case]:
+        first: dict[tuple, int] = {}
+        for row in batch:
+            content = row.content()
+            fingerprint = content.fingerprint()
+            earlier = first.setdefault((row.collector, fingerprint, row.exported), row.number)
+            if earlier != row.number:
+                self.preview.note(
+                    "repeated", row.number, _("It is the same as row %(row)s.") % {"row": earlier}
+                )
+                if self.preview.options.repeats != "keep":
+                    self.left_out |= {row.number} if row.slip else set()
+                    continue
+            yield Case(row, content, fingerprint, self.ids[row.collector], matching.family_of(row))
+
+    def _check_zone(self, new: list[Row]) -> None:
+        """In another zone, the same rows are other times."""
+        for zone in self.other_zones:
+            moved = ((row, row.when.replace(tzinfo=ZoneInfo(zone))) for row in new)
+            then = [f"{matching.family_of(row, when)}0" for row, when in moved if when != row.when]
+            if then and matching.is_spent(then):
+                text = _(
+                    "Some of these rows came in when the site's zone was %(zone)s. Void that import first."
+                )
+                raise refusal(text % {"zone": zone})
+
+    def _count(self, case: Case) -> None:
+        preview, row = self.preview, case.row
+        month = row.when.date().replace(day=1)
+        if not (total := preview.sums.get((row.type, month))):
+            total = preview.sums[row.type, month] = Sum(self.types[row.type], month)
+        total.count, total.quantity = total.count + 1, total.quantity + row.quantity
+        if case.verdict is Verdict.EDITED:
+            self.edits[row.collector] += 1
+            preview.note("edited", row.number, self._edit(case))
+        else:
+            preview.counts[str(case.verdict)] += 1
+        if case.verdict is not Verdict.KNOWN:
+            filled = {name: text for name, text in case.content.items() if text}
+            preview.items.append([self.people[row.collector].uuid.hex, case.key, filled, row.place])
+            self.digest.update(f"{row.collector} {case.key} {case.fingerprint}".encode())
+
+    def _edit(self, case: Case) -> str:
+        unit, record = self.types[case.row.type].unit, case.against
+        said = {"receipt": keys.receipt(record.key if record else case.key)}
+        if not record or record.quantity == case.row.quantity:
+            return _("It differs from the record %(receipt)s.") % said
+        amounts = {"now": case.row.quantity, "then": record.quantity}
+        said |= {name: quantities.with_unit(amount, unit) for name, amount in amounts.items()}
+        return _("It has %(now)s, and the record %(receipt)s has %(then)s.") % said
+
+
+def _objections(preview: Preview, edits: Counter[str]) -> Iterator[str]:
+    if wrong := preview.counts["wrong"]:
+        for number, problem in itertools.islice(preview.notes["wrong"], 3):
+            yield _("Row %(row)s: %(problem)s") % {"row": number, "problem": problem}
+        yield _("Wrong rows: %(count)s.") % {"count": wrong}
+    if (repeated := preview.counts["repeated"]) and not preview.options.repeats:
+        text = _("Rows that repeat another exactly: %(count)s. Say whether to keep or skip them (--repeats).")
+        yield text % {"count": repeated}
+    waiting = Dispute.objects.holding().open().filter(collector__username__in=edits)
+    held = edits + Counter(dict(waiting.values_list("collector__username").annotate(Count("id"))))
+    for collector, count in held.most_common(1):
+        if count > MOST_HELD:
+            text = _(
+                "It would leave %(count)s entries of %(name)s under review, and the most is %(most)s. "
+                "If the earlier import was wrong, void it first."
+            )
+            yield text % {"count": count, "name": collector, "most": MOST_HELD}

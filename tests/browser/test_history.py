@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+from accounts.models import User
+from tests.helpers import books
+
+SHEET = (
+    "Milk book\nDate;Agent;Farmer;Litres\n"
+    + "03/04/2015;Zed Otieno;Hill Farm;2,5\n" * 2
+    + "05/04/2015;amina;00417;7\nTotal;;;12"
+)
+
+
+def test_a_sheet_goes_in_by_answering_what_the_preview_asks_and_is_voided_whole(visit, ada):
+    page = visit(ada, "/ops/setup/history/")
+    page.set_input_files(
+        "[type=file]", {"name": "book.csv", "mimeType": "text/csv", "buffer": SHEET.encode()}
+    )
+    page.get_by_role("button", name="Preview").click()
+    for question, label, answer in [
+        ("No column is headed quantity", "Column for quantity", "Litres"),
+        ("Say which type", "Type of every row", "milk"),
+        ("03/04/2015 reads two ways", "Dates", "dmy"),
+        ("Nobody has the username or name Zed", "Collectors with no account", "yes"),
+        ("repeat another exactly: 1", "Rows that repeat another", "keep"),
+    ]:
+        expect(page.locator(".banner", has_text=question)).to_be_visible()
+        page.get_by_label(label).select_option(answer)
+    expect(page.get_by_role("row", name="April 2015")).to_contain_text("12")
+    page.get_by_role("button", name="Import all of it").click()
+    expect(page.get_by_role("row", name="book.csv")).to_contain_text("Imported")
+    assert books() == {"milk": (3, 12)} and not User.objects.get(name="Zed Otieno").is_active
+
+    page.go_back()
+    expect(page.get_by_text("Every row of this file is here already")).to_be_visible()
+    page.goto("/ops/setup/history/")
+    page.get_by_role("link", name="book.csv").click()
+    page.get_by_label("Reason").fill("Last year's book")
+    page.get_by_role("button", name="Void it").click()
+    expect(page.locator(".heading")).to_contain_text("Void")
+    assert books() == {}
