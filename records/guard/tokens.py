@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from accounts.models import User
-from records.db import sql, transactions
+from records.db import rows, sql, transactions
 from records.models import Channel, Token
 from records.values import keys
 
@@ -58,7 +58,9 @@ def mint(*, user: User, now: datetime) -> Token:
 
 def row(*, user: User, key: str, now: datetime, **more: Any) -> Token:
     """The row for a key that was not minted. It is born expired, so a form must still confirm it."""
-    return Token(user_id=user.pk, key=key, receipt=keys.receipt(key), minted_at=now, expires_at=now, **more)
+    return rows.new(
+        Token, user_id=user.pk, key=key, receipt=keys.receipt(key), minted_at=now, expires_at=now, **more
+    )
 
 
 def with_keys(wanted: Iterable[str]) -> dict[Identity, Token]:

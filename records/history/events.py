@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from accounts.models import User
+from records.db import rows
 from records.models import Dispute, Event, Handover, Record
 from records.values import fields, quantities, times
 
@@ -140,4 +141,6 @@ def body(event: Event) -> str:
 def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
     if act.only_operator:
         data = data | {"only_operator": True}
-    return Event(type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more)
+    return rows.new(
+        Event, type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more
+    )

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from accounts.models import User
 from records.catalog.lookup import Known
+from records.db import rows as db_rows
 from records.guard.answers import Invalid, Outcome
 from records.guard.spend import Plan
 from records.guard.tokens import Claim
@@ -79,7 +80,8 @@ def conflict(submission: Submission, known: Known, record_id: UUID | None) -> Pl
 
 def new_record(values: Values, act: Act, *, collector: User, key: str, **more: Any) -> tuple[Record, Event]:
     """The only place where a record is made. It is stored with its event, or not at all."""
-    record = Record(
+    record = db_rows.new(
+        Record,
         id=keys.record_id(collector, key),
         key=key,
         receipt=keys.receipt(key),

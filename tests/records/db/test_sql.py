@@ -8,7 +8,8 @@ import pytest
 from django.db import Error, connection, models
 from django.test.utils import isolate_apps
 
-from records.db import bulk, sql
+from records.db import bulk, rows, sql
+from records.models import Event
 
 VALUES = {
     "data": {"fat": "3.9", "list": [1, None, 'a"\\b']},
@@ -76,3 +77,12 @@ def test_a_row_goes_in_only_behind_its_own_gate(model):
 def test_a_text_that_is_too_long_is_refused_and_not_cut(model):
     with pytest.raises(Error, match="too long"):
         bulk.insert_behind([model(key="long")], CLAUSE, [])
+
+
+def test_a_row_that_is_made_quickly_is_the_one_that_django_would_make(amina):
+    record = amina.record()
+    given = {"type": "x", "actor": None, "record": record, "former_source_id": 7}
+    quick, other, usual = rows.new(Event, **given), rows.new(Event, **given), Event(**given)
+    assert quick.uuid != other.uuid and quick.record is record and quick._state.adding
+    usual.uuid = quick.uuid
+    assert sql.cells([quick]) == sql.cells([usual])
