@@ -12,25 +12,32 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from records.sheets import writer
+from records.sheets import geojson, writer
 from records.sheets.writer import Export
 from records.web import share
 
-CSV = "text/csv; charset=utf-8"
-WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "geojson": "application/geo+json",
+}
 
 
-def download(request: HttpRequest, export: Export, filter: BaseForm | None = None) -> HttpResponseBase:
+def download(
+    request: HttpRequest, export: Export, filter: BaseForm | None = None, *, placed: bool = False
+) -> HttpResponseBase:
     """`filter` is the form that chose the rows. If it was not understood there is no file.
 
-    The rows are read in the export's turn, so they should come from a generator.
+    The rows are read in the export's turn, so they should come from a generator. Those that can be
+    `placed` are offered as GeoJSON too.
     """
     if filter is not None and not filter.is_valid():
         return refusal(filter)
     kind = request.GET["export"]
-    if kind not in ("csv", "xlsx"):
-        return _nothing_exported([_("The formats are csv and xlsx.")])
-    return _exported(request, export, kind)
+    if kind in ("csv", "xlsx") or (placed and kind == "geojson"):
+        return _exported(request, export, kind)
+    known = _("The formats are csv, xlsx and geojson.") if placed else _("The formats are csv and xlsx.")
+    return _nothing_exported([known])
 
 
 @share.heavy
@@ -38,12 +45,13 @@ def _exported(request: HttpRequest, export: Export, kind: str) -> HttpResponseBa
     name = f"{export.name}-{timezone.localdate()}.{kind}"
     with ExitStack() as unless_sent, closing(share.watched(request, export.rows)) as rows:
         file = unless_sent.enter_context(tempfile.TemporaryFile())
-        if kind == "csv":
-            file.writelines(text.encode() for text in writer.csv_for_people(replace(export, rows=rows)))
-        else:
+        if kind == "xlsx":
             writer.xlsx(replace(export, rows=rows), file)
+        else:
+            texts = writer.csv_for_people if kind == "csv" else geojson.features
+            file.writelines(text.encode() for text in texts(replace(export, rows=rows)))
         unless_sent.pop_all()
-    return attachment(request, file, name, CSV if kind == "csv" else WORKBOOK, compress=kind == "csv")
+    return attachment(request, file, name, CONTENT_TYPES[kind], compress=kind != "xlsx")
 
 
 def attachment(

@@ -32,9 +32,7 @@ def index(request: Request) -> HttpResponseBase:
     if "export" in request.GET:
         with_void = request.GET.get("uncounted") or request.GET.get("status") == Record.Status.VOID
         export = exports.records(filtered(filter).filter(Q() if with_void else LIVE))
-        if request.GET["export"] == "geojson" and filter.is_valid():
-            return places.geojson_file(request, export)
-        return downloads.download(request, export, filter.form)
+        return downloads.download(request, export, filter.form, placed=True)
     if request.GET.get("map") == "all":
         return share.heavy(_list)(request, filter, map_all=True)
     return _list(request, filter, map_all=False)

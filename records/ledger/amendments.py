@@ -147,9 +147,8 @@ def read_correction(record: Record, content: Content, *, now: datetime) -> readi
     reading = readings.read(content, now=now, blank_time=record.collected_at, retired_ok=True)
     for name, problem in list(reading.errors.items()):
         if problem.code == "field-unknown" and content[name] == had.get(name):
-            del reading.errors[
-                name
-            ]  # It is of the type that the record is leaving, and stays in its history.
+            # It is of the type that the record is leaving, and stays in its history.
+            del reading.errors[name]
     for field in record.type.fields if content["type"] == record.type.code else ():
         if field.required and field.name in had and not content[field.name]:
             reading.errors[field.name] = Problem("required").about(field.label)

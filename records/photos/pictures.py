@@ -87,9 +87,8 @@ def _decoded(data: bytes) -> dict:
         )
     except (subprocess.TimeoutExpired, BlockingIOError):
         raise Busy from None
-    if (
-        done.returncode < 0
-    ):  # Killed, perhaps for want of memory. A phone must not give its photo up for that.
+    # Killed, perhaps for want of memory. A phone must not give its photo up for that.
+    if done.returncode < 0:
         raise Busy
     if done.returncode:
         raise RuntimeError(f"The photo decoder failed: {done.stderr.decode(errors='replace')[-2000:]}")
