@@ -1,7 +1,7 @@
 """Places laid out for an SVG. Coordinates are whole numbers, which no locale writes differently."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ FINEST = 0.4  # Metres in a unit, so that one place alone has some ground around
 LONGEST_BAR = 130
 MOST_SOURCES, MOST_NAMED = 100, 12
 LONGEST_NAME, LETTER, LINE = 20, 9, 16  # The last two are about the room that a name's letter takes.
+DIAMOND, PIN = 9, 11  # The radii of a source and of the largest pin, as the templates draw them.
 
 
 class Spot(NamedTuple):
@@ -72,14 +73,22 @@ class Frame:
         return round(self.bar_metres / self.scale)
 
 
+class Label(NamedTuple):
+    text: str
+    spot: Spot
+    anchor: str  # As SVG has it: which part of the text is at the spot.
+
+    @property
+    def room(self) -> Box:
+        length = LETTER * len(self.text)
+        left = self.spot.x - length * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+        return Box(self.spot.y - LINE / 2, left, self.spot.y + LINE / 2, left + length)
+
+
 class Landmark(NamedTuple):
     source: Source
     spot: Spot
-    name: str = ""  # If there is room for it.
-
-    @property
-    def name_on_left(self) -> bool:
-        return self.spot.x > WIDTH / 2
+    label: Label | None = None  # If there is room for it.
 
 
 class Mark(NamedTuple):
@@ -111,10 +120,10 @@ def overview(spread: Spread) -> Overview | None:
         )
         for cell in spread.cells
     ]
-    return Overview(frame, marks, _landmarks(frame))
+    return Overview(frame, marks, _landmarks(frame, [_square(mark.spot, mark.radius) for mark in marks]))
 
 
-def _landmarks(frame: Frame) -> list[Landmark]:
+def _landmarks(frame: Frame, marks: list[Box]) -> list[Landmark]:
     """The sources in the picture, unless they are so many that they would hide the records."""
     near = Source.objects.filter(maps.within(frame.box), merged_into=None).order_by("code")
     most_near = 4 * MOST_SOURCES
@@ -124,24 +133,38 @@ def _landmarks(frame: Frame) -> list[Landmark]:
     inside = [each for each in found if 0 < each.spot.x < WIDTH and 0 < each.spot.y < HEIGHT]
     if len(found) > most_near or len(inside) > MOST_SOURCES:
         return []
-    return _named(inside) if len(inside) <= MOST_NAMED else inside
+    return _named(inside, marks) if len(inside) <= MOST_NAMED else inside
 
 
-def _named(landmarks: list[Landmark]) -> list[Landmark]:
-    """Each with its name, unless that would run into another or into the scale bar."""
-    taken = [Box(HEIGHT - MARGIN + LINE / 2, 0, HEIGHT, LONGEST_BAR + MARGIN)]
+def _named(landmarks: list[Landmark], marks: list[Box]) -> list[Landmark]:
+    """Each with its name, where that runs into no mark, source, other name or the scale bar."""
+    taken = [Box(HEIGHT - MARGIN + LINE / 2, 0, HEIGHT, LONGEST_BAR + MARGIN), *marks]
+    taken += [_square(each.spot, DIAMOND) for each in landmarks]
     named = []
     for each in landmarks:
-        name = each.source.name
-        name = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
-        (x, y), length = each.spot, LETTER * (len(name) + 2)
-        left = x - length if each.name_on_left else x
-        room = Box(y - LINE / 2, left, y + LINE / 2, left + length)
-        if not any(room.meets(other) for other in taken):
-            taken.append(room)
-            each = each._replace(name=name)
-        named.append(each)
+        free = (label for label in _labels(each) if not any(map(label.room.meets, taken)))
+        if label := next(free, None):
+            taken.append(label.room)
+        named.append(each._replace(label=label))
     return named
+
+
+def _labels(landmark: Landmark) -> Iterator[Label]:
+    """The places in the picture that its name could have, the nearest first."""
+    name, (x, y) = landmark.source.name, landmark.spot
+    name = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+    for gap in (DIAMOND + 5, DIAMOND + 5 + LINE):
+        upright = gap + LINE // 4
+        sides = [(gap, 0, "start"), (-gap, 0, "end"), (0, -upright, "middle"), (0, upright, "middle")]
+        for across, down, anchor in sides:
+            label = Label(name, Spot(x + across, y + down), anchor)
+            top, left, bottom, right = label.room
+            if min(top, left) >= 0 and bottom <= HEIGHT and right <= WIDTH:
+                yield label
+
+
+def _square(spot: Spot, radius: int) -> Box:
+    return Box(spot.y - radius, spot.x - radius, spot.y + radius, spot.x + radius)
 
 
 class Visit(NamedTuple):
@@ -189,4 +212,5 @@ def close_up(visits: Sequence[Visit]) -> CloseUp | None:
         for number, each in enumerate(visits, 1)
         if each.place
     ]
-    return CloseUp(frame, pins, _named([Landmark(*each) for each in spots.items()]))
+    landmarks = [Landmark(*each) for each in spots.items()]
+    return CloseUp(frame, pins, _named(landmarks, [_square(pin.spot, PIN) for pin in pins]))

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 from uuid import UUID
 
@@ -95,6 +96,12 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
     return actions.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
 
 
+def _held_for_changed_fields(dispute: Dispute) -> bool:
+    """These causes are worded for a collector, and do not bind the office."""
+    codes = {code for code, _values in json.loads(dispute.problems or "[]")}
+    return bool(codes & {"field-retired", "choice-retired", "required"})
+
+
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
     stored, now = Dispute.objects.in_full().get(id=id), timezone.now()
     unmended, edits = proposals.of(stored, now=now), mending.edits(request.POST)
@@ -114,6 +121,7 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
         "mended": dispute.is_entry and dispute.content != stored.content,
         "options": options.of(dispute, involved.get("earlier")),
         "involved": involved,
+        "fields_changed": dispute.is_open and _held_for_changed_fields(dispute),
         "shown": mending.stamp(unmended),
         "mending": edits
         or dispute.kind in ("invalid", "reference")

@@ -1,7 +1,9 @@
 """A type's own fields in queries, alike on both databases."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Case, F, FloatField, Func, Q, TextField, Value, When
@@ -34,13 +36,17 @@ def stored(field: Field, types: Sequence[Type]) -> Case:
 
 
 def of_kind(kind: type[kinds.Kind], types: Iterable[Type]) -> list[tuple[Field, list[Type]]]:
-    """One field of this kind for each code, with the types that have it."""
-    found: dict[str, tuple[Field, list[Type]]] = {}
+    """One field of this kind for each code, labelled as all the types that have it do, with those types."""
+    found: dict[str, dict[Type, Field]] = defaultdict(dict)
     for type in types:
         for field in type.fields:
             if isinstance(field.kind, kind):
-                found.setdefault(field.code, (field, []))[1].append(type)
-    return list(found.values())
+                found[field.code][type] = field
+    return [(_as_one(list(fields.values())), list(fields)) for fields in found.values()]
+
+
+def _as_one(fields: list[Field]) -> Field:
+    return replace(fields[0], label=" / ".join(dict.fromkeys(field.label for field in fields)))
 
 
 def equal_to(field: Field, type: Type, text: str) -> Q:
