@@ -36,7 +36,7 @@ def download(
     kind = request.GET["export"]
     if kind in ("csv", "xlsx") or (placed and kind == "geojson"):
         return _exported(request, export, kind)
-    known = _("The formats are csv, xlsx and geojson.") if placed else _("The formats are csv and xlsx.")
+    known = _("The formats are geojson, csv and xlsx.") if placed else _("The formats are csv and xlsx.")
     return _nothing_exported([known])
 
 

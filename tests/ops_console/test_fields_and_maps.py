@@ -55,4 +55,4 @@ def test_a_choice_that_two_types_name_differently_is_headed_by_both_names(amina,
 def test_an_unknown_format_is_refused_with_those_that_the_list_has(olive):
     records, disputes = olive.get("/ops/records/?export=kml"), olive.get("/ops/disputes/?export=geojson")
     assert records.status_code == disputes.status_code == 400
-    assert "csv, xlsx and geojson" in records.text and "csv and xlsx." in disputes.text
+    assert "geojson, csv and xlsx" in records.text and "are csv and xlsx" in disputes.text
