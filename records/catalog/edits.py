@@ -28,7 +28,10 @@ def save_type(id: int | None, typed: Typed, *, act: Act) -> Type:
     type = Type.objects.select_for_update().get(id=id) if id else Type()
     if id:
         versions.check(TypeForm(None, type), typed)
-    changes = setup.assign(type, TypeForm(typed, type).validated())
+    values = TypeForm(typed, type).validated()
+    if id and values["photo"] == Type.Photo.REQUIRED != type.photo:
+        type.photo_required_at = act.now
+    changes = setup.assign(type, values)
     _save(type, changes, act)
     return type
 

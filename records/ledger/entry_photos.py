@@ -7,7 +7,7 @@ from uuid import UUID
 from accounts.models import User
 from records.history.events import Act
 from records.ledger import proposals, standings
-from records.models import Dispute, Photo, Record, Type
+from records.models import Dispute, Photo, Record
 from records.photos import album
 from records.values import keys
 
@@ -41,10 +41,10 @@ def find(subjects: Iterable[Subject]) -> dict[Subject, Found]:
 
 
 def awaits(subject: Subject) -> bool:
-    """Whether one is to come, if it has none: a phone has it, or it counts and its type requires one."""
+    """Whether one is to come, if it has none: a phone has it, or it counts and was required to have one."""
     if subject.photo_taken:
         return True
-    return isinstance(subject, Record) and subject.live and subject.type.photo == Type.Photo.REQUIRED
+    return isinstance(subject, Record) and subject.live and subject.type.requires_photo(subject.received_at)
 
 
 def add_to_entry(owner: User, key: str, fingerprint: str, data: bytes, act: Act) -> album.Result | None:

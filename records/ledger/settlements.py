@@ -114,7 +114,8 @@ def _corrected(record: Record, proposed: Dispute, now: datetime) -> Values:
 
 def _record(dispute: Dispute, values: Values, earlier: Record | None, act: Act) -> Record:
     # If the office mended it, the record is not what the collector sent, and every screen says so.
-    mended = act.actor != dispute.collector and values != _reader(dispute, act)(dispute.content).found
+    sent = _reader(dispute, act)(dispute.content)
+    mended = act.actor != dispute.collector and (bool(sent.errors) or values != sent.found)
     try:
         if not earlier:
             return _insert(dispute, values, act, mended=mended)

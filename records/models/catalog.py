@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
@@ -27,6 +29,9 @@ class Type(models.Model):
     own_fields = models.TextField(blank=True, help_text="As records/values/own_fields.py stores them.")
     place = models.BooleanField(default=False, help_text="The phone attaches where it is.")
     photo = models.CharField(max_length=8, choices=Photo.choices, blank=True)
+    photo_required_at = models.DateTimeField(
+        null=True, blank=True, help_text="Records that were received before this need no photo."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -43,6 +48,9 @@ class Type(models.Model):
     def fields(self) -> tuple[Field, ...]:
         """Its own, retired ones too."""
         return own.fields(self.own_fields)
+
+    def requires_photo(self, received_at: datetime) -> bool:
+        return self.photo == self.Photo.REQUIRED and received_at >= (self.photo_required_at or received_at)
 
     def is_plausible(self, quantity: int) -> bool:
         """Zero always is: it means visited, and nothing collected."""

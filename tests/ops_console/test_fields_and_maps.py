@@ -56,3 +56,11 @@ def test_an_unknown_format_is_refused_with_those_that_the_list_has(olive):
     records, disputes = olive.get("/ops/records/?export=kml"), olive.get("/ops/disputes/?export=geojson")
     assert records.status_code == disputes.status_code == 400
     assert "geojson, csv and xlsx" in records.text and "are csv and xlsx" in disputes.text
+
+
+@pytest.mark.parametrize("name", ["x_fat", "x_gone"])
+def test_an_entry_whose_unreadable_value_the_office_emptied_is_marked_corrected(amina, olive, name):
+    give_fields("milk", ("fat", "Fat %", "number"))
+    amina.sync(entry({name: "lots"}))
+    olive.decide(Dispute.objects.get(), "record", **{name: ""})
+    assert Record.objects.get().corrected

@@ -1,0 +1,18 @@
+from records.models import Type
+from tests.helpers import form_in
+
+
+def test_requiring_a_photo_asks_nothing_of_older_records(amina, ada):
+    def save_type(**values):
+        page = ada.get(f"/ops/setup/types/{Type.objects.get(code='milk').id}/")
+        assert ada.send(form_in(page, "unit") | values).status_code == 303
+
+    older = amina.record()
+    save_type(photo="required")
+    newer = amina.record(quantity="3")
+    save_type(name="Fresh milk")
+
+    assert ada.get("/ops/records/").text.count("Photo waiting") == 1
+    assert "Photo waiting" in amina.get(newer.get_absolute_url()).text
+    assert "Photo waiting" not in amina.get(older.get_absolute_url()).text
+    assert "photo" not in amina.api("GET", f"records/{older.id}").json()
