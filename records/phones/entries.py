@@ -10,10 +10,11 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
+from accounts.models import User
 from records.catalog import lookup
 from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
-from records.ledger import submissions
+from records.ledger import standings, submissions
 from records.ledger.plans import Submission
 from records.models import Channel
 from records.values import keys, places, times
@@ -74,12 +75,15 @@ class Entry:
         )
 
 
-def settled(batch: Sequence[Entry]) -> list[Entry]:
+def settled(owner: User, batch: Sequence[Entry]) -> list[Entry]:
     """Call it before a fingerprint is taken."""
     contents = lookup.settled([entry.content for entry in batch])
+    changed = {place: content for place, content in enumerate(contents) if content != batch[place].content}
+    # One that was held before its field existed was kept as it was typed, and must be a repeat of that.
+    as_typed = standings.outcomes(owner, [(batch[place].key, batch[place].fingerprint) for place in changed])
+    new = {place: changed[place] for place, known in zip(changed, as_typed, strict=True) if not known}
     return [
-        entry if content is entry.content else replace(entry, content=content)
-        for entry, content in zip(batch, contents, strict=True)
+        replace(entry, content=new[place]) if place in new else entry for place, entry in enumerate(batch)
     ]
 
 

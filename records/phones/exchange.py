@@ -21,7 +21,7 @@ SLOW_COMMIT = timedelta(minutes=5)  # A change is dated before it commits, so lo
 
 
 def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
-    user, batch = arrival.user, entries.settled(sent.entries)
+    user, batch = arrival.user, entries.settled(arrival.user, sent.entries)
     answers = list(zip(batch, entries.receive(arrival, batch, clock=sent.clock), strict=True))
     taken = [(entry, answer) for entry, answer in answers if not isinstance(answer, Refusal)]
     refused = [(entry, answer) for entry, answer in answers if isinstance(answer, Refusal)]

@@ -54,7 +54,7 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
     counts: Counter[str] = Counter()
     arrived = set()
     for start in range(0, len(found), entries.MOST_IN_A_BATCH):
-        batch = entries.settled(found[start : start + entries.MOST_IN_A_BATCH])
+        batch = entries.settled(owner, found[start : start + entries.MOST_IN_A_BATCH])
         for entry, answer in zip(batch, entries.receive(arrival, batch, clock=None), strict=True):
             if isinstance(answer, Refusal):
                 counts["failed"] += 1

@@ -31,7 +31,7 @@ def photo_card(context: template.RequestContext, record: Record, may_have_one: b
     found = (
         entry_photos.find([record])[record] if may_have_one else Found(waiting=entry_photos.awaits(record))
     )
-    return {"record": record, "found": found, "large": _in_console(context)} | _form(context, record, found)
+    return {"record": record, "found": found} | _where(context) | _form(context, record, found)
 
 
 @register.inclusion_tag("photos/_sides.html", takes_context=True)
@@ -41,12 +41,12 @@ def dispute_photos(context: template.RequestContext, dispute: Dispute) -> dict[s
     shown = [(label, side, found[side]) for side, label in sides.items()] if any(found.values()) else []
     can_add = dispute.is_entry and dispute.is_open and dispute.collector_id == context["me"].id
     names = [each.photo.sha256 for each in found.values() if each.photo and dispute.twin]
-    values = {"sides": shown, "same": len(set(names)) < len(names), "large": _in_console(context)}
+    values = {"sides": shown, "same": len(set(names)) < len(names)} | _where(context)
     return values | (_form(context, dispute, found[dispute]) if can_add else {})
 
 
-def _in_console(context: template.RequestContext) -> bool:
-    return context.request.path.startswith("/ops/")
+def _where(context: template.RequestContext) -> dict[str, Any]:
+    return dict.fromkeys(("large", "in_console"), context.request.path.startswith("/ops/"))
 
 
 def _sides(dispute: Dispute, viewer: User) -> dict[Subject, str]:

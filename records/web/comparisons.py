@@ -50,7 +50,8 @@ def lines(
     first: dict[str, str], second: dict[str, str], own: Iterable[Field], unmarked: str = ""
 ) -> list[Line]:
     """`own` has the fields of both sides' types. Held content may name one that neither has."""
-    labels = {"collector": _("Collector")} | {field.name: field.label for field in (*fields.FIELDS, *own)}
+    in_order = sorted([*fields.FIELDS, *own], key=lambda field: field in fields.FIELDS and not field.required)
+    labels = {"collector": _("Collector")} | {field.name: field.label for field in in_order}
     strays = (name for name in first | second if name.startswith(fields.OWN) and name not in labels)
     labels |= {name: storable(name).removeprefix(fields.OWN)[:64] for name in strays}
     rows = ((name, label, first.get(name, ""), second.get(name, "")) for name, label in labels.items())

@@ -76,8 +76,12 @@ def add_to_held(request: Request, id: UUID) -> HttpResponse:
 def _form(request: Request, subject: Subject, add: Callable[[bytes, Act], album.Result]) -> HttpResponse:
     """It needs no token: the same photo sent twice is a repeat."""
 
+    in_console = "console" in request.GET and request.user.is_operator
+    came_from = f"/ops{subject.get_absolute_url()}" if in_console else subject.get_absolute_url()
+
     def show(status: int, **said: object) -> HttpResponse:
-        return render(request, "photos/add.html", {"subject": subject} | said, status=status)
+        context = {"subject": subject, "in_console": in_console, "came_from": came_from}
+        return render(request, "photos/add.html", context | said, status=status)
 
     if request.method != "POST":
         return show(200)
@@ -95,7 +99,7 @@ def _form(request: Request, subject: Subject, add: Callable[[bytes, Act], album.
         return show(503, warning=_("The photo is not confirmed. It is safe to send it again."))
     if result is album.Result.OTHER:
         return show(409, taken=True, warning=_("Not added: this has another photo already, which stays."))
-    return pages.see_other(request, f"{subject.get_absolute_url()}#photo")
+    return pages.see_other(request, f"{came_from}#photo")
 
 
 @require_safe

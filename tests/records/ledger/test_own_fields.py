@@ -108,6 +108,13 @@ def test_a_repeat_outlives_any_change_to_the_fields_and_a_queued_entry_that_no_l
     }
 
 
+def test_an_entry_that_was_held_before_its_field_existed_is_still_a_repeat(amina):
+    sent = entry({"x_density": "1,030"}), entry({"x_density": "1.10"})
+    first = amina.sync(*sent).json()["entries"]
+    give_fields("milk", ("density", "Density", "number", {"decimals": 3}))
+    assert amina.sync(*sent).json()["entries"] == first and Dispute.objects.count() == 2
+
+
 def test_the_office_records_a_held_entry_as_it_came_with_its_place(amina, olive):
     give_fields("milk", FAT, NEEDED)
     amina.sync(entry({"x_fat": "4"}, location=HERE, photo=True))

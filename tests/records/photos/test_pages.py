@@ -98,3 +98,11 @@ def test_no_page_or_list_reads_an_image(amina, olive):
         olive.api("GET", "records")
     asked = [query["sql"] for query in queries if "records_photo" in query["sql"]]
     assert asked and not [sql for sql in asked if '"image"' in sql or '"thumbnail"' in sql]
+
+
+def test_an_operator_who_adds_one_in_the_console_is_led_back_there(amina, olive):
+    Type.objects.update(photo="optional")
+    page = f"/ops/records/{amina.record().id}/"
+    refused = add(olive, olive.get(page), b"<svg/>")
+    assert f'href="{page}"' in refused.text
+    assert add(olive, refused, picture())["Location"] == f"{page}#photo"
