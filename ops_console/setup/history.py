@@ -2,8 +2,8 @@
 
 import functools
 import io
-import itertools
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase
@@ -85,9 +85,9 @@ def preview(request: Request, id: str) -> HttpResponse:
         try:
             tables = read()
             context |= import_forms.how_read(*columns.choose(layout, tables, chosen))
-            context |= _described(plan())
+            context |= _described(plan(), asked)
         except Invalid as invalid:
-            context["undecided"] = str(invalid)
+            context["undecided"] = asked.reworded(str(invalid))
         is_text = not bytes(stored.data[:4]).startswith(workbook.SIGNATURES)
         form = import_forms.ReadingForm(layout, tables, chosen, is_text=is_text)
         return pages.render(request, attempted, "setup/history_preview.html", form, context)
@@ -95,7 +95,7 @@ def preview(request: Request, id: str) -> HttpResponse:
     return actions.handle(request, act, show)
 
 
-def _described(plan: Preview) -> dict[str, Any]:
+def _described(plan: Preview, asked: import_forms.OptionsForm) -> dict[str, Any]:
     titles = {
         "new": _("New"),
         "known": _("Here already"),
@@ -108,17 +108,28 @@ def _described(plan: Preview) -> dict[str, Any]:
     return {
         "plan": plan,
         "figures": [(titles[kind], plan.counts[kind]) for kind in previews.KINDS],
+        "objections": [asked.reworded(text) for text in plan.objections],
         "groups": [
-            (
-                kind,
-                titles[kind],
-                plan.counts[kind],
-                sorted(itertools.islice(plan.notes[kind], imports.ROWS_SHOWN)),
-            )
+            (kind, titles[kind], plan.counts[kind], *_by_cause(plan.notes[kind], asked))
             for kind in noted
             if plan.counts[kind]
         ],
     }
+
+
+def _by_cause(
+    notes: Iterable[previews.Note], asked: import_forms.OptionsForm
+) -> tuple[list[tuple[int, str, int]], int]:
+    """Each cause's first row, its text and how many more rows have it; and how many rows those cover."""
+    first: dict[str, int] = {}
+    counts: Counter[str] = Counter()
+    for number, text in notes:
+        if text in first or len(first) < imports.ROWS_SHOWN:
+            first.setdefault(text, number)
+            counts[text] += 1
+    return sorted(
+        (row, asked.reworded(text), counts[text] - 1) for text, row in first.items()
+    ), counts.total()
 
 
 @pages.view

@@ -85,7 +85,7 @@ def how_read(table: Table, found: Mapping[str, int]) -> dict[str, object]:
 class OptionsForm(SetupForm):
     """What a file of past collections may leave open."""
 
-    usual_type = forms.ChoiceField(label=_("Type of every row"), required=False)
+    usual_type = forms.ChoiceField(label=_("Type, if a row names none"), required=False)
     dates = forms.ChoiceField(
         label=_("Dates"),
         required=False,
@@ -101,8 +101,8 @@ class OptionsForm(SetupForm):
         required=False,
         choices=[
             ("", "—"),
-            ("keep", _("Keep: each is a collection")),
-            ("skip", _("Skip: count one of each")),
+            ("keep", _("Keep them all")),
+            ("skip", _("Count one of each")),
         ],
     )
     add_collectors = forms.ChoiceField(
@@ -115,6 +115,13 @@ class OptionsForm(SetupForm):
         super().__init__(query)
         types: Any = self.fields["usual_type"]
         types.choices = [("", "—"), *Type.objects.values_list("code", "name")]
+
+    def reworded(self, text: str) -> str:
+        """A message that names a command's option, with the choice that stands for it on the page."""
+        for name, field in self.fields.items():
+            option = name.removeprefix("usual_").replace("_", "-")
+            text = text.replace(f"(--{option})", f"(“{field.label}”)")
+        return text
 
     def options(self) -> rows.Options:
         self.is_valid()  # A value that is none of the choices is as good as none.

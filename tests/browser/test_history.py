@@ -18,14 +18,15 @@ def test_a_sheet_goes_in_by_answering_what_the_preview_asks_and_is_voided_whole(
     page.get_by_role("button", name="Preview").click()
     for question, label, answer in [
         ("No column is headed quantity", "Column for quantity", "Litres"),
-        ("Say which type", "Type of every row", "milk"),
+        ("Say which type", "Type, if a row names none", "milk"),
         ("03/04/2015 reads two ways", "Dates", "dmy"),
         ("Nobody has the username or name Zed", "Collectors with no account", "yes"),
         ("repeat another exactly: 1", "Rows that repeat another", "keep"),
     ]:
         expect(page.locator(".banner", has_text=question)).to_be_visible()
+        expect(page.locator("main")).not_to_contain_text("(--")
         page.get_by_label(label).select_option(answer)
-    expect(page.get_by_role("row", name="April 2015")).to_contain_text("12")
+    expect(page.get_by_role("row", name="Apr 2015")).to_contain_text("12")
     page.get_by_role("button", name="Import all of it").click()
     expect(page.get_by_role("row", name="book.csv")).to_contain_text("Imported")
     assert books() == {"milk": (3, 12)} and not User.objects.get(name="Zed Otieno").is_active

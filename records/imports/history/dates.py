@@ -36,6 +36,9 @@ _NAMED = re.compile(
 )
 _SERIAL = re.compile(r"[2-7][0-9]{4}([.,][0-9]+)?")  # A date that lost its format: 1954 to 2119.
 _DAY_PART = re.compile(r"0[.,][0-9]{3,}")
+_TWO_TIMES = re.compile(  # 0.25 is 00:25 or 06:00. 07:00-09:00 is a span, or has an offset.
+    r"0\.[0-9]{2}|[0-9]{1,2}(?:[:.h][0-9]{2}|h) ?-[0-9]{2}(?::?[0-9]{2})?"
+)
 _ISO_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
@@ -79,6 +82,8 @@ def read(day_cell: str, time_cell: str, order: str) -> datetime:
         clock = own
     if not clock:
         return datetime.combine(day, time.min)
+    if _TWO_TIMES.fullmatch(clock) and day_cell[10:11] != "T":
+        raise ValueError("two times")
     when = datetime.combine(day, _clock(clock))
     if day_cell.startswith(DATE) or time_cell.startswith(DATE):  # A workbook's time is a fraction of a day.
         when = (when + timedelta(milliseconds=500)).replace(microsecond=0)

@@ -90,6 +90,14 @@ class Matcher:
             ):
                 case.verdict, case.key = case.verdict or Verdict.NEW, f"{case.family}{number}"
 
+    def sent_for_others(self, cases: list[Case]) -> list[tuple[Case, int]]:
+        """Those that an import which stands brought in for some collector, each with that collector's id."""
+        wanted = {(f"{case.family}0", case.fingerprint): case for case in cases}
+        spent = sql.run(_SPENT, [sql.listed({key for key, _fingerprint in wanted})])
+        same = {(who, key): case for key, who, sent in spent if (case := wanted.get((key, sent)))}
+        undone = self._undone(same)
+        return [(case, who) for (who, key), case in same.items() if (who, key) not in undone]
+
     def _read_keys(self, families: dict[tuple[int, str], _Family]) -> None:
         """A family's keys are numbered from 0 with no gap, so the search ends at the first that is free."""
         asking, more = {name: family for name, family in families.items() if name[0] > 0}, 2
@@ -137,7 +145,8 @@ class Matcher:
         found = self._standing(of_the_day.filter(source__in={case.row.source_id for case in cases}))
         if named := {case.row.exported[0] for case in cases if case.row.exported}:
             found += self._standing(Record.objects.filter(id__in=named - {str(each.id) for each in found}))
-        return sorted(found, key=lambda each: (each.collected_at, each.id))
+        # Live ones first, or a row would pair with a voided duplicate and leave its twin to another row.
+        return sorted(found, key=lambda each: (each.status == Record.Status.VOID, each.collected_at, each.id))
 
     def _hold_against(
         self, cases: list[Case], records: list[Any], families: dict[tuple[int, str], _Family]
@@ -227,13 +236,13 @@ def _keys_against(case: Case, records: list[Any], families: dict[tuple[int, str]
     by_key = {each.key: each for each in records}
     own = {key: by_key.get(key) for key in families[case.collector_id, case.family].unclaimed}
     # Beside an imported 09:40, a row at 09:40:08 with another quantity is another row.
-    grain = dates.grain_of(case.row.when)
+    has_seconds = dates.grain_of(case.row.when) == dates.SECOND
     others = {
         each.key: each
         for each in records
         if each.status != Record.Status.VOID
         and _coincide(case.row, each)
-        and (not each.imported_id or grain >= dates.grain_of(_local(each)))
+        and not (each.imported_id and has_seconds and dates.grain_of(_local(each)) == dates.MINUTE)
     }
     return own | others
 

@@ -1,7 +1,7 @@
 """The people, types and sources that a sheet's cells name, by code or by name."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
@@ -84,8 +84,9 @@ class Sources:
         found = self.index.find(text) or self.index.find(cells.value(cell))
         if self.zeros_lost and text in self.unpadded:
             found = self.unpadded[text]
-        if not found and (both := re.fullmatch(r".+ \((.+)\)", text)):  # As our own pages write one.
-            found = self.index.find(both[1])
+        if not found and (both := re.fullmatch(r"(.+) \((.+)\)", text)):  # As our own pages write one.
+            namesakes = self.index.named.get(fold(both[1]), [])
+            found = [source for source in self.index.find(both[2]) if source in namesakes]
         if not found:
             raise Unknown(_("No source has the code or name %(text)s.") % {"text": text[:60]})
         if len({id for _code, id, _now in found}) == 1:  # Namesakes that were merged.
@@ -98,11 +99,14 @@ class Collectors:
         self.index = _Index((user.username, user.name, user) for user in User.objects.all())
         self.may_add = may_add
         self.newcomers: list[User] = []  # Not yet saved.
+        self.in_sheet: set[int] = set()  # The ids of those that it has named so far.
 
     def named(self, cell: str) -> User:
         text = " ".join(cell.split())
         if found := self.index.find(text):
-            return _one(found, text, (user.username for user in found))
+            user = _one(found, text, (user.username for user in found))
+            self.in_sheet.add(user.id)
+            return user
         if not self.may_add:
             unknown = _("Nobody has the username or name %(text)s. They can be added (--add-collectors).")
             raise Unknown(unknown % {"text": text[:60]})
@@ -110,7 +114,8 @@ class Collectors:
             raise Unknown(_("%(text)s is no name.") % {"text": text[:60]})
         if len(self.newcomers) == MOST_NEWCOMERS:
             raise Unknown(_("The file names over 500 new collectors. Check which column is theirs."))
-        username = usernames.free(stem, self.index.coded)
+        # Not another's name either, or their rows further down would become this person's.
+        username = usernames.free(stem, ChainMap(self.index.coded, self.index.named))
         user = User(username=username, name="" if username == text else text, is_active=False)
         self.index.add(user.username, user.name, user)
         self.newcomers.append(user)

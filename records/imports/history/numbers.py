@@ -13,6 +13,8 @@ MARKS = (".", ",")
 # What binary fractions leave behind: 2.7000000001, 2.6999999999999997.
 _TAIL = re.compile(r"[0-9]+[.,][0-9]{3}(?:0{4}[0-9]*[1-9][0-9]*|9{4}[0-9]+)")
 _TINY = re.compile(r"-?[0-9]([.,][0-9]+)?[eE]-(09|[1-9][0-9])")
+# A workbook's own numbers come with a dot and no zero at the end, whatever mark its writer uses.
+_STORED = re.compile(r"[0-9]+\.[0-9]*[1-9]")
 
 
 class InDoubt(ValueError):
@@ -27,7 +29,9 @@ class Column:
     """Its decimal mark is the one that is given, or else the only one that its own rows show."""
 
     def __init__(self, column: Iterable[tuple[int, str]], mark: str, *, in_workbook: bool) -> None:
-        shown = {quantities.mark_shown(_bare(cells.value(cell))) for _number, cell in column} - {""}
+        texts = (cells.value(cell) for _number, cell in column)
+        typed = (text for text in texts if not (in_workbook and _STORED.fullmatch(text)))
+        shown = {quantities.mark_shown(_bare(text)) for text in typed} - {""}
         self.mark = mark or (shown.pop() if len(shown) == 1 else "")
         self.in_workbook = in_workbook
 
@@ -46,8 +50,7 @@ class Column:
         if not (readings := quantities.two_ways(text)):
             return text
         typed_mark, small, large = readings
-        # A workbook's own numbers come with a dot, and with no zero at the end.
-        if typed_mark == self.mark or (self.in_workbook and small == text):
+        if typed_mark == self.mark or (self.in_workbook and _STORED.fullmatch(text)):
             return quantities.unambiguous(small)
         if self.mark or (not decimals and typed_mark != quantities.decimal_mark()):
             return large

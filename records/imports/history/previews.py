@@ -20,7 +20,7 @@ from records.imports.history import matching, rows, staging
 from records.imports.history.matching import Case, Verdict
 from records.imports.history.rows import Options, Row
 from records.ledger import disputes
-from records.models import Dispute, Import, Type
+from records.models import Dispute, Import, Job, Type
 from records.sheets.reader import Table
 from records.sheets.spool import Spool
 from records.values import keys, quantities
@@ -28,6 +28,7 @@ from records.values import keys, quantities
 BATCH = 500
 LARGEST_VISIT = 20_000  # Rows of one collector, type, source and day, which are judged together.
 MOST_HELD = disputes.MOST_OPEN_PER_USER // 2  # The rest of the room is for what their phone sends.
+NO_COINCIDENCE = 3  # So many rows that are the same but for their collector.
 KINDS = ("new", "known", "edited", "repeated", "wrong")
 
 Note = tuple[int, str]  # A row's number, and what is said of it.
@@ -78,6 +79,7 @@ def of(
     progress: Progress = lambda doing, done, total: None,
 ) -> Preview:
     """`progress` is called often, and may raise to stop it."""
+    was_unsettled = _unsettled()
     preview, reader = Preview(options), rows.Reader(table, columns, options, now)
     with staging.staged(_sound(reader, preview, progress)) as staged:
         judge = _Judge(preview, reader)
@@ -90,8 +92,17 @@ def of(
                 text = _("The slip number %(slip)s is also on row %(row)s, and one slip counts once.")
                 preview.note("wrong", number, text % {"slip": slip, "row": first})
     preview.newcomers, preview.version = reader.collectors.newcomers, judge.digest.hexdigest()
-    preview.objections = list(_objections(preview, judge.edits))
+    preview.objections = [*_objections(preview, judge.edits), *itertools.islice(judge.aliases.values(), 3)]
+    if was_unsettled or _unsettled():
+        preview.objections = [
+            _("An import is still being written or voided. Preview this file again when that is done.")
+        ]
     return preview
+
+
+def _unsettled() -> bool:
+    """A row would seem new if its record is about to be written, and known if that is about to be voided."""
+    return Job.objects.unfinished().filter(kind__in=[Job.Kind.IMPORT_RECORDS, Job.Kind.VOID_IMPORT]).exists()
 
 
 def _sound(reader: rows.Reader, preview: Preview, progress: Progress) -> Iterator[Row]:
@@ -132,6 +143,9 @@ class _Judge:
         self.digest, self.done = hashlib.sha256(), 0
         self.edits: Counter[str] = Counter()  # By collector.
         self.left_out: set[int] = set()  # The repeats that have a slip number, and are not to be recorded.
+        self.in_sheet = reader.collectors.in_sheet
+        self.shared: Counter[tuple[int, int]] = Counter()  # Rows that a newcomer and another both have.
+        self.aliases: dict[str, str] = {}  # By newcomer: why they seem to be here already.
         earlier = Import.objects.filter(voided_at=None).exclude(zone=settings.TIME_ZONE)
         self.other_zones = set(earlier.values_list("zone", flat=True))
 
@@ -141,6 +155,7 @@ class _Judge:
         with transactions.snapshot():  # Or a rival's import could be seen in one query and not in another.
             self.matcher.judge(cases)
         self._check_zone([case.row for case in cases if case.verdict is Verdict.NEW])
+        self._check_newcomers([case for case in cases if case.collector_id < 0])
         for case in cases:
             self._count(case)
 
@@ -169,6 +184,23 @@ class _Judge:
                     "Some of these rows came in when the site's zone was %(zone)s. Void that import first."
                 )
                 raise refusal(text % {"zone": zone})
+
+    def _check_newcomers(self, theirs: list[Case]) -> None:
+        """Someone who was renamed, or is spelled another way, would have all of their rows doubled."""
+        for case, who in self.matcher.sent_for_others(theirs) if theirs else ():
+            newcomer = self.people[case.row.collector]
+            self.shared[case.collector_id, who] += 1
+            if who in self.in_sheet or self.shared[case.collector_id, who] != NO_COINCIDENCE:
+                continue
+            text = _(
+                "Rows of %(new)s, such as row %(row)s, were imported before for %(known)s. If they are "
+                "one person, write %(known)s in the file. If not, add %(new)s under People first."
+            )
+            self.aliases[newcomer.username] = text % {
+                "row": case.row.number,
+                "known": User.objects.get(id=who).username,
+                "new": newcomer.name or newcomer.username,
+            }
 
     def _count(self, case: Case) -> None:
         preview, row = self.preview, case.row

@@ -28,7 +28,7 @@ HEADINGS = {
     "collector": ["collector", "collected by", "agent", "driver"],
     "type": ["type"],
     "source": ["source", "source code", "farmer", "payer"],
-    "quantity": ["quantity", "qty", "amount"],
+    "quantity": ["quantity", "qty"],  # Not "amount": beside litres, that is their price.
     "collected_at": [
         "collected at",
         "collected",
@@ -139,6 +139,8 @@ class Reader:
 
     def _usual_type(self, code: str) -> Type | None:
         every = list(self.types.index.exact.values())
+        if not every:
+            raise refusal(_("The site has no type yet. Add the sheet's types and sources first."))
         try:
             if code or "type" in self.columns:
                 return self.types.named(code) if code else None

@@ -10,7 +10,7 @@ import pytest
 from django.core.management import CommandError
 
 from accounts.models import User
-from records.imports.history import runs
+from records.imports.history import runs, voids
 from records.jobs import jobs
 from records.models import Dispute, Import, Job, Record
 from records.reports import outstanding
@@ -230,3 +230,37 @@ def test_a_preview_that_is_out_of_date_imports_nothing(ada, brian):
     brian.record(source="417", quantity="5", collected_at="2015-03-30T08:00")
     assert "Check the preview again" in ada.send(form).text and Record.objects.count() == 1
     assert len(ada.get(f"/ops/records/?imported={imported(ada).id}").context["page"].rows) == 2
+
+
+def test_a_collector_who_was_renamed_is_not_added_again_with_all_their_rows(bring, ada):
+    lines, add = [f"truck1,417,5,2015-03-0{day}" for day in (1, 2, 3, 4)], ["--add-collectors"]
+    bring(*lines[:3], options=add)
+    User.objects.filter(username="truck1").update(username="zed", folded_username="zed")
+    with pytest.raises(CommandError, match=r"truck1, such as row ., were imported before for zed"):
+        bring(*lines, options=add)
+    assert "4 new, 1 known" in bring(*lines, "zed,417,5,2015-03-01", options=[*add, "--preview"])
+    void(ada, Import.objects.get())
+    assert "4 new" in bring(*lines, options=add)
+
+
+def test_nothing_is_judged_against_an_import_that_is_half_written_or_half_voided(bring, ada, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE", 0)
+    for kind in (runs.WRITE, voids.VOID):
+        monkeypatch.setitem(vars(kind), "size", 1)
+    for start in (lambda: ada.send(history_form(ada)), lambda: void(ada, Import.objects.get())):
+        start()
+        with pytest.raises(CommandError, match="still being written or voided"):
+            bring(HISTORY)
+        work_it_off()
+    assert "2 new" in bring(HISTORY)
+
+
+def test_a_row_that_gains_a_time_and_another_quantity_is_an_edit(bring):
+    bring("amina,417,5,2015-03-30")
+    assert "1 edited" in bring("amina,417,6,2015-03-30 09:40") and books() == {"milk": (1, 5)}
+
+
+def test_a_row_stands_for_the_live_one_of_two_twins(bring, amina, olive):
+    first, _ = (amina.record(quantity="5", collected_at=f"2024-03-30T07:1{n}") for n in (1, 2))
+    olive.send(olive.selection("void", first))
+    assert "1 new, 1 known" in bring("amina,00417,5,2024-03-30", "amina,00417,7,2024-03-30")

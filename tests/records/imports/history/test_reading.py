@@ -12,7 +12,7 @@ from records.imports.history import dates
 from records.management.commands import import_records
 from records.models import Import, Record, Source
 from records.sheets.limits import Limits
-from tests.helpers import FAT, GRADE, give_fields
+from tests.helpers import FAT, GRADE, give_fields, uploaded
 from tests.records.sheets.workbooks import saved
 
 CLEAN = [("amina", "00417", 2700, "2015-03-30 09:40"), ("brian", "00418", 1250000, "2015-04-03 14:05")]
@@ -78,6 +78,7 @@ def test_each_way_of_saving_gives_the_same_records_and_then_adds_nothing(bring, 
     ("day", "time", "meant"),
     [
         ("2015/3/30", "", "2015-03-30T00:00:00"),
+        ("2015-03-30T07:00-09:00", "", "2015-03-30T07:00:00-09:00"),
         ("20150330", "12:00 a.m.", "2015-03-30T00:00:00"),
         ("30 mars 2015", "12 pm", "2015-03-30T12:00:00"),
         ("30 de marzo de 2015", "9.05", "2015-03-30T09:05:00"),
@@ -106,6 +107,9 @@ def test_dates_and_times(day, time, meant):
         ),
         (["amina,417,1,31/02/2015"], "Row 2: 31/02/2015 is no date"),
         (["amina,417,1,2015-03-30 25:00"], "is no date"),
+        (["amina,417,1,30/03/2015 07:00-09:00"], "is no date"),
+        (["amina,417,1,2015-03-30 0.25"], "is no date"),
+        (["amina,Another Farm (417),1,2015-03-30"], "No source has the code or name Another"),
         (["amina,417,1,2090-01-01"], "in the future"),
         (["amina,417,1.255555,2015-03-30"], "Too many decimals"),
         (["amina,417,-1,2015-03-30"], "0 or more"),
@@ -189,3 +193,29 @@ def test_a_file_past_the_limit_is_refused(bring, monkeypatch):
     monkeypatch.setattr(import_records, "LIMITS", Limits(rows=2))
     with pytest.raises(CommandError, match="The limit is 2 rows"):
         bring(*(f"amina,417,{n},2015-03-30" for n in range(3)))
+
+
+def test_an_amount_is_not_taken_for_the_quantity_unasked(bring):
+    with pytest.raises(CommandError, match="No column is headed quantity"):
+        bring("amina,417,5,250,2015-03-30", headings="Agent,Farmer,Litres,Amount,Date")
+
+
+def test_a_workbooks_own_numbers_do_not_settle_the_mark_of_its_texts(bring):
+    rows = [["amina", "417", 2.7, FIRST], ["amina", "417", "1,250", SECOND]]
+    with pytest.raises(CommandError, match="1,250 reads two ways"):
+        bring(book(HEAD, *rows))
+    bring(book(HEAD, *rows, ["brian", "417", "3,5", SECOND]))
+    assert sorted(Record.objects.values_list("quantity", flat=True)) == [1250, 2700, 3500]
+
+
+def test_a_newcomer_does_not_take_over_the_rows_that_name_someone_else(bring):
+    User.objects.filter(username="brian").update(name="Zed")
+    bring("Zed!,417,1,2015-03-30", "Zed,417,2,2015-03-31", options=["--add-collectors"])
+    assert [each[0] for each in stored()] == ["zed2", "brian"]
+
+
+def test_the_console_lists_a_cause_once_and_names_its_own_choice(ada):
+    rows = "".join(f"zed,milk,417,{n},2015-03-30\n" for n in range(5))
+    page = ada.get(uploaded(ada, f"collector,type,source,quantity,date\n{rows}".encode(), to="history"))
+    cause = "Nobody has the username or name zed. They can be added (“Collectors with no account”)."
+    assert page.context["groups"] == [("wrong", "Wrong", 5, [(2, cause, 4)], 5)]
