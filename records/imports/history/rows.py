@@ -16,7 +16,7 @@ from records.imports.columns import Layout
 from records.imports.files import refusal
 from records.imports.history import dates, names, numbers
 from records.ledger import readings
-from records.models import Source, Type
+from records.models import Record, Source, Type
 from records.sheets import cells, reader
 from records.sheets.reader import Table
 from records.values import fields, kinds, places, quantities
@@ -103,9 +103,8 @@ class Wrong(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    """A row of totals, or the headings again."""
-
     number: int
+    why: str
 
 
 class _Problem(ValueError):
@@ -129,7 +128,8 @@ class Reader:
             raise refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
         headings = list(map(reader.heading, table.header))
         if set(headings) >= _OF_OUR_EXPORT:
-            self.columns |= {name: headings.index(name) for name in ("id", "version")}
+            ours = (name for name in ("id", "version", "status") if name in headings)
+            self.columns |= {name: headings.index(name) for name in ours}
         self.order = dates.settle(self._column("collected_at"), options.dates)
         self.numbers = {
             name: numbers.Column(self._column(name), options.decimal_mark, in_workbook=not table.encoding)
@@ -157,13 +157,18 @@ class Reader:
     def __iter__(self) -> Iterator[Row | Wrong | Skipped]:
         for number, row in self.table.rows:
             given = {name: row[index] if index < len(row) else "" for name, index in self.columns.items()}
+            if given.get("status") == Record.Status.VOID:
+                yield Skipped(number, _("It was exported as void, and is left out."))
+                continue
             try:
                 if any(row[self.width :]):
                     raise _Problem(cells.too_many())
                 yield self._row(number, given)
             except (_Problem, names.Unknown, numbers.InDoubt) as error:
-                skipped = self._is_no_collection(row, given)
-                yield Skipped(number) if skipped else Wrong(number, str(error))
+                if self._is_no_collection(row, given):
+                    yield Skipped(number, _("It holds totals or headings, and is left out."))
+                else:
+                    yield Wrong(number, str(error))
 
     def _is_no_collection(self, row: list[str], given: dict[str, str]) -> bool:
         if list(map(reader.heading, row)) == list(map(reader.heading, self.table.header)):

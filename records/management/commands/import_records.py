@@ -1,12 +1,15 @@
 import hashlib
 import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
 
+from records.db import locks
 from records.imports import columns, files
 from records.imports.history import dates, numbers, previews, rows, runs
 from records.imports.history.previews import Preview
@@ -63,18 +66,22 @@ class Command(ImportCommand):
         names = ("dates", "decimal_mark", "repeats", "add_collectors")
         options = rows.Options(type=given["usual_type"], **{name: given[name] for name in names})
         digest = runs.digest_of(sha256, table, found, options)
-        while True:
-            planned = previews.of(table, found, options, now=timezone.now(), progress=self._progress)
-            if preview:
-                break
-            with suppress(runs.Overtaken):  # Another import added the same people first.
-                runs.run(planned, Path(file).name, digest, now=timezone.now(), progress=self._progress)
-                break
+        plan = partial(previews.of, table, found, options, progress=self._progress)
+        planned = plan(now=timezone.now()) if preview else self._import(plan, Path(file).name, digest)
         self.say_how_it_was_read(tables, table, found)
         self._report(
             planned, ["wrong", "edited", "repeated", "skipped"] if preview else ["edited", "skipped"]
         )
         planned.require_clear()
+
+    def _import(self, plan: Callable[..., Preview], name: str, digest: str) -> Preview:
+        # Commands take turns. Two copies of a sheet, one with its seconds cut off, share no keys.
+        with locks.exclusive("import"):
+            while True:
+                planned = plan(now=timezone.now())
+                with suppress(runs.Overtaken):  # One of its new collectors was added meanwhile.
+                    runs.run(planned, name, digest, now=timezone.now(), progress=self._progress)
+                    return planned
 
     def _progress(self, doing: str, done: int, total: int) -> None:
         if time.monotonic() - self.said_at > EVERY:

@@ -10,7 +10,7 @@ import pytest
 from django.core.management import CommandError
 
 from accounts.models import User
-from records.imports.history import runs, voids
+from records.imports.history import previews, runs, voids
 from records.jobs import jobs
 from records.models import Dispute, Import, Job, Record
 from records.reports import outstanding
@@ -264,3 +264,29 @@ def test_a_row_stands_for_the_live_one_of_two_twins(bring, amina, olive):
     first, _ = (amina.record(quantity="5", collected_at=f"2024-03-30T07:1{n}") for n in (1, 2))
     olive.send(olive.selection("void", first))
     assert "1 new, 1 known" in bring("amina,00417,5,2024-03-30", "amina,00417,7,2024-03-30")
+
+
+def test_two_copies_of_a_sheet_that_race_are_one_though_one_lost_its_seconds(bring):
+    copies = ([f"amina,417,5,2015-03-{day} 09:40{end}" for day in range(10, 30)] for end in (":08", ""))
+    at_once(*(partial(bring, *lines) for lines in copies))
+    assert books() == {"milk": (20, 100)}
+
+
+def test_an_import_that_came_and_went_while_a_file_was_judged_is_noticed(bring, ada, monkeypatch):
+    form, objections = history_form(ada), previews._objections
+
+    def overtaken(*given):
+        monkeypatch.undo()
+        ada.send(form)
+        return objections(*given)
+
+    monkeypatch.setattr(previews, "_objections", overtaken)
+    with pytest.raises(CommandError, match="Preview this file again"):
+        bring(HISTORY)
+
+
+def test_a_void_row_of_our_own_export_does_not_come_to_life(bring, ada, olive):
+    bring("amina,417,5,2015-03-30")
+    void(ada, Import.objects.get())
+    file = b"".join(olive.get("/ops/records/?status=void&export=csv").streaming_content)
+    assert "Row 2, skipped: It was exported as void" in bring(file, type="") and books() == {}
