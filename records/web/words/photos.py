@@ -7,7 +7,6 @@ def words() -> dict[str, str]:
     return {
         # On the form.
         "photo": _("Photo"),
-        "photo-optional": _("optional"),
         "photo-take": _("Take a photo"),
         "photo-retake": _("Take it again"),
         "photo-choose": _("Choose one"),

@@ -154,7 +154,7 @@ export class Camera {
     const problem = this.slot.problem === "photo-required" && !required ? "" : this.slot.problem;
     this.element.hidden = !this.asked;
     this.element.classList.toggle("wrong", Boolean(problem));
-    this.label.replaceChildren(say("photo"), required ? "" : el("small", {}, say("photo-optional")));
+    this.label.replaceChildren(say("photo"), " ", required ? "" : el("small", {}, say("optional")));
     this.error.textContent = problem && say(problem);
     const image = preview ? el("img", { src: preview, alt: say("photo-preview") }) : undefined;
     show(this.view, shrinking ? el("p", { class: "empty" }, say("photo-shrinking")) : image);

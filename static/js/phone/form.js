@@ -157,7 +157,9 @@ export class RecordForm {
     await this.clearIfSaved();
     // Also one that was typed again on another form. Offered as unsaved, it would be saved twice.
     for (const { key, content, at } of drafts.of(this.owner)) {
-      if ((await this.savedSince(content, at)).length) drafts.keep(this.owner, key);
+      // A photo with nothing typed would be part of any entry.
+      const holdsIt = (/** @type {{key: string}} */ entry) => entry.key === key || !drafts.isBlank(content);
+      if ((await this.savedSince(content, at)).some(holdsIt)) drafts.keep(this.owner, key);
     }
     const all = drafts.of(this.owner);
     const blank = drafts.isBlank(controls.read());

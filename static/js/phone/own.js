@@ -94,6 +94,16 @@ function build(values) {
   if (focused) document.getElementById(focused)?.focus();
 }
 
+/** New fields may come in the middle of a number, whose next digit must not land in front. @param {Values} values */
+function rebuild(values) {
+  const before = document.activeElement;
+  build(values);
+  const after = document.activeElement;
+  if (after === before || !(before instanceof HTMLInputElement && after instanceof HTMLInputElement)) return;
+  after.value = before.value;
+  after.setSelectionRange(before.selectionStart, before.selectionEnd);
+}
+
 /** For another collection, whose type is chosen already. @param {Values} content */
 export function fill(content) {
   aside.clear();
@@ -104,7 +114,7 @@ export function fill(content) {
 export function follow() {
   const values = read();
   if (select?.value === shown.type) {
-    if (JSON.stringify(fieldsOf()) !== JSON.stringify(shown.fields)) build(values);
+    if (JSON.stringify(fieldsOf()) !== JSON.stringify(shown.fields)) rebuild(values);
     return;
   }
   aside.set(shown.type, values);

@@ -73,6 +73,16 @@ export async function add(saved, again) {
   }
 }
 
+/** In the entry's own transaction, so that no second entry can take the same photo.
+ * @param {IDBObjectStore} facts @param {Entry} entry @param {string} draftKey */
+async function takePhoto(facts, entry, draftKey) {
+  const draft = markName("draft", entry.owner, draftKey);
+  entry.photo = await result(facts.get(draft));
+  entry.photo_state = entry.photo ? "waiting" : "lost";
+  facts.delete(draft);
+  shelve(facts, entry);
+}
+
 /** @param {Fresh} fresh @param {boolean} again */
 const insert = ({ photoOf, ...saved }, again) =>
   makingRoom("readwrite", async (entries, facts) => {
@@ -84,18 +94,15 @@ const insert = ({ photoOf, ...saved }, again) =>
       result(facts.get("server time")),
     ]);
     const same = earlier.find((entry) => sameContent(entry.content, saved.content));
+    if (same && again && photoOf && !same.photo) {
+      await takePhoto(facts, same, photoOf); // It was saved on a form that did not have the photo.
+      entries.put(same);
+    }
     if (same || (earlier.length && !again)) return { entry: same ?? earlier[0], added: false };
     const clock_went_back = saved.saved_at < serverTime - HOUR;
     /** @type {Entry} */
     const entry = { ...saved, format: 1, number: last + 1, clock_went_back, pending: 1, state: "saved" };
-    if (photoOf) {
-      // In the entry's own transaction, so that no second entry can take the same photo.
-      const draft = markName("draft", saved.owner, photoOf);
-      entry.photo = await result(facts.get(draft));
-      entry.photo_state = entry.photo ? "waiting" : "lost";
-      facts.delete(draft);
-      shelve(facts, entry);
-    }
+    if (photoOf) await takePhoto(facts, entry, photoOf);
     entries.add(entry);
     facts.put(entry.number, counter);
     return { entry, added: true };
