@@ -2,10 +2,11 @@ from typing import Any
 
 import babel.numbers
 from django import template
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ops_console import maps
-from ops_console.maps import Visit
+from ops_console.maps import Mark, Visit
 from records.models import Dispute, Record
 from records.values import earth, locales
 from records.values.places import Place
@@ -27,6 +28,13 @@ def metric(metres: float) -> str:
 def degrees(place: Place) -> str:
     """To about a metre. With dots in any locale, so that it can be pasted into another map."""
     return f"{place.latitude:.5f}, {earth.wrapped(place.longitude):.5f}"
+
+
+@register.filter
+def leads_to(mark: Mark, zoom: str) -> str:
+    """Its one record, or the list of those that it stands for."""
+    cell = mark.cell
+    return reverse("ops-record", args=[cell.record]) if cell.record else zoom + cell.box.text()
 
 
 @register.inclusion_tag("ops/_places.html")

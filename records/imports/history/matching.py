@@ -9,7 +9,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -59,7 +59,9 @@ class _Family:
 def family_of(row: Row, when: datetime | None = None) -> str:
     """Stored keys are made of this, so it may never change."""
     named = f"{row.type}\n{row.source}\n{(when or row.when).timestamp():.6f}"
-    return f"import-{hashlib.sha256(named.encode()).hexdigest()[:20]}-"
+    # The day comes first, so that an import fills the keys' index in order.
+    day = f"{(when or row.when).astimezone(UTC):%y%m%d}"
+    return f"import-{day}-{hashlib.sha256(named.encode()).hexdigest()[:20]}-"
 
 
 def is_spent(keys: Iterable[str]) -> bool:

@@ -79,7 +79,7 @@ def of(
     progress: Progress = lambda doing, done, total: None,
 ) -> Preview:
     """`progress` is called often, and may raise to stop it."""
-    was_unsettled, imports_before = _unsettled(), _imports()
+    unsettled = _unsettled()
     preview, reader = Preview(options), rows.Reader(table, columns, options, now)
     with staging.staged(_sound(reader, preview, progress)) as staged:
         judge = _Judge(preview, reader)
@@ -93,7 +93,7 @@ def of(
                 preview.note("wrong", number, text % {"slip": slip, "row": first})
     preview.newcomers, preview.version = reader.collectors.newcomers, judge.digest.hexdigest()
     preview.objections = [*_objections(preview, judge.edits), *itertools.islice(judge.aliases.values(), 3)]
-    if was_unsettled or _unsettled() or _imports() != imports_before:
+    if unsettled:
         preview.objections = [
             _("An import is still being written or voided. Preview this file again when that is done.")
         ]
@@ -103,11 +103,6 @@ def of(
 def _unsettled() -> bool:
     """A row would seem new if its record is about to be written, and known if that is about to be voided."""
     return Job.objects.unfinished().filter(kind__in=[Job.Kind.IMPORT_RECORDS, Job.Kind.VOID_IMPORT]).exists()
-
-
-def _imports() -> dict[str, int]:
-    """A short one may begin and end while a long file is judged."""
-    return Import.objects.aggregate(made=Count("id"), voided=Count("voided_at"))
 
 
 def _sound(reader: rows.Reader, preview: Preview, progress: Progress) -> Iterator[Row]:

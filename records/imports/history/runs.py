@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
@@ -17,12 +18,11 @@ from django.utils.translation import gettext as _
 from accounts.folding import fold
 from accounts.models import User
 from records.catalog import revision
-from records.db import transactions
+from records.db import locks, transactions
 from records.guard.answers import Answer, InFlight, Invalid, Refusal, Unconfirmed
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.imports.files import refusal
 from records.imports.history.previews import Item, Preview, Progress
 from records.imports.history.rows import Options
 from records.jobs import jobs
@@ -35,6 +35,9 @@ from records.values.places import Place
 from records.values.text import storable
 
 BATCH = 500
+# Imports and voids take turns. Two copies of a sheet, one with its seconds cut off, share no keys.
+TURN = "import"
+PATIENCE = 5  # Seconds that a page waits for its turn.
 TRIES = 12  # Each may wait five seconds for a lock.
 
 
@@ -89,7 +92,22 @@ def submit(arrival: Arrival, name: str, digest: str, read: Callable[[], Preview]
 
         return jobs.Work(WRITE, list(preview.items), act, subject=digest, details=details, decide=decide)
 
-    return jobs.once(arrival, fingerprint("import records", digest, {"version": version}), prepare)
+    return in_turn(arrival, fingerprint("import records", digest, {"version": version}), prepare)
+
+
+def in_turn(arrival: Arrival, fingerprint: str, prepare: Callable[[], jobs.Work]) -> Answer:
+    """As `jobs.once`, with no other import or void begun between the reading and the decision."""
+    with ExitStack() as turn:
+
+        def prepare_alone() -> jobs.Work:
+            turn.close()  # The guard may come round again.
+            try:
+                turn.enter_context(locks.exclusive(TURN, PATIENCE))
+            except locks.Held:
+                raise jobs.Busy from None
+            return prepare()
+
+        return jobs.once(arrival, fingerprint, prepare_alone)
 
 
 def _unfinished(digest: str) -> Import | None:
@@ -133,8 +151,6 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def _send(made: Import, items: list[Item]) -> None:
-    if Import.objects.filter(id=made.id).exclude(voided_at=None).exists():
-        raise refusal(_("This import has been voided."))
     people = User.objects.in_bulk({collector for collector, *_rest in items}, field_name="uuid")
     by_id = {id.hex: user for id, user in people.items()}
     now, waiting = timezone.now(), []

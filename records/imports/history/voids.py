@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Answer, Invalid, Stale
@@ -19,8 +20,14 @@ A_RECORD = 0  # Which one is found when its part is done: the ids of two million
 LIVE = [Record.Status.ACCEPTED, Record.Status.APPROVED]
 
 
-def live_records(made: Import) -> Any:
+def live_records(made: Import) -> QuerySet[Record]:
     return made.records.filter(status__in=LIVE)
+
+
+def undecided(made: Import) -> QuerySet[Dispute]:
+    """Its own edited rows, and later files' edits of its records: left open, each could be recorded again."""
+    edits = Dispute.objects.open().exclude(imported=None)
+    return edits.filter(Q(imported=made) | Q(record__imported=made))
 
 
 def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
@@ -35,7 +42,7 @@ def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
             raise Stale
         own = [arrival.actor.id] * live_records(made).filter(collector=arrival.actor).exists()
         act = two_people.allow(Act(arrival.actor, arrival.now, reason), *own)
-        held = list(made.disputes.open().values_list("id", flat=True))
+        held = list(undecided(made).values_list("id", flat=True))
 
         def decide() -> None:
             standing = Import.objects.filter(id=id, voided_at=None)
@@ -45,7 +52,7 @@ def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
 
         return jobs.Work(VOID, [*held, *[A_RECORD] * seen], act, details={"import": id}, decide=decide)
 
-    return jobs.once(arrival, fingerprint("void import", str(id), {"reason": reason}), prepare)
+    return runs.in_turn(arrival, fingerprint("void import", str(id), {"reason": reason}), prepare)
 
 
 def _void(job: Job, items: list[Any]) -> None:
@@ -53,23 +60,12 @@ def _void(job: Job, items: list[Any]) -> None:
     held = Dispute.objects.open().filter(id__in=[each for each in items if each != A_RECORD])
     for id, version in held.select_for_update(no_key=True).values_list("id", "version"):
         disputes.close(disputes.take(id, version, Dispute.State.OPEN), Dispute.Decision.DISCARD, act)
-    _void_some(made, items.count(A_RECORD), act)
-
-
-def _void_some(made: Import, most: int, act: Act) -> int:
+    most = items.count(A_RECORD)
     ids: list[UUID] = list(live_records(made).values_list("id", flat=True)[:most])
     locked = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=ids)
     records = [each for each in locked.order_by("id") if each.live]
     amendments.raise_versions(records, status=Record.Status.VOID, reason=act.reason)
     Event.objects.bulk_create(events.of_record("voided", each, act, routine=True) for each in records)
-    return len(ids)
 
 
-def _void_the_rest(job: Job) -> None:
-    """A command that was still running may have added a last batch."""
-    made = Import.objects.get(id=job.details["import"])
-    while _void_some(made, runs.BATCH, jobs.act_of(job)):
-        pass
-
-
-VOID = jobs.Kind(Job.Kind.VOID_IMPORT, _void, size=100, then=_void_the_rest)
+VOID = jobs.Kind(Job.Kind.VOID_IMPORT, _void, size=100)

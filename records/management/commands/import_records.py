@@ -75,8 +75,7 @@ class Command(ImportCommand):
         planned.require_clear()
 
     def _import(self, plan: Callable[..., Preview], name: str, digest: str) -> Preview:
-        # Commands take turns. Two copies of a sheet, one with its seconds cut off, share no keys.
-        with locks.exclusive("import"):
+        with locks.exclusive(runs.TURN):
             while True:
                 planned = plan(now=timezone.now())
                 with suppress(runs.Overtaken):  # One of its new collectors was added meanwhile.

@@ -10,7 +10,8 @@ import pytest
 from django.core.management import CommandError
 
 from accounts.models import User
-from records.imports.history import previews, runs, voids
+from records.db import locks
+from records.imports.history import runs, voids
 from records.jobs import jobs
 from records.models import Dispute, Import, Job, Record
 from records.reports import outstanding
@@ -272,21 +273,26 @@ def test_two_copies_of_a_sheet_that_race_are_one_though_one_lost_its_seconds(bri
     assert books() == {"milk": (20, 100)}
 
 
-def test_an_import_that_came_and_went_while_a_file_was_judged_is_noticed(bring, ada, monkeypatch):
-    form, objections = history_form(ada), previews._objections
-
-    def overtaken(*given):
-        monkeypatch.undo()
-        ada.send(form)
-        return objections(*given)
-
-    monkeypatch.setattr(previews, "_objections", overtaken)
-    with pytest.raises(CommandError, match="Preview this file again"):
-        bring(HISTORY)
-
-
 def test_a_void_row_of_our_own_export_does_not_come_to_life(bring, ada, olive):
     bring("amina,417,5,2015-03-30")
     void(ada, Import.objects.get())
     file = b"".join(olive.get("/ops/records/?status=void&export=csv").streaming_content)
     assert "Row 2, skipped: It was exported as void" in bring(file, type="") and books() == {}
+
+
+def test_the_console_neither_imports_nor_voids_while_a_command_is_writing(ada, monkeypatch):
+    monkeypatch.setattr(runs, "PATIENCE", 0)
+    made = imported(ada)
+    form = history_form(ada)
+    with locks.exclusive(runs.TURN):
+        assert "still being written" in ada.send(form).text and "still being written" in void(ada, made).text
+    assert books() == {"milk": (2, 11)}
+    assert ada.send(form).status_code == 303 and books() == {"milk": (4, 22)}
+
+
+def test_voiding_an_import_discards_a_later_files_edit_of_it(bring, ada):
+    bring("amina,417,5,2015-03-30")
+    bring("amina,417,6,2015-03-30")
+    void(ada, Import.objects.first())
+    assert "1 new" in bring("amina,417,6,2015-03-30")
+    assert (books(), Dispute.objects.open().count()) == ({"milk": (1, 6)}, 0)
