@@ -8,52 +8,21 @@ against the records of their day, since those may have come by another way, or w
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
 from typing import Any
 
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
-from django.utils import timezone
 
 from records.db import sql
-from records.imports.history import dates
+from records.imports.history.pairing import Case, Families, Family, Pairing, Verdict, agree, local
 from records.imports.history.rows import Row
 from records.models import Dispute, Import, Record, Token
-from records.values import fields, quantities, times
-from records.values.content import Content
+from records.values import times
 
 _SPENT = f"SELECT key, user_id, fingerprint FROM {sql.among('records_token', 'key')} t WHERE state = 'spent'"
 _COMPARED = """id key collector_id type_id source_id collected_at quantity reference
     note extra status version imported_id"""
-
-
-class Verdict(StrEnum):
-    NEW = "new"
-    KNOWN = "known"
-    EDITED = "edited"
-
-
-@dataclass(slots=True)
-class Case:
-    row: Row
-    content: Content
-    fingerprint: str
-    collector_id: int  # Below zero for someone who is yet to be added.
-    family: str  # What its key starts with.
-    verdict: Verdict | None = None
-    key: str = ""  # Under which it is sent.
-    against: Any = None  # The record that it is an edit of, if that is known.
-
-
-@dataclass
-class _Family:
-    """The rows and the spent keys of one collector, type, source and time."""
-
-    cases: list[Case] = field(default_factory=list)
-    spent: int = 0
-    unclaimed: dict[str, str] = field(default_factory=dict)  # The fingerprint of each key that no row is yet.
 
 
 def family_of(row: Row, when: datetime | None = None) -> str:
@@ -75,7 +44,7 @@ class Matcher:
 
     def judge(self, cases: list[Case]) -> None:
         """Give each its verdict. They are of one day, and include every row of each visit."""
-        families: dict[tuple[int, str], _Family] = defaultdict(_Family)
+        families: Families = defaultdict(Family)
         # So the file's order does not matter. Sent in this order, they leave no gap in a family's keys.
         cases.sort(key=lambda case: case.fingerprint)
         for case in cases:
@@ -84,7 +53,7 @@ class Matcher:
         claimed = {key for family in families.values() for key in _claim_own_keys(family)}
         if waiting := [case for case in cases if not case.verdict]:
             records = [each for each in self._nearby(waiting) if (each.collector_id, each.key) not in claimed]
-            self._hold_against(waiting, records, families)
+            Pairing(records, families, self.type_ids).pair(waiting)
             self._hold_against_slips([case for case in waiting if not case.verdict and case.row.slip])
         for family in families.values():
             for number, case in enumerate(
@@ -100,7 +69,7 @@ class Matcher:
         undone = self._undone(same)
         return [(case, who) for (who, key), case in same.items() if (who, key) not in undone]
 
-    def _read_keys(self, families: dict[tuple[int, str], _Family]) -> None:
+    def _read_keys(self, families: Families) -> None:
         """A family's keys are numbered from 0 with no gap, so the search ends at the first that is free."""
         asking, more = {name: family for name, family in families.items() if name[0] > 0}, 2
         while asking:
@@ -150,51 +119,6 @@ class Matcher:
         # Live ones first, or a row would pair with a voided duplicate and leave its twin to another row.
         return sorted(found, key=lambda each: (each.status == Record.Status.VOID, each.collected_at, each.id))
 
-    def _hold_against(
-        self, cases: list[Case], records: list[Any], families: dict[tuple[int, str], _Family]
-    ) -> None:
-        """Each record stands for one row at most. What is the same is paired before what differs."""
-        by_id, by_visit = {str(each.id): each for each in records}, defaultdict(list)
-        for each in records:
-            by_visit[each.collector_id, each.type_id, each.source_id].append(each)
-
-        def visit(case: Case) -> list[Any]:
-            return by_visit[case.collector_id, self.type_ids[case.row.type], case.row.source_id]
-
-        def pair(case: Case, verdict: Verdict, record: Any, key: str = "") -> None:
-            case.verdict, case.against, case.key = verdict, record, key or record.key
-            families[case.collector_id, case.family].unclaimed.pop(case.key, None)
-            if record:
-                by_visit[record.collector_id, record.type_id, record.source_id].remove(record)
-
-        for case in cases:
-            if case.row.exported and (record := by_id.pop(case.row.exported[0], None)):
-                outdated = case.row.exported[1] < record.version or record.collector_id != case.collector_id
-                same = outdated or (
-                    record in visit(case) and _coincide(case.row, record) and _agree(case.row, record)
-                )
-                pair(case, Verdict.KNOWN if same else Verdict.EDITED, record)
-        for exactly in (True, False):
-            for case in cases:
-                if not case.verdict:
-                    near = (each for each in visit(case) if _coincide(case.row, each, exactly=exactly))
-                    if record := next((each for each in near if _agree(case.row, each)), None):
-                        pair(case, Verdict.KNOWN, record)
-        candidates = [case for case in cases if not case.verdict or case.verdict is Verdict.EDITED]
-        held = _held({key for case in candidates for key in _keys_against(case, visit(case), families)})
-        for already_held in (True, False):
-            for case in candidates:
-                if case.verdict is Verdict.KNOWN or (case.verdict and not already_held):
-                    continue
-                for key, record in _keys_against(case, visit(case), families).items():
-                    if already_held and (case.collector_id, key, case.fingerprint) not in held:
-                        continue
-                    if case.verdict:
-                        case.verdict = Verdict.KNOWN
-                    else:
-                        pair(case, Verdict.KNOWN if already_held else Verdict.EDITED, record, key)
-                    break
-
     def _hold_against_slips(self, cases: list[Case]) -> None:
         """A row whose slip number is on a record goes under a key of its own, and the guard holds it."""
         if not cases:
@@ -208,9 +132,9 @@ class Matcher:
         for case in cases:
             if record := holders.get((case.collector_id, self.type_ids[case.row.type], case.row.slip)):
                 same_visit = (
-                    record.source_id == case.row.source_id and _local(record).date() == case.row.when.date()
+                    record.source_id == case.row.source_id and local(record).date() == case.row.when.date()
                 )
-                case.verdict = Verdict.KNOWN if same_visit and _agree(case.row, record) else Verdict.EDITED
+                case.verdict = Verdict.KNOWN if same_visit and agree(case.row, record) else Verdict.EDITED
                 case.against = record
 
 
@@ -218,7 +142,7 @@ def _needs_a_key(case: Case) -> bool:
     return not case.key and case.verdict is not Verdict.KNOWN
 
 
-def _claim_own_keys(family: _Family) -> list[tuple[int, str]]:
+def _claim_own_keys(family: Family) -> list[tuple[int, str]]:
     """Each row that has been sent just as it is takes its key."""
     by_fingerprint, claimed = defaultdict(list), []
     for key, fingerprint in reversed(family.unclaimed.items()):
@@ -229,64 +153,3 @@ def _claim_own_keys(family: _Family) -> list[tuple[int, str]]:
             del family.unclaimed[case.key]
             claimed.append((case.collector_id, case.key))
     return claimed
-
-
-def _keys_against(case: Case, records: list[Any], families: dict[tuple[int, str], _Family]) -> dict[str, Any]:
-    """The keys that it may be an edit of, each with its record if that is still in this visit."""
-    if case.verdict:
-        return {case.key: case.against}
-    by_key = {each.key: each for each in records}
-    own = {key: by_key.get(key) for key in families[case.collector_id, case.family].unclaimed}
-    # Beside an imported 09:40, a row at 09:40:08 with another quantity is another row.
-    has_seconds = dates.grain_of(case.row.when) == dates.SECOND
-    others = {
-        each.key: each
-        for each in records
-        if each.status != Record.Status.VOID
-        and _coincide(case.row, each)
-        and not (each.imported_id and has_seconds and dates.grain_of(_local(each)) == dates.MINUTE)
-    }
-    return own | others
-
-
-def _held(keys: set[str]) -> set[tuple[int, str, str]]:
-    if not keys:
-        return set()
-    return set(
-        Dispute.objects.filter(key__in=keys)
-        .exclude(fingerprint="")
-        .values_list("collector", "key", "fingerprint")
-    )
-
-
-def _local(record: Any) -> datetime:
-    return timezone.localtime(record.collected_at, timezone.get_default_timezone())
-
-
-def _coincide(row: Row, record: Any, *, exactly: bool = False) -> bool:
-    """Whether their times are the same, as far as the less exact of the two goes."""
-    if exactly or row.when == record.collected_at:
-        return bool(row.when == record.collected_at)
-    then = _local(record)
-    grain = max(dates.grain_of(row.when), dates.grain_of(then))
-    if grain == dates.DAY:
-        return then.date() == row.when.date()
-    # A spreadsheet cuts the seconds off, and rounds a part of one.
-    apart = abs((then - row.when).total_seconds())
-    return apart < 1 or int(then.timestamp()) // grain == int(row.when.timestamp()) // grain
-
-
-def _agree(row: Row, record: Any) -> bool:
-    """Whether the record has all that the row says. A note counts only if both came from a sheet."""
-    own = {fields.OWN + code: quantities.unambiguous(text) for code, text in (record.extra or {}).items()}
-    raw = {fields.OWN + code: text for code, text in (record.extra or {}).items()}
-    for name, text in row.details.items():
-        if name == "reference":
-            same = text.upper() == record.reference.upper() or not (record.reference or record.imported_id)
-        elif name == "note":
-            same = text == record.note or not record.imported_id
-        else:
-            same = text in (own.get(name), raw.get(name))
-        if not same:
-            return False
-    return bool(row.quantity == record.quantity)

@@ -17,7 +17,7 @@ from accounts.models import User
 from records.db import transactions
 from records.imports.files import refusal
 from records.imports.history import matching, rows, staging
-from records.imports.history.matching import Case, Verdict
+from records.imports.history.pairing import Case, Verdict
 from records.imports.history.rows import Options, Row
 from records.ledger import disputes
 from records.models import Dispute, Import, Job, Type

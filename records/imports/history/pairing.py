@@ -1,0 +1,155 @@
+"""Pairing the rows that no key accounts for with the records of their day."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from django.utils import timezone
+
+from records.imports.history import dates
+from records.imports.history.rows import Row
+from records.models import Dispute, Record
+from records.values import fields, quantities
+from records.values.content import Content
+
+
+class Verdict(StrEnum):
+    NEW = "new"
+    KNOWN = "known"
+    EDITED = "edited"
+
+
+@dataclass(slots=True)
+class Case:
+    row: Row
+    content: Content
+    fingerprint: str
+    collector_id: int  # Below zero for someone who is yet to be added.
+    family: str  # What its key starts with.
+    verdict: Verdict | None = None
+    key: str = ""  # Under which it is sent.
+    against: Any = None  # The record that it is an edit of, if that is known.
+
+
+@dataclass
+class Family:
+    """The rows and the spent keys of one collector, type, source and time."""
+
+    cases: list[Case] = field(default_factory=list)
+    spent: int = 0
+    unclaimed: dict[str, str] = field(default_factory=dict)  # The fingerprint of each key that no row is yet.
+
+
+Families = dict[tuple[int, str], Family]  # By collector, and what the keys start with.
+
+
+class Pairing:
+    """Each record stands for one row at most. What is the same is paired before what differs."""
+
+    def __init__(self, records: list[Any], families: Families, type_ids: Mapping[str, int]) -> None:
+        self.families, self.type_ids = families, type_ids
+        self.by_id = {str(each.id): each for each in records}
+        self.by_visit: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
+        for each in records:
+            self.by_visit[each.collector_id, each.type_id, each.source_id].append(each)
+
+    def pair(self, cases: list[Case]) -> None:
+        """Those that are left with no verdict are like nothing here."""
+        for case in cases:
+            self._by_exported_id(case)
+        for exactly in (True, False):
+            for case in _open(cases):
+                near = (each for each in self._visit(case) if coincide(case.row, each, exactly=exactly))
+                if record := next((each for each in near if agree(case.row, each)), None):
+                    self._take(case, Verdict.KNOWN, record)
+        self._by_held_conflict([case for case in cases if case.verdict is not Verdict.KNOWN])
+        for case in _open(cases):
+            if keys := self._keys_against(case):
+                key = next(iter(keys))
+                self._take(case, Verdict.EDITED, keys[key], key)
+
+    def _by_exported_id(self, case: Case) -> None:
+        if not (case.row.exported and (record := self.by_id.pop(case.row.exported[0], None))):
+            return
+        outdated = case.row.exported[1] < record.version or record.collector_id != case.collector_id
+        same = record in self._visit(case) and coincide(case.row, record) and agree(case.row, record)
+        self._take(case, Verdict.KNOWN if outdated or same else Verdict.EDITED, record)
+
+    def _by_held_conflict(self, cases: list[Case]) -> None:
+        """An edit that an earlier import has sent already."""
+        if not (wanted := {key for case in cases for key in self._keys_against(case)}):
+            return
+        held = set(Dispute.objects.filter(key__in=wanted).values_list("collector", "key", "fingerprint"))
+        for case in cases:
+            keys = self._keys_against(case)
+            key = next((key for key in keys if (case.collector_id, key, case.fingerprint) in held), "")
+            if key and case.verdict:
+                case.verdict = Verdict.KNOWN
+            elif key:
+                self._take(case, Verdict.KNOWN, keys[key], key)
+
+    def _keys_against(self, case: Case) -> dict[str, Any]:
+        """The keys that it may be an edit of, each with its record if that is still in this visit."""
+        if case.verdict:
+            return {case.key: case.against}
+        by_key = {each.key: each for each in self._visit(case)}
+        own = {key: by_key.get(key) for key in self.families[case.collector_id, case.family].unclaimed}
+        return own | {key: each for key, each in by_key.items() if _may_be_edited_into(each, case.row)}
+
+    def _visit(self, case: Case) -> list[Any]:
+        """The records of its collector, type and source that no row has taken."""
+        return self.by_visit[case.collector_id, self.type_ids[case.row.type], case.row.source_id]
+
+    def _take(self, case: Case, verdict: Verdict, record: Any, key: str = "") -> None:
+        case.verdict, case.against, case.key = verdict, record, key or record.key
+        self.families[case.collector_id, case.family].unclaimed.pop(case.key, None)
+        if record:
+            self.by_visit[record.collector_id, record.type_id, record.source_id].remove(record)
+
+
+def _open(cases: list[Case]) -> list[Case]:
+    return [case for case in cases if not case.verdict]
+
+
+def _may_be_edited_into(record: Any, row: Row) -> bool:
+    if record.status == Record.Status.VOID or not coincide(row, record):
+        return False
+    # Beside an imported 09:40, a row at 09:40:08 with another quantity is another row.
+    grains = dates.grain_of(local(record)), dates.grain_of(row.when)
+    return not (record.imported_id and grains == (dates.MINUTE, dates.SECOND))
+
+
+def local(record: Any) -> datetime:
+    return timezone.localtime(record.collected_at, timezone.get_default_timezone())
+
+
+def coincide(row: Row, record: Any, *, exactly: bool = False) -> bool:
+    """Whether their times are the same, as far as the less exact of the two goes."""
+    if exactly or row.when == record.collected_at:
+        return bool(row.when == record.collected_at)
+    then = local(record)
+    grain = max(dates.grain_of(row.when), dates.grain_of(then))
+    if grain == dates.DAY:
+        return then.date() == row.when.date()
+    # A spreadsheet cuts the seconds off, and rounds a part of one.
+    apart = abs((then - row.when).total_seconds())
+    return apart < 1 or int(then.timestamp()) // grain == int(row.when.timestamp()) // grain
+
+
+def agree(row: Row, record: Any) -> bool:
+    """Whether the record has all that the row says. A note counts only if both came from a sheet."""
+    own = {fields.OWN + code: quantities.unambiguous(text) for code, text in (record.extra or {}).items()}
+    raw = {fields.OWN + code: text for code, text in (record.extra or {}).items()}
+    for name, text in row.details.items():
+        if name == "reference":
+            same = text.upper() == record.reference.upper() or not (record.reference or record.imported_id)
+        elif name == "note":
+            same = text == record.note or not record.imported_id
+        else:
+            same = text in (own.get(name), raw.get(name))
+        if not same:
+            return False
+    return bool(row.quantity == record.quantity)
