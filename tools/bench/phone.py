@@ -2,12 +2,13 @@
 
 import time
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import BrowserContext, Page, sync_playwright
 
 from tools import chromium
 from tools.bench import report
 from tools.places import Places
 from tools.proxy import Fault, Proxy
+from tools.site import Site
 
 TIMED_SAVE = """async (n) => {
     const form = document.querySelector("#record"), outcome = document.querySelector("#outcome");
@@ -38,11 +39,7 @@ def measure(places: Places) -> None:
             site.home / "profile", base_url=network.url, **chromium.options()
         ) as context,
     ):
-        cookies = (cookie.split("=") for cookie in collector["cookies"].split("; "))
-        context.add_cookies([{"name": name, "value": value, "url": network.url} for name, value in cookies])
-        page = context.new_page()
-        page.goto("/records/new/")
-        page.wait_for_selector("[data-offline=ready]")
+        page = _open_form(context, network.url, collector["cookies"])
         report.line("The form's first load, KB compressed", f"{page.evaluate(WEIGHT) / 1000:.1f}")
         context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
         saves = []
@@ -56,3 +53,26 @@ def measure(places: Places) -> None:
         page.wait_for_selector("#type option[value=milk]", state="attached")
         report.line("Opening the form on a connection that hangs, s", f"{time.monotonic() - began:.1f}")
         network.release.set()
+    _weigh_with_everything(site, collector["cookies"])
+
+
+def _weigh_with_everything(site: Site, cookies: str) -> None:
+    site.run("add_field", "milk", "fat", "--name", "Fat %", "--kind", "number", "--decimals", 1)
+    site.run("add_field", "milk", "grade", "--name", "Grade", "--kind", "choice", "--choices", "A,B")
+    site.query("UPDATE records_type SET place = true, photo = 'optional'")
+    with sync_playwright() as playwright, playwright.chromium.launch(**chromium.options()) as browser:
+        context = browser.new_context(base_url=site.url)
+        page = _open_form(context, site.url, cookies)
+        page.wait_for_selector(".camera")
+        report.line(
+            "The first load with fields, a place and a photo, KB", f"{page.evaluate(WEIGHT) / 1000:.1f}"
+        )
+
+
+def _open_form(context: BrowserContext, url: str, cookies: str) -> Page:
+    pairs = (cookie.split("=") for cookie in cookies.split("; "))
+    context.add_cookies([{"name": name, "value": value, "url": url} for name, value in pairs])
+    page = context.new_page()
+    page.goto("/records/new/")
+    page.wait_for_selector("[data-offline=ready]")
+    return page
