@@ -158,9 +158,8 @@ class Worker(ThreadWorker):
 
     def _answered(self, conn: Any, fs: Any) -> None:
         if fs.cancelled() or fs.exception() or not fs.result():
-            with suppress(
-                OSError
-            ):  # gunicorn would wait for the client to close, and stop the loop meanwhile.
+            # gunicorn would wait for the client to close, and stop the loop meanwhile.
+            with suppress(OSError):
                 conn.sock.shutdown(socket.SHUT_WR)
             self._read(conn, Arriving(closing=True))
         elif conn.rest:

@@ -20,7 +20,6 @@ from records.guard.answers import Answer, Invalid
 from records.imports import columns, files
 from records.imports.history import previews, rows, runs, voids
 from records.imports.history.previews import Preview
-from records.jobs import jobs
 from records.ledger import two_people
 from records.models import Import, Type, Upload
 from records.sheets import reader, workbook
@@ -149,7 +148,7 @@ def detail(request: Request, id: int) -> HttpResponse:
             "sums": _sums(made, Type.objects.in_bulk()),
             "live": voids.live_records(made).count(),
             "held": made.disputes.open().count(),
-            "writing": jobs.running(runs.WRITE, made.digest),
+            "writing": voids.is_being_written(made),
             "refusal": two_people.refusal(request.user, request.user.id) if own else "",
         }
         return attempted.render(request, "setup/history_import.html", context)

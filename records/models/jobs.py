@@ -17,7 +17,7 @@ class Jobs(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """An action that is decided, and is carried out in parts. Nothing takes it back."""
+    """An action that is decided, and is carried out in parts."""
 
     class Kind(models.TextChoices):
         HANDOVER = "handover", _("Approving the records of a signed handover")

@@ -155,10 +155,8 @@ def _send(made: Import, items: list[Item]) -> None:
     by_id = {id.hex: user for id, user in people.items()}
     now, waiting = timezone.now(), []
     for collector, key, filled, place in items:
-        arrival, content = (
-            Arrival(user=by_id[collector], key=key, now=now, channel=Channel.IMPORT),
-            Content.of(filled),
-        )
+        arrival = Arrival(user=by_id[collector], key=key, now=now, channel=Channel.IMPORT)
+        content = Content.of(filled)
         waiting.append(
             Submission(arrival, content.fingerprint(), content, place=place and Place(*place), imported=made)
         )

@@ -30,13 +30,19 @@ def undecided(made: Import) -> QuerySet[Dispute]:
     return edits.filter(Q(imported=made) | Q(record__imported=made))
 
 
+def is_being_written(made: Import) -> bool:
+    """One whose job keeps failing is not, so that it can be voided."""
+    job = jobs.running(runs.WRITE, made.digest)
+    return bool(job and not job.failing and not made.finished_at)
+
+
 def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
     """`seen` is how many live records the person was told of."""
 
     def prepare() -> jobs.Work:
         readings.require_reason(reason)
         made = Import.objects.get(id=id)
-        if jobs.running(runs.WRITE, made.digest):
+        if is_being_written(made):
             raise Invalid({"": _("It is still being written. Void it when that is done.")})
         if made.voided_at or live_records(made).count() != seen:
             raise Stale
@@ -48,6 +54,8 @@ def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
             standing = Import.objects.filter(id=id, voided_at=None)
             if not standing.update(voided_at=act.now, voided_by=act.actor, reason=reason):
                 raise Stale
+            if not made.finished_at and (failing := jobs.running(runs.WRITE, made.digest)):
+                failing.delete()
             events.of_setup("import", f"Voided the import of {made}", act).save()
 
         return jobs.Work(VOID, [*held, *[A_RECORD] * seen], act, details={"import": id}, decide=decide)
@@ -68,4 +76,5 @@ def _void(job: Job, items: list[Any]) -> None:
     Event.objects.bulk_create(events.of_record("voided", each, act, routine=True) for each in records)
 
 
-VOID = jobs.Kind(Job.Kind.VOID_IMPORT, _void, size=100)
+# The last pass takes any that became live after they were counted.
+VOID = jobs.Kind(Job.Kind.VOID_IMPORT, _void, size=100, then=lambda job: _void(job, [A_RECORD] * 100))

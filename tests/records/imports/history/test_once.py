@@ -13,7 +13,7 @@ from accounts.models import User
 from records.db import locks
 from records.imports.history import runs, voids
 from records.jobs import jobs
-from records.models import Dispute, Import, Job, Record
+from records.models import Dispute, Import, Job, Record, Type
 from records.reports import outstanding
 from tests.helpers import (
     HISTORY,
@@ -296,3 +296,14 @@ def test_voiding_an_import_discards_a_later_files_edit_of_it(bring, ada):
     void(ada, Import.objects.first())
     assert "1 new" in bring("amina,417,6,2015-03-30")
     assert (books(), Dispute.objects.open().count()) == ({"milk": (1, 6)}, 0)
+
+
+def test_an_import_that_can_never_finish_says_so_and_can_be_voided(ada, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE", 0)
+    ada.send(history_form(ada, HISTORY.replace(b",6,", b",6.5,")))
+    Type.objects.update(decimals=0)
+    a_pass()
+    assert "has met a fault" in ada.get("/ops/setup/history/").text
+    void(ada, Import.objects.get())
+    work_it_off()
+    assert books() == {} and ada.send(history_form(ada)).status_code == 303
