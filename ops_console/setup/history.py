@@ -41,7 +41,6 @@ def index(request: Request) -> HttpResponseBase:
     context = {
         "page": page,
         "imports": [(each, _sums(each, types)) for each in page.rows],
-        "limits": reader.USUAL,
     }
     return imports.take_file(request, "setup/history.html", "setup-history-preview", context)
 

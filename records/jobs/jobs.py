@@ -12,10 +12,11 @@ import json
 import logging
 import time
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from django.db import Error
@@ -28,6 +29,7 @@ from records.guard.answers import Answer, First, Invalid, Outcome, Stale
 from records.guard.tokens import Arrival
 from records.history.events import Act
 from records.models import Job, Part, Restoration
+from records.sheets.spool import Spool
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +52,7 @@ class Kind:
 @dataclass(frozen=True)
 class Work:
     kind: Kind
-    items: Sequence[Any]  # JSON values. An id or a time is stored as its text.
+    items: Sequence[Any] | Spool[Any]  # JSON values. An id or a time is stored as its text.
     act: Act
     subject: str = ""  # While it is unfinished, no other job of its kind may have the same.
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -59,8 +61,13 @@ class Work:
 
     @cached_property
     def parts(self) -> list[str]:
-        starts = range(0, len(self.items), self.kind.size)
-        return [json.dumps(self.items[start : start + self.kind.size], default=str) for start in starts]
+        return [json.dumps(part, default=str) for part in batches(self.items, self.kind.size)]
+
+
+def batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 class Busy(Invalid):

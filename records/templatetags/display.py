@@ -80,6 +80,12 @@ def posts_to(context: template.RequestContext, address: str = "") -> str:
     )
 
 
+@register.simple_tag
+def patiently() -> str:
+    """For a form whose answer reads a long file or sheet, which htmx's usual time limit would stop."""
+    return format_html('hx-request="{}"', '{"timeout": 300000}')
+
+
 @register.filter
 def clock_error(seconds: int) -> str:
     if abs(seconds) < 120:  # A slow network accounts for less.

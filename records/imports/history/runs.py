@@ -2,11 +2,10 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import datetime
-from itertools import islice
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -67,7 +66,7 @@ def run(preview: Preview, name: str, digest: str, *, now: datetime, progress: Pr
     with transactions.bounded():
         made = _begin(preview, name, digest, Act(None, now))
     done = 0
-    for batch in _batches(preview.items):
+    for batch in jobs.batches(preview.items, BATCH):
         _send(made, batch)
         done += len(batch)
         progress(_("Writing"), done, len(preview.items))
@@ -90,7 +89,7 @@ def submit(arrival: Arrival, name: str, digest: str, read: Callable[[], Preview]
         def decide() -> None:
             details["import"] = _begin(preview, name, digest, act).id
 
-        return jobs.Work(WRITE, list(preview.items), act, subject=digest, details=details, decide=decide)
+        return jobs.Work(WRITE, preview.items, act, subject=digest, details=details, decide=decide)
 
     return in_turn(arrival, fingerprint("import records", digest, {"version": version}), prepare)
 
@@ -142,12 +141,6 @@ def _add(newcomers: list[User], act: Act) -> None:
     Event.objects.bulk_create(
         events.of_setup("person", f"Added {user.username} as collector, disabled", act) for user in newcomers
     )
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
 
 
 def _send(made: Import, items: list[Item]) -> None:
