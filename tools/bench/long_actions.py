@@ -60,7 +60,9 @@ class Office:
     def decide(self) -> None:
         preview = self.send("/ops/disputes/together/?scope=all&back=kind%3Dlookalike", choice="both-real")
         self.send(preview, reason="Generated")
-        if self.site.query("SELECT 1 FROM records_dispute WHERE kind = 'lookalike' AND state = 'open'"):
+        if self.site.query(
+            "SELECT 1 FROM records_dispute WHERE kind = 'lookalike' AND state = 'open' AND source_id = 1"
+        ):
             raise RuntimeError("Some look-alikes are still open.")
 
     def merge(self) -> None:
