@@ -32,7 +32,8 @@ def test_every_set_up_route_with_a_version_is_tried_here():
     versioned = {
         name for name, w in REGISTER.items() if name.startswith("setup") and w.guard == Guard.VERSION
     }
-    assert versioned == {*EDITS, "setup-webhook"}
+    # Voiding an import edits no values. Its stale page is tried in imports/history/test_once.py.
+    assert versioned == {*EDITS, "setup-webhook", "setup-history-import"}
 
 
 @pytest.mark.parametrize("route", EDITS)
