@@ -15,6 +15,7 @@ from ops_console import downloads, filters
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard.answers import Answer
+from records.jobs import jobs
 from records.ledger import handovers, two_people
 from records.models import Handover, Record, Type
 from records.phones import contact
@@ -56,7 +57,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponseBase:
     def act() -> Answer:
         typed = {name: actions.text(request, name) for name in ("version", "counted", "reason")}
         arrival = actions.arrival(request)
-        target = reverse("ops-handover", args=[handovers.id_for(arrival)])
+        target = reverse("ops-handover", args=[jobs.id_for(arrival)])
         return handovers.sign(replace(arrival, target=target), collector, type, **typed)
 
     def show(attempted: Attempted) -> HttpResponse:

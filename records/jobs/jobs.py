@@ -12,11 +12,10 @@ import json
 import logging
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from django.db import Error
@@ -30,6 +29,7 @@ from records.guard.tokens import Arrival
 from records.history.events import Act
 from records.models import Job, Part, Restoration
 from records.sheets.spool import Spool
+from records.values.batches import batched
 
 log = logging.getLogger(__name__)
 
@@ -61,13 +61,7 @@ class Work:
 
     @cached_property
     def parts(self) -> list[str]:
-        return [json.dumps(part, default=str) for part in batches(self.items, self.kind.size)]
-
-
-def batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
+        return [json.dumps(part, default=str) for part in batched(self.items, self.kind.size)]
 
 
 class Busy(Invalid):

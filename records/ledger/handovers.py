@@ -125,10 +125,6 @@ def adjustments(changed: QuerySet[Record]) -> Iterable[tuple[Record, dict[int, i
         )
 
 
-def id_for(arrival: Arrival) -> uuid.UUID:
-    return jobs.id_for(arrival)
-
-
 def being_filed() -> list[int]:
     """The collectors whose last handover is not all written, so that nobody can yet tell what is due."""
     filing = Job.objects.unfinished().filter(kind=FILE.name)
@@ -150,7 +146,7 @@ def sign(arrival: Arrival, collector: User, type: Type, *, version: str, counted
         if not now.lines:
             raise Invalid({"": _("There is nothing to hand over.")})
         handover = Handover(
-            id=id_for(arrival),
+            id=jobs.id_for(arrival),  # Its job finds it by that.
             collector=collector,
             type=type,
             signed_by=arrival.actor,

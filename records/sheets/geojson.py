@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice
 from typing import Any
 
 from django.utils import timezone
 
 from records.sheets.writer import ROWS_IN_A_CHUNK, Export
+from records.values.batches import batched
 
 
 def features(export: Export) -> Iterator[str]:
@@ -25,7 +25,7 @@ def features(export: Export) -> Iterator[str]:
     lines = (encode(_feature(dict(zip(export.columns, row, strict=True)))) for row in export.rows)
     yield '{"type":"FeatureCollection","features":['
     between = "\n"
-    while some := list(islice(lines, ROWS_IN_A_CHUNK)):
+    for some in batched(lines, ROWS_IN_A_CHUNK):
         yield between + ",\n".join(some)
         between = ",\n"
     yield "\n]}\n"

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import itertools
 import json
 import re
 import tempfile
@@ -18,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from records.sheets import formulas
 from records.values import quantities
+from records.values.batches import batched
 
 ROWS_IN_A_SHEET = 2**20 - 1
 ROWS_IN_A_CHUNK = 1000
@@ -60,7 +60,7 @@ def jsonl(export: Export) -> Iterator[str]:
     def text(value: Any) -> str:
         return value.astimezone(zone).isoformat() if isinstance(value, datetime) else str(value)
 
-    for rows in _chunks(export):
+    for rows in batched(export.rows, ROWS_IN_A_CHUNK):
         objects = (dict(zip(export.columns, row, strict=True)) for row in rows)
         yield "".join(json.dumps(each, default=text) + "\n" for each in objects)
 
@@ -81,15 +81,9 @@ def csv_for_people(export: Export) -> Iterator[str]:
     return _csv(export, cell, ";" if mark == "," else ",")
 
 
-def _chunks(export: Export) -> Iterator[list[Iterable[Any]]]:
-    rows = iter(export.rows)
-    while some := list(itertools.islice(rows, ROWS_IN_A_CHUNK)):
-        yield some
-
-
 def _csv(export: Export, cell: Callable[[str, Any], Any], delimiter: str) -> Iterator[str]:
     yield "\ufeff" + delimiter.join(export.columns) + "\r\n"  # Without the mark, Excel garbles accents.
-    for rows in _chunks(export):
+    for rows in batched(export.rows, ROWS_IN_A_CHUNK):
         text = io.StringIO()
         csv.writer(text, delimiter=delimiter).writerows(map(cell, export.columns, row) for row in rows)
         yield text.getvalue()

@@ -29,6 +29,7 @@ from records.ledger import submissions
 from records.ledger.plans import Submission
 from records.models import Channel, Event, Import, Job
 from records.sheets.reader import Table
+from records.values.batches import batched
 from records.values.content import Content, fingerprint
 from records.values.places import Place
 from records.values.text import storable
@@ -66,7 +67,7 @@ def run(preview: Preview, name: str, digest: str, *, now: datetime, progress: Pr
     with transactions.bounded():
         made = _begin(preview, name, digest, Act(None, now))
     done = 0
-    for batch in jobs.batches(preview.items, BATCH):
+    for batch in batched(preview.items, BATCH):
         _send(made, batch)
         done += len(batch)
         progress(_("Writing"), done, len(preview.items))
