@@ -6,17 +6,15 @@ import json
 import re
 import subprocess
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
 
+from records.jobs import turns
 from records.photos import limits
 
-WAITING = 2  # In each process, beside the one that is being decoded. Each holds a thread.
-PATIENCE = 10  # Seconds.
+PATIENCE = 10  # Seconds in the queue.
 
 REASONS = {
     "too-large": _("The limit for a photo is 10 MB."),
@@ -26,8 +24,6 @@ REASONS = {
 }
 
 _SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP", re.DOTALL)
-_places = threading.BoundedSemaphore(1 + WAITING)
-_turn = threading.Lock()
 
 
 class Unfit(Exception):
@@ -40,6 +36,9 @@ class Unfit(Exception):
 
 class Busy(Exception):
     """Nothing is wrong with it. Send it again soon."""
+
+
+_queue = turns.Queue(Busy)
 
 
 @dataclass(frozen=True)
@@ -95,16 +94,5 @@ def _decoded(data: bytes) -> dict:
     return dict(json.loads(done.stdout))
 
 
-@contextmanager
-def _in_turn() -> Iterator[None]:
-    if not _places.acquire(blocking=False):
-        raise Busy
-    try:
-        if not _turn.acquire(timeout=PATIENCE):
-            raise Busy
-        try:
-            yield
-        finally:
-            _turn.release()
-    finally:
-        _places.release()
+def _in_turn() -> AbstractContextManager[None]:
+    return _queue.turn(PATIENCE)

@@ -1,15 +1,12 @@
 """The share of the server that heavy answers may take: exports, downloads, the reading of a file, long sums.
 
-Each web process makes one at a time, with two more waiting, so the rest of its threads are always free for
-collectors. Mark the function that makes the answer with `heavy`, and in its loop call `check` or read through
+Each web process makes one at a time, and only a few may wait (`jobs/turns.py`), so collectors always find a
+thread. Mark the function that makes the answer with `heavy`, and in its loop call `check` or read through
 `watched`, so that it stops when the person leaves.
 """
 
 import socket
-import threading
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -17,18 +14,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
+from records.jobs import turns
+
 T = TypeVar("T")
 P = ParamSpec("P")
 R = TypeVar("R", bound=HttpRequest)
 
-WAITING = 2  # Each holds a thread.
 PATIENCE = 20  # Seconds in the queue.
 RETRY_AFTER = 15
 ROWS_BETWEEN_CHECKS = 100
 LIGHT = 5000  # Records that a page can add up in about a tenth of a second.
-
-_places = threading.BoundedSemaphore(1 + WAITING)
-_turn = threading.Lock()
 
 
 class Left(Exception):
@@ -39,6 +34,9 @@ class _Busy(Exception):
     pass
 
 
+_queue = turns.Queue(_Busy)
+
+
 def heavy(
     make: Callable[Concatenate[R, P], HttpResponseBase],
 ) -> Callable[Concatenate[R, P], HttpResponseBase]:
@@ -47,7 +45,7 @@ def heavy(
     @wraps(make)
     def in_turn(request: R, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         try:
-            with _waited_for(request):
+            with _queue.turn(PATIENCE, heed=lambda: check(request)):
                 return make(request, *args, **kwargs)
         except _Busy:
             response = render(request, "busy.html", status=503)
@@ -64,25 +62,6 @@ def heavy_beyond(
 ) -> Callable[[R], HttpResponseBase]:
     """For an answer that reads all these rows. While they are few, it waits for nobody."""
     return heavy(make) if rows.order_by()[most:].exists() else make
-
-
-@contextmanager
-def _waited_for(request: HttpRequest) -> Iterator[None]:
-    if not _places.acquire(blocking=False):
-        raise _Busy
-    try:
-        deadline = time.monotonic() + PATIENCE
-        while not _turn.acquire(timeout=0.05):
-            check(request)
-            if time.monotonic() > deadline:
-                raise _Busy
-        try:
-            check(request)
-            yield
-        finally:
-            _turn.release()
-    finally:
-        _places.release()
 
 
 def check(request: HttpRequest) -> None:

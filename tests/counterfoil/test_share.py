@@ -7,13 +7,14 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from records.web import share
+from records.jobs import turns
 from tests.counterfoil.test_serving import HEALTH, connect
 from tools.site import ROOT, eventually
 
 pytestmark = pytest.mark.process
 
 # In place of a large site: an export that goes on while the file "endless" is there, and a long catalog.
+# A photo takes as long to read.
 LARGE_SITE = """
 import time
 from pathlib import Path
@@ -29,6 +30,12 @@ def rows():
     finally:
         Path("begun").unlink(missing_ok=True)
 
+def decoded(data):
+    Path("decoding").touch()
+    while Path("endless").exists():
+        time.sleep(0.01)
+    return {"refused": "damaged"}
+
 class Worker(gunicorn_worker.Worker):
     def murder_pending(self):
         gunicorn_worker.STALLED = 0.2 if Path("impatient").exists() else 300
@@ -41,9 +48,11 @@ class Worker(gunicorn_worker.Worker):
 
     def load_wsgi(self):
         super().load_wsgi()
+        from records.photos import pictures
         from records.reports import exports
         from records.sheets.writer import Export
         from records.web import sources
+        pictures._decoded, pictures.PATIENCE = decoded, 60
         exports.records = lambda found: Export("records", ["note"], rows())
         sources._head = lambda: {"padding": "x" * 6_000_000}
 """
@@ -62,6 +71,16 @@ def get(site, path):
     return f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: {site.admin['cookies']}\r\n\r\n".encode()
 
 
+def new_photo(site, key):
+    headers = {"Authorization": f"Bearer {site.collector['api_key']}", "Idempotency-Key": key}
+    content = {"type": "milk", "source": "1", "quantity": "2"}
+    record = httpx.post(f"{site.url}/api/v1/records", json=content, headers=headers, trust_env=False).json()
+    return (
+        f"PUT /api/v1/records/{record['id']}/photo HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: {headers['Authorization']}\r\nContent-Length: 3\r\n\r\n"
+    ).encode() + b"\xff\xd8\xff"
+
+
 def saves(site):
     headers = {"Authorization": f"Bearer {site.collector['api_key']}", "Idempotency-Key": "k"}
     content = {"type": "milk", "source": "1", "quantity": "1"}
@@ -78,18 +97,34 @@ def test_clicks_on_excel_leave_room_for_saves_and_stop_when_abandoned(large):
             stack.enter_context(connect(large, get(large, "/ops/records/?export=xlsx"))) for _ in range(14)
         ]
         assert saves(large)
-        eventually(lambda: len(select.select(clicks, [], [], 0)[0]) == 14 - 1 - share.WAITING, 15)
+        eventually(lambda: len(select.select(clicks, [], [], 0)[0]) == 14 - 1 - turns.WAITING, 15)
         for refused in select.select(clicks, [], [], 0)[0]:
             head = refused.recv(2000)
             assert head.startswith(b"HTTP/1.1 503") and b"Retry-After" in head
         eventually((large.home / "begun").exists, 15)
-    eventually(lambda: large.log.read_text().count('"status": 499') == 1 + share.WAITING, 15)
+    eventually(lambda: large.log.read_text().count('"status": 499') == 1 + turns.WAITING, 15)
     assert not (large.home / "begun").exists() and "Traceback" not in large.log.read_text()
 
     (large.home / "endless").unlink()
     headers = {"Cookie": large.admin["cookies"]}
     whole = httpx.get(f"{large.url}/ops/records/?export=csv", headers=headers, trust_env=False, timeout=30)
     assert (whole.headers["Content-Encoding"], whole.text.count("\n")) == ("gzip", 6001)
+
+
+def test_exports_and_photos_together_leave_room_for_saves(large):
+    photos = [new_photo(large, f"photo-{n}") for n in range(4)]
+    (large.home / "endless").touch()
+    with ExitStack() as stack:
+        clicks = [
+            stack.enter_context(connect(large, get(large, "/ops/records/?export=csv"))) for _ in range(4)
+        ]
+        eventually(lambda: select.select(clicks, [], [], 0)[0], 15)  # One is refused, so no place is free.
+        uploads = [stack.enter_context(connect(large, photo)) for photo in photos]
+        eventually((large.home / "decoding").exists, 15)  # Exports that wait do not stop photos.
+        eventually(lambda: len(select.select(uploads, [], [], 0)[0]) == len(uploads) - 1, 15)
+        for refused in select.select(uploads, [], [], 0)[0]:
+            assert refused.recv(2000).startswith(b"HTTP/1.1 503")
+        assert saves(large)
 
 
 def test_slow_readers_hold_no_thread_and_get_all_of_their_answers(large):
