@@ -4,9 +4,10 @@ from decimal import Decimal
 from babel.numbers import format_decimal
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseBase
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
 
 from accounts.access import Request, admins_only
 from ops_console import downloads
@@ -16,7 +17,7 @@ from records.history.events import Act
 from records.site import backups, daily_backups, preferences
 from records.web import actions, share
 from records.web.actions import Attempted
-from records.web.pages import notice
+from records.web.pages import notice, see_other
 
 
 @pages.view
@@ -45,16 +46,25 @@ def _backups(now: datetime) -> dict[str, object]:
     }
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 @admins_only
-@share.heavy
 def backup(request: Request) -> HttpResponseBase:
+    if request.method != "POST":  # As after a sign-in that the button led to.
+        return see_other(request, reverse("setup-site", fragment="backup"))
+    try:
+        return _download(request)
+    except Invalid as invalid:
+        why = str(invalid)
+    except OSError as error:
+        why = f"{error.strerror}: {settings.DATA_DIR}"
+    return notice(request, 503, _("No backup was made"), why)
+
+
+@share.heavy
+def _download(request: Request) -> HttpResponseBase:
     now = timezone.now()
     name = f"counterfoil-{timezone.localtime(now):%Y-%m-%d-%H%M}.{backups.ending()}"
     with backups.scratch(settings.DATA_DIR) as scratch:
-        try:
-            backups.back_up(scratch / name, Act(request.user, now), heed=lambda: share.check(request))
-        except Invalid as invalid:
-            return notice(request, 503, _("No backup was made"), str(invalid))
+        backups.back_up(scratch / name, Act(request.user, now), heed=lambda: share.check(request))
         # An open file stays readable once it is unlinked.
         return downloads.attachment(request, (scratch / name).open("rb"), name, "application/octet-stream")

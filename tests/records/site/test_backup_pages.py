@@ -1,0 +1,20 @@
+"""The button that downloads a backup, off its usual path."""
+
+from records.site import backups
+from tests.helpers import form_in
+
+BACKUP = "/ops/setup/site/backup/"
+
+
+def test_a_sign_in_that_the_button_led_to_ends_at_the_button(ada, olive):
+    assert ada.get(BACKUP)["Location"] == "/ops/setup/site/#backup"
+    assert olive.get(BACKUP).status_code == 403
+    assert backups.last_made() is None
+
+
+def test_a_folder_that_cannot_be_written_is_named(ada, settings, tmp_path):
+    form = form_in(ada.get("/ops/setup/site/"), "csrfmiddlewaretoken").to(BACKUP)
+    settings.DATA_DIR = tmp_path / "gone"
+    answer = ada.send(form)
+    assert answer.status_code == 503 and "No backup was made" in answer.text
+    assert str(settings.DATA_DIR) in answer.text and backups.last_made() is None
