@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.core.management import call_command
 from django.db import Error, connection, connections, transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -205,6 +205,14 @@ def _announce(report: Report, act: Act) -> None:
         "read_again_from": times.iso(lost.lost_from - DATED_BEFORE_COMMIT) if report.doubt else None,
     }
     events.of_restore("site.restored", data, act).save()
+
+
+def in_force() -> QuerySet[Restoration]:
+    """All but those that were undone, or outdone, by restoring a backup from before them."""
+    at = OuterRef("lost_until")
+    return Restoration.objects.filter(
+        ~Exists(Restoration.objects.filter(lost_from__lt=at, lost_until__gt=at))
+    )
 
 
 def review_access(last_seen: int, act: Act) -> None:
