@@ -7,7 +7,7 @@ BACKUP = "/ops/setup/site/backup/"
 
 
 def test_a_sign_in_that_the_button_led_to_ends_at_the_button(ada, olive):
-    assert ada.get(BACKUP)["Location"] == "/ops/setup/site/#backup"
+    assert ada.get(BACKUP).redirect_chain == [("/ops/setup/site/#backup", 303)]
     assert olive.get(BACKUP).status_code == 403
     assert backups.last_made() is None
 
