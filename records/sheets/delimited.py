@@ -1,5 +1,6 @@
 """The rows of a text file: CSV, with any of the usual separators."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO
 
-import charset_normalizer
+import chardet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -16,6 +17,9 @@ from records.sheets.limits import EMPTY_ROWS, LONGEST_ROW, Unreadable
 
 SEPARATORS = "\t;,|"  # In a tie, the one that ordinary text is least likely to hold.
 SAMPLE = 20 * 2**20
+TELLING_CELLS = 300
+NEARLY = 0.6  # Of the best guess's confidence. Any higher, and plain Spanish lists become questions.
+_CELL = re.compile(rb"[^,;\t\r\n]+")
 # What many programs give as an "Excel" download, under the name .xls.
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|head|meta|style|body|div|table)\b", re.IGNORECASE)
 # Those that are offered, by Python's names for them.
@@ -47,19 +51,65 @@ def encoding_name(encoding: str) -> str:
 
 
 def find_encoding(file: IO[bytes]) -> str:
-    sample = file.read(SAMPLE)
+    """Unicode or Windows-1252, if that is how the file most plainly reads. Anything else is a question."""
+    cells = _telling_cells(file)
+    # The library learned from prose, so it gets each word once, and again in small letters.
+    words = dict.fromkeys(b" ".join(cells).split())
+    sample = b" ".join([*words, *map(bytes.lower, words)])
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        compat_names=False,
+        include_encodings=[*ENCODINGS, "utf-8-sig"],
+        # It knows no Swahili, and would take the curly apostrophe of Ng'ombe for a letter of theirs.
+        exclude_encodings=["mac-roman", "cp850"] if b"ng\x92" in sample else None,
+        no_match_encoding=None,
+    )
+    likely = [
+        guess["encoding"].removesuffix("-sig")
+        for guess in guesses
+        if guess["encoding"] and guess["confidence"] >= NEARLY * guesses[0]["confidence"]
+    ]
+    if likely and likely[0].startswith("utf"):
+        return likely[0]
+    # Several encodings write José alike, so it is the readings that are compared.
+    if any(sample.decode(each, "replace") == sample.decode("cp1252", "replace") for each in likely):
+        return "cp1252"
+    raise WrongEncoding(_question(cells, likely))
+
+
+def _telling_cells(file: IO[bytes]) -> list[bytes]:
+    """Those that are not plain ASCII. Among the rest, a few accents would count for nothing."""
+    start = file.read(SAMPLE)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return [start[:2]]  # The mark says it all, and its letters would not survive being cut into cells.
     if file.read(1):
-        sample = sample.rpartition(b"\n")[0]  # Not in the middle of a letter.
-    # Given more to choose from, it takes a short Western list for Central European or Mac.
-    found = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if found is None:
-        raise WrongEncoding(
-            _(
-                "This is not CSV in UTF-8, UTF-16 or Windows-1252, nor an xlsx, xls or ods workbook. "
-                "If it is CSV, choose its encoding, or save all of it as UTF-8."
-            )
+        start = start.rpartition(b"\n")[0]  # Not in the middle of a letter.
+    cells = (match[0] for match in _CELL.finditer(start))
+    return list(itertools.islice((cell for cell in cells if not cell.isascii()), TELLING_CELLS))
+
+
+def _question(cells: list[bytes], likely: list[str]) -> str:
+    if not likely:
+        return _(
+            "This is not CSV in UTF-8, UTF-16 or Windows-1252, nor an xlsx, xls or ods workbook. "
+            "If it is CSV, choose its encoding, or save all of it as UTF-8."
         )
-    return found.encoding.replace("_", "-")
+    differing = (
+        each for each in cells if each.decode(likely[0], "replace") != each.decode("cp1252", "replace")
+    )
+    cell = next(differing, cells[0])
+    readings: dict[str, str] = {}
+    for encoding in [*likely[:3], "cp1252"]:
+        readings.setdefault(cell.decode(encoding, "replace").strip(' "')[:40], encoding)
+    one = _("“%(text)s” in %(encoding)s")
+    listed = (one % {"text": text, "encoding": encoding_name(each)} for text, each in readings.items())
+    question = _(
+        "This file can be read in more than one way, so choose its encoding: %(readings)s. "
+        "A command takes it as --encoding (%(names)s). "
+        "If none is right, the file may mix encodings: mend those letters, and save it as UTF-8."
+    )
+    return question % {"readings": "; ".join(listed), "names": ", ".join(readings.values())}
 
 
 def rows(

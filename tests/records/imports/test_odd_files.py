@@ -94,8 +94,9 @@ def test_a_made_code_is_known_again_whatever_the_cells_formats(load):
 
 
 ROW = "code,name\n1,{}\n".format
+MIXED = ROW("José").encode() + "2,Zoé\n".encode("cp1252")
 REFUSED = {
-    "Row 2: name: JosÃ© has garbled": lambda: ROW("José").encode() + "2,Zoé\n".encode("cp1252"),
+    "Row 2: name: JosÃ© has garbled": lambda: MIXED,
     "Row 2: name: PeÃ±a has garbled": lambda: with_cell("B2", "PeÃ±a"),
     "choose its encoding": lambda: ROW("محمد أحمد").encode("cp1256"),
     "Row 3 has a ditto mark": lambda: 'code,name,area\n1,A,Ngewa\n2,B,"\n3,C,"\n4,D,Limuru\n',
@@ -123,6 +124,13 @@ REFUSED = {
 def test_what_cannot_be_read_rightly_is_refused_by_name(load, cause):
     with pytest.raises(CommandError, match=cause):
         load(REFUSED[cause]())
+    assert stored() == []
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("cp1252", "JosÃ©"), ("cp1250", "JosĂ©")])
+def test_a_file_of_mixed_encodings_is_refused_whichever_is_chosen(load, encoding, shown):
+    with pytest.raises(CommandError, match=f"Row 2: name: {shown} has garbled"):
+        load(MIXED, "--encoding", encoding)
     assert stored() == []
 
 
