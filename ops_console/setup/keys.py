@@ -24,9 +24,12 @@ def keys(request: Request) -> HttpResponse:
 
     def show(attempted: Attempted, made: str = "") -> HttpResponse:
         form = credentials.KeyForm(None if made else pages.typed(request, "secret"))
+        people = lists.people(request).paginator.page(1)  # The page in the address is that of the keys.
+        form.offer([person.id for person in people], more=people.has_next())
         live = ApiKey.objects.filter(revoked_at=None)
         context = {
             "numbered": lists.numbered(request, ApiKey.objects.select_related("user").order_by("-id")),
+            "people": people,
             "secret": api_keys.new_secret(),
             "made": made,
             "revoking": live.filter(id=actions.number(request.GET.get("revoke"))).first(),

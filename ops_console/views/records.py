@@ -11,7 +11,8 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from ops_console import downloads, field_columns, filters, ticks
 from ops_console.views import places
-from ops_console.views.lists import filtered, listing
+from ops_console.views.lists import filtered, listing, numbered
+from records.db import keyset
 from records.guard.answers import Answer
 from records.ledger import amendments, two_people
 from records.ledger.amendments import Action
@@ -21,7 +22,7 @@ from records.outbox import deliveries
 from records.reports import exports, maps
 from records.values.content import Content
 from records.values.fields import OWN
-from records.web import actions, comparisons, form, own_controls, share
+from records.web import actions, form, histories, own_controls, share
 from records.web.actions import Attempted
 
 
@@ -59,20 +60,17 @@ def _list(request: Request, filter: filters.Records, *, map_all: bool) -> HttpRe
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
     record = get_object_or_404(Record.objects.in_full(), id=id)
+    disputes = Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full()
     context = {
         "record": record,
-        "history": _history(record),
+        **histories.paged(record.events.all(), request.GET),
         "refusal": two_people.refusal(request.user, record.collector_id),
         "deliveries": deliveries.of_record(record),
         "recovered": record.tokens.filter(key=record.key, channel=Channel.RECOVERED).exists(),
-        "disputes": Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full().order_by("opened_at"),
+        "disputes": numbered(request, disputes.order_by("opened_at", "id"), keyset.PAGE),
         "handovers": record.handover_lines.select_related("handover__type").order_by("id"),
     }
     return render(request, "ops/record.html", context)
-
-
-def _history(record: Record, after_version: int = 0) -> list[comparisons.Step]:
-    return comparisons.history(record.events.select_related("actor").order_by("id"), after_version)
 
 
 @actions.form_view
@@ -100,7 +98,7 @@ def correct(request: Request, id: UUID) -> HttpResponse:
         context = {
             "record": record,
             "version": seen if attempted.status == 422 else record.version,
-            "history": _history(record, seen) if attempted.stale else [],
+            "history": histories.since(record.events.all(), seen) if attempted.stale else [],
             "refusal": two_people.refusal(request.user, record.collector_id),
         }
         return attempted.render(
@@ -134,7 +132,9 @@ def selected(request: Request) -> HttpResponse:
             (
                 record,
                 action.applies_to(record) and record not in own,
-                _history(record, seen[record.id]) if record.version != seen[record.id] else [],
+                histories.since(record.events.all(), seen[record.id])
+                if record.version != seen[record.id]
+                else [],
             )
             for record in records
         ]

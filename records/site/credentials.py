@@ -1,5 +1,8 @@
 """Making and revoking API keys."""
 
+from contextlib import suppress
+from typing import cast
+
 from django import forms
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
@@ -36,6 +39,15 @@ class KeyForm(SetupForm):
             "invalid_choice": _("Choose someone whose account is not disabled."),
         },
     )
+
+    def offer(self, ids: list[int], *, more: bool) -> None:
+        """For showing it: list only these people, and whoever was chosen."""
+        field = cast(PersonField, self.fields["user"])
+        if more:
+            field.help_text = _("Not everyone is listed. Search for the person first.")
+        with suppress(forms.ValidationError):
+            ids = [*ids, field.clean(self.data.get("user")).id]
+        field.queryset = User.objects.filter(is_active=True, id__in=ids)
 
 
 def submit_key(arrival: Arrival, typed: Typed, *, secret: str) -> Answer:
