@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.access import Request, admins_only, operators_only
 from accounts.models import User
+from ops_console import filters
 from ops_console.views import lists
 from records.guard.answers import Invalid
 from records.history.events import Act
@@ -50,7 +51,9 @@ def rescue(request: Request) -> HttpResponse:
         )
     except Invalid as error:
         asking = person or isinstance(error, rescue_files.Ownerless)
-        context = {"errors": error.errors, "person": person, "people": User.objects.all() if asking else []}
+        too_many = User.objects.all()[filters.MOST_OFFERED :].exists()
+        people = [] if too_many else User.objects.all()
+        context = {"errors": error.errors, "person": person, "asking": asking, "people": people}
         return render(request, "ops/rescue.html", context, status=422)
     said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")
     messages.success(request, said % {"owner": owner.label, "known": counts["known"], "held": counts["held"]})

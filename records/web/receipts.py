@@ -2,16 +2,18 @@
 
 from uuid import UUID
 
-from django.db.models import Q
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
+from records.db import keyset
 from records.ledger import change_requests
 from records.models import Dispute, Record
 from records.reports import recent
-from records.web import collect, comparisons
+from records.web import collect, histories
 
 
 @require_safe
@@ -23,23 +25,25 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
     # A photo has its event, unless a restore carried it over and the worker has yet to write that.
     context["may_have_photo"] = eventful or record.photo_taken
     if eventful:
-        changes = record.events.exclude(type="record.approved").select_related("actor").order_by("id")
+        changes = record.events.exclude(type="record.approved")
         context |= {
-            "history": comparisons.history(changes)[1:],
-            "held": _held_and_asked(record),
+            **histories.paged(changes, request.GET, with_first=False),
+            "held": Paginator(_held_and_asked(record), keyset.PAGE).get_page(request.GET.get("page")),
             "request_open": change_requests.open_about(record),
             "twins": _own_twins(record),
         }
     return render(request, "records/receipt.html", context)
 
 
-def _held_and_asked(record: Record) -> list[Dispute]:
+def _held_and_asked(record: Record) -> QuerySet[Dispute]:
     """A request stays after it is decided, since one that was declined leaves no other trace."""
-    theirs = record.disputes.holding().filter(collector=record.collector).in_full().order_by("opened_at")
-    return list(theirs.filter(Q(state=Dispute.State.OPEN) | Q(kind=Dispute.Kind.REPORTED)))
+    theirs = (
+        record.disputes.holding().filter(collector=record.collector).in_full().order_by("opened_at", "id")
+    )
+    return theirs.filter(Q(state=Dispute.State.OPEN) | Q(kind=Dispute.Kind.REPORTED))
 
 
 def _own_twins(record: Record) -> list[Record]:
     flags = Dispute.objects.open().filter(Q(record=record) | Q(twin=record), kind=Dispute.Kind.LOOKALIKE)
     others = {id for pair in flags.values_list("record", "twin") for id in pair} - {record.id}
-    return list(Record.objects.live().filter(id__in=others, collector=record.collector))
+    return list(Record.objects.live().filter(id__in=others, collector=record.collector)[: keyset.PAGE])

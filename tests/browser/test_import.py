@@ -7,7 +7,8 @@ from tests.records.imports.test_sources import workbook
 
 def test_the_encoding_is_changed_in_the_preview(visit, ada):
     page = visit(ada, uploaded(ada, "code,name,Phone\n1,Jiří Dvořák,07\n".encode("cp1250")))
-    expect(page.get_by_label("Encoding")).to_have_value("cp1252")
+    expect(page.get_by_text("“Jiøí Dvoøák” in Windows-1252")).to_be_visible()
+    expect(page.get_by_label("Encoding")).to_have_value("")
     page.select_option("#encoding", "cp1250")
     expect(page.get_by_role("cell", name="Jiří Dvořák")).to_be_visible()
     page.get_by_role("button", name="Import all of it").click()
