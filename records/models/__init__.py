@@ -9,6 +9,7 @@ from records.models.phones import Phone
 from records.models.photos import Photo
 from records.models.records import Record
 from records.models.restores import Carryover, LostRecord
+from records.models.rounds import Edition, Loan, Round, Stop
 from records.models.site import Counter, DailyBackup, Milestone, Preference, Restoration, Upload
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
@@ -24,12 +25,14 @@ __all__ = [
     "DailyBackup",
     "Delivery",
     "Dispute",
+    "Edition",
     "Endpoint",
     "Event",
     "Handover",
     "HandoverLine",
     "Import",
     "Job",
+    "Loan",
     "LostRecord",
     "Milestone",
     "Part",
@@ -38,7 +41,9 @@ __all__ = [
     "Preference",
     "Record",
     "Restoration",
+    "Round",
     "Source",
+    "Stop",
     "Token",
     "Try",
     "Type",

@@ -10,6 +10,7 @@ from django.utils import timezone
 from records.history import feed
 from records.ledger import lookalikes, merges
 from records.outbox import deliveries
+from records.rounds import editions
 from records.site import counters, daily_backups, long_actions, retention
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ JOBS: dict[Callable[..., object], float] = {
     deliveries.dispatch: 1,
     long_actions.carry_on: 1,
     merges.move_stragglers: 10,
+    editions.follow_sources: 60,
     counters.count: 10,
     daily_backups.make: 60,
     retention.purge: 3600,

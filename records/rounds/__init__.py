@@ -1,0 +1,1 @@
+"""Rounds: who is expected where, and whether they came."""

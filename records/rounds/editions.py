@@ -1,0 +1,134 @@
+"""Changing a round. Call these inside a transaction: they take the set-up lock."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.folding import fold
+from accounts.models import User
+from records.catalog import revision
+from records.db import transactions
+from records.guard.answers import Invalid
+from records.history.events import Act
+from records.models import Edition, Loan, Round, Source, Stop, Type
+from records.rounds import schedule
+
+MOST_STOPS = 500
+
+
+@dataclass(frozen=True)
+class Draft:
+    """All that a round is. Whoever makes one has checked it."""
+
+    name: str
+    collector: User
+    type: Type
+    weekdays: str
+    opens: int
+    closes: int
+    stops: tuple[tuple[Source, int | None], ...]  # Each with its usual quantity.
+
+
+def draft_of(edition: Edition) -> Draft:
+    stops = tuple((call.source, call.usual) for call in schedule.calls([edition])[edition.id])
+    return Draft(
+        edition.round.name,
+        edition.collector,
+        edition.type,
+        edition.weekdays,
+        edition.opens,
+        edition.closes,
+        stops,
+    )
+
+
+def latest(round: Round) -> Edition | None:
+    """None, if it is retired."""
+    return round.editions.filter(ended=None).select_related("collector", "type").first()
+
+
+def save(round: Round | None, draft: Draft, act: Act) -> Round:
+    """Add, change or bring back a round. One that is like this already is left as it is."""
+    revision.lock()
+    summary = f"Changed the round {draft.name}" if round else f"Added the round {draft.name}"
+    round = round or Round(version=0)
+    before = draft_of(edition) if round.pk and (edition := latest(round)) else None
+    if draft == before:
+        return round
+    if Round.objects.filter(folded_name=fold(draft.name)).exclude(pk=round.pk).exists():
+        raise Invalid({"name": _("Another round has this name.")})
+    round.name, round.folded_name, round.version = draft.name, fold(draft.name), round.version + 1
+    round.save()
+    if not before or replace(before, name=draft.name) != draft:
+        _issue(round, draft, act.now)
+    revision.changed("round", f"{summary}: {draft.collector.username}, {len(draft.stops)} stops", act)
+    return round
+
+
+def retire(round: Round, act: Act) -> None:
+    revision.lock()
+    if latest(round):
+        round.loans.filter(day__gte=_end_latest(round, act.now)).delete()
+        Round.objects.filter(id=round.id).update(version=F("version") + 1)
+        revision.changed("round", f"Retired the round {round}", act)
+
+
+def lend(round: Round, day: date, stand_in: User | None, act: Act) -> None:
+    """With no stand-in, it is its own collector's again."""
+    revision.lock()
+    if day < timezone.localdate(act.now):
+        raise Invalid({"day": _("Choose today or a later day.")})
+    if not (when := next(iter(schedule.on(day, round=round)), None)):
+        raise Invalid({"day": _("This round is not worked on that day.")})
+    collector = stand_in or when.edition.collector
+    if collector == when.collector:
+        return
+    round.loans.filter(day=day).delete()
+    if collector != when.edition.collector:
+        Loan.objects.create(round=round, day=day, collector=collector)
+    revision.changed("round", f"Gave the round {round} to {collector.username} for {day}", act)
+
+
+def follow_sources(*, now: datetime) -> None:
+    """The worker's pass. A retired source keeps its place, and its stop is not missed while it rests."""
+    working = Q(source__active=True) | Q(source__merged_into__active=True)
+    stops = Stop.objects.filter(edition__ended=None).order_by()
+    behind = stops.filter(working, resting=True) | stops.filter(resting=False).exclude(working)
+    for round in Round.objects.filter(id__in=behind.values("edition__round")):
+        with transactions.unhurried():
+            revision.lock()
+            if edition := latest(round):
+                _issue(round, draft_of(edition), now)
+
+
+def _issue(round: Round, draft: Draft, now: datetime) -> None:
+    edition = Edition.objects.create(
+        round=round,
+        since=_end_latest(round, now),
+        collector=draft.collector,
+        type=draft.type,
+        weekdays=draft.weekdays,
+        opens=draft.opens,
+        closes=draft.closes,
+    )
+    Stop.objects.bulk_create(
+        Stop(edition=edition, position=position, source=source, usual=usual, resting=not source.active)
+        for position, (source, usual) in enumerate(draft.stops)
+    )
+
+
+def _end_latest(round: Round, now: datetime) -> date:
+    """Returns the day from which a change holds: today, unless today's round is over.
+
+    A round's first day is spared that, since it was not worked from a list that is being mended.
+    """
+    today = timezone.localdate(now)
+    over = any(when.closes <= now for when in schedule.on(today, round=round))
+    worked_before = round.editions.filter(since__lt=today).exists()
+    day = today + timedelta(days=1) if over and worked_before else today
+    round.editions.filter(since__gte=day).delete()
+    round.editions.filter(Q(ended=None) | Q(ended__gt=day)).update(ended=day)
+    return day

@@ -1,0 +1,89 @@
+"""Which rounds fall on which days, whose they are then, and their stops."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.models import User
+from records.models import Edition, Loan, Round, Source, Stop
+
+
+@dataclass(frozen=True)
+class RoundDay:
+    edition: Edition
+    day: date
+    collector: User  # The stand-in, if it is lent.
+
+    @property
+    def round(self) -> Round:
+        return self.edition.round
+
+    @property
+    def lent(self) -> bool:
+        return self.collector.id != self.edition.collector_id
+
+    @property
+    def opens(self) -> datetime:
+        return _clock(self.day, self.edition.opens)
+
+    @property
+    def closes(self) -> datetime:
+        """The first moment outside its window."""
+        return _clock(self.day, self.edition.closes)
+
+
+def _clock(day: date, minutes: int) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min) + timedelta(minutes=minutes))
+
+
+def between(
+    first: date, last: date, *, collector: User | None = None, round: Round | None = None
+) -> list[RoundDay]:
+    """By day, then by opening time. A collector's include those lent to them, and not those lent away."""
+    editions = Edition.objects.between(first, last).in_full()
+    loans = Loan.objects.filter(day__range=(first, last))
+    if collector:
+        borrowed = loans.filter(collector=collector).values("round")
+        editions = editions.filter(Q(collector=collector) | Q(round__in=borrowed))
+    if round:
+        editions = editions.filter(round=round)
+    if not (found := list(editions.order_by("opens", "round__name"))):
+        return []
+    stand_ins = {(loan.round_id, loan.day): loan.collector for loan in loans.select_related("collector")}
+    days = [first + timedelta(days=n) for n in range((last - first).days + 1)]
+    everyones = [
+        RoundDay(edition, day, stand_ins.get((edition.round_id, day), edition.collector))
+        for day in days
+        for edition in found
+        if edition.falls_on(day)
+    ]
+    return [each for each in everyones if not collector or each.collector.id == collector.id]
+
+
+def on(day: date, *, collector: User | None = None, round: Round | None = None) -> list[RoundDay]:
+    return between(day, day, collector=collector, round=round)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A stop as it is to be worked. If its source was merged, this is the one that it became."""
+
+    source: Source
+    usual: int | None
+    resting: bool
+
+    def is_expected(self, day: date, *, today: date) -> bool:
+        """A source does not know when it was retired, so for past days its stop says."""
+        return not self.resting if day < today else self.source.active
+
+
+def calls(editions: Iterable[Edition]) -> dict[int, list[Call]]:
+    """By each edition's id, in order. Two stops whose sources were merged are one."""
+    found: dict[int, dict[int, Call]] = {edition.id: {} for edition in editions}
+    for stop in Stop.objects.filter(edition__in=found).select_related("source__merged_into"):
+        source = stop.source.merged_into or stop.source
+        found[stop.edition_id].setdefault(source.id, Call(source, stop.usual, stop.resting))
+    return {id: list(by_source.values()) for id, by_source in found.items()}
