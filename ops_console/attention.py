@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration
+from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration, Type
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.phones import contact
@@ -48,6 +48,7 @@ def _disputes() -> Iterator[Item]:
 def _handovers(now: datetime) -> Iterator[Item]:
     """Only collectors who have handed over before: a site may not use handovers at all."""
     due = Record.objects.live().filter(UNSIGNED, collector=OuterRef("pk"), handover=Record.Handover.DUE)
+    due = due.exclude(type__handover=Type.Handover.NONE)
     late = (
         User.objects.filter(Exists(Handover.objects.filter(collector=OuterRef("pk"))))
         .annotate(since=Subquery(due.order_by("collected_at").values("collected_at")[:1]))

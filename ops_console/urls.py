@@ -35,6 +35,7 @@ urlpatterns = [
     path("handovers/", handovers.index, name="ops-handovers"),
     path("handovers/<uuid:id>/", handovers.detail, name="ops-handover"),
     path("handovers/<int:collector_id>/<int:type_id>/", handovers.sign, name="ops-sign"),
+    path("handovers/<int:collector_id>/<int:type_id>/write-off/", handovers.write_off, name="ops-write-off"),
     path("phones/", phones.index, name="ops-phones"),
     path("phones/<int:id>/retire/", phones.retire, name="ops-retire-phone"),
     path("phones/restores/", phones.restores, name="ops-restores"),

@@ -58,7 +58,7 @@ def furnished(cast):
         "ops-token": [Token.objects.get(key=dispute.key).id],
         "ops-bulk": [preview(olive, "record").context["bulk"].id],
         "ops-slip": [amina.user.id],
-        "ops-sign": [amina.user.id, record.type_id],
+        **{name: [amina.user.id, record.type_id] for name in ("ops-sign", "ops-write-off")},
         "ops-handover": [signed.split("/")[-2]],
         "ops-statement": [record.source_id],
         **{name: [record.id] for name in ("receipt", "record-photo", "report", "ops-record", "ops-correct")},

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from uuid import UUID
 
+from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -15,11 +16,15 @@ from ops_console import downloads, filters
 from ops_console.views.lists import filtered, listing
 from records.db import keyset
 from records.guard.answers import Answer
+from records.guard.tokens import Arrival
 from records.jobs import jobs
-from records.ledger import handovers, two_people
+from records.ledger import handover_sheets, handovers, two_people
+from records.ledger.handover_sheets import Sheet
 from records.models import Handover, Record, Type
 from records.phones import contact
 from records.reports import exports, outstanding, versions
+from records.rounds import schedule
+from records.values import times
 from records.web import actions, share
 from records.web.actions import Attempted
 
@@ -33,6 +38,7 @@ def index(request: Request) -> HttpResponseBase:
     if "export" in request.GET:
         return downloads.download(request, exports.handovers(filtered(filter)), filter.form)
     context = listing(request, filter, ["-signed_at", "-id"]) | {
+        "carrying": Type.objects.filter(handover=Type.Handover.OWED).exists(),
         "due": Paginator(outstanding.due(), LINES_SHOWN).get_page(request.GET.get("page")),
         "filing": User.objects.filter(id__in=handovers.being_filed()),
         "phones": contact.in_doubt(now=timezone.now()),
@@ -53,33 +59,66 @@ def detail(request: Request, id: UUID) -> HttpResponse:
 @operators_only
 def sign(request: Request, collector_id: int, type_id: int) -> HttpResponseBase:
     collector, type = get_object_or_404(User, id=collector_id), get_object_or_404(Type, id=type_id)
+    typed_until = request.GET.get("until", "")
+    if not (until := times.read(typed_until)) and typed_until:
+        raise BadRequest("The time is not understood.")
 
     def act() -> Answer:
         typed = {name: actions.text(request, name) for name in ("version", "counted", "reason")}
-        arrival = actions.arrival(request)
-        target = reverse("ops-handover", args=[jobs.id_for(arrival)])
-        return handovers.sign(replace(arrival, target=target), collector, type, **typed)
+        return handovers.sign(_arrival(request), collector, type, until=until, **typed)
 
     def show(attempted: Attempted) -> HttpResponse:
         filing = collector.id in handovers.being_filed()
-        sheet = handovers.Sheet([], []) if filing else handovers.sheet(collector, type)
+        sheet = Sheet([], []) if filing else handover_sheets.sheet(collector, type, until)
         page = Paginator(sheet.lines, LINES_SHOWN).get_page(request.GET.get("page"))
         records = Record.objects.in_full().in_bulk([line.record_id for line in page])
         earlier = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")
+        now = timezone.now()
+        rounds = schedule.on(timezone.localdate(now), collector=collector)
         context = {
             "collector": collector,
             "type": type,
             "sheet": sheet,
+            "until": until,
+            "rounds": [each for each in rounds if each.edition.type == type and each.closes <= now],
             "lines": [(line, records[line.record_id]) for line in page],
             "numbered": page,
             "filing": filing,
             "refusal": two_people.refusal(request.user, collector.id),
             "last": earlier.first(),
-            "phones": contact.in_doubt(now=timezone.now(), collector=collector),
+            "phones": contact.in_doubt(now=now, until=until and min(until, now), collector=collector),
         }
         return attempted.render(request, "ops/sign.html", context)
 
     def answer(request: Request) -> HttpResponse:
         return actions.handle(request, act, show, done=_("Signed."))
 
-    return share.heavy_beyond(share.LIGHT, handovers.unsigned().filter(collector=collector), answer)(request)
+    unsigned = handover_sheets.unsigned().filter(collector=collector)
+    return share.heavy_beyond(share.LIGHT, unsigned, answer)(request)
+
+
+@actions.form_view
+@operators_only
+def write_off(request: Request, collector_id: int, type_id: int) -> HttpResponse:
+    collector, type = get_object_or_404(User, id=collector_id), get_object_or_404(Type, id=type_id)
+
+    def act() -> Answer:
+        typed = {name: actions.text(request, name) for name in ("amount", "reason")}
+        seen = actions.text(request, "version")
+        return handovers.write_off(_arrival(request), collector, type, seen=seen, **typed)
+
+    def show(attempted: Attempted) -> HttpResponse:
+        context = {
+            "collector": collector,
+            "type": type,
+            "owed": handover_sheets.balance(collector, type),
+            "refusal": two_people.refusal(request.user, collector.id),
+        }
+        return attempted.render(request, "ops/write_off.html", context)
+
+    return actions.handle(request, act, show, done=_("Written off."))
+
+
+def _arrival(request: Request) -> Arrival:
+    arrival = actions.arrival(request)
+    return replace(arrival, target=reverse("ops-handover", args=[jobs.id_for(arrival)]))

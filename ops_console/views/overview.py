@@ -9,7 +9,7 @@ from accounts.access import Request, operators_only
 from ops_console import attention, chart, checklist, filters
 from ops_console.views.lists import listing
 from records.models import Event, Record
-from records.reports import totals
+from records.reports import outstanding, totals
 from records.values import times
 from records.web import comparisons
 
@@ -25,6 +25,7 @@ def overview(request: Request) -> HttpResponse:
     context = {
         "checklist": checklist.steps() if request.user.is_admin else [],
         "attention": attention.items(timezone.now()),
+        "debts": outstanding.debts(),
         "totals": totals.by_type(records),
         "month": month,
         "days": reversed(list(zip(*(series.bars for series in month), strict=True))),

@@ -76,6 +76,12 @@ class TypeForm(CatalogForm):
         required=False,
     )
     photo = forms.ChoiceField(label=_("Photo"), choices=Type.Photo.choices, required=False)
+    handover = forms.ChoiceField(
+        label=_("Handover"),
+        help_text=_("What is owed is carried to the next one"),
+        choices=Type.Handover.choices,
+        required=False,
+    )
 
     field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes"]
 
@@ -93,8 +99,8 @@ class TypeForm(CatalogForm):
 
     def __init__(self, typed: Typed | None, row: Type) -> None:
         super().__init__(typed, row)
-        self.initial.update(place="on" if row.place else "", photo=row.photo)
-        self.keep_unsent("lookalike_minutes", "place", "photo")
+        self.initial.update(place="on" if row.place else "", photo=row.photo, handover=row.handover)
+        self.keep_unsent("lookalike_minutes", "place", "photo", "handover")
         for name in ("low", "high"):
             if (limit := getattr(row, name)) is not None:
                 self.initial[name] = quantities.editable(limit)
@@ -105,6 +111,12 @@ class TypeForm(CatalogForm):
 
     def basics(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in ("place", "photo")]
+
+    def clean_handover(self) -> str:
+        way: str = self.cleaned_data["handover"] or self.initial["handover"]
+        if way != Type.Handover.OWED and Handover.objects.filter(type=self.row.pk).balances():
+            raise ValidationError(_("Something is still owed. Have it paid in, or write it off, first."))
+        return way
 
     def clean(self) -> dict[str, Any]:
         values = super().clean()

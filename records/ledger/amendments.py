@@ -206,14 +206,20 @@ def raise_versions(records: list[Record], **changes: Any) -> None:
 def _amend(verb: str, record: Record, act: Act, **changes: Any) -> None:
     as_seen = Record.objects.filter(id=record.id, version=record.version)
     former_source = record.source if changes.get("source", record.source) != record.source else None
+    retyped = changes.get("type", record.type) != record.type
     version = max(record.version, Carryover.used_versions()) + 1
     changes |= {"version": version, "changed_at": act.now, "reason": act.reason}
     for name, value in changes.items():
         setattr(record, name, value)
-    signed, changed = Record.Handover.SIGNED, Value(Record.Handover.CHANGED)
     with slips.claimed_by(record):
-        if not as_seen.update(
-            handover=Case(When(handover=signed, then=changed), default="handover"), **changes
-        ):
+        if not as_seen.update(handover=_handover_after(record, retyped=retyped), **changes):
             raise Stale
     events.of_record(verb, record, act, former_source=former_source).save()
+
+
+def _handover_after(record: Record, *, retyped: bool) -> Case:
+    """Decided in the statement, since a handover's lines are written without raising a version."""
+    cases = [When(handover=Record.Handover.SIGNED, then=Value(Record.Handover.CHANGED))]
+    if retyped and not record.imported_id and record.type.handover != Type.Handover.NONE:
+        cases.append(When(handover=Record.Handover.NONE, then=Value(Record.Handover.DUE)))
+    return Case(*cases, default="handover")

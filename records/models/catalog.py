@@ -17,6 +17,11 @@ class Type(models.Model):
         OPTIONAL = "optional", _("Optional")
         REQUIRED = "required", _("Required")
 
+    class Handover(models.TextChoices):
+        NOTED = "noted", _("Differences are noted")
+        OWED = "owed", _("Differences are owed")
+        NONE = "none", _("Not handed over")
+
     code = models.CharField(max_length=32)
     name = models.CharField(max_length=100)
     unit = models.CharField(max_length=16)
@@ -32,6 +37,7 @@ class Type(models.Model):
     photo_required_at = models.DateTimeField(
         null=True, blank=True, help_text="Records that were received before this need no photo."
     )
+    handover = models.CharField(max_length=5, choices=Handover.choices, default=Handover.NOTED)
 
     class Meta:
         ordering = ["name"]

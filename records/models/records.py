@@ -37,7 +37,7 @@ class Record(Circumstances):
         DUE = "due"
         SIGNED = "signed"
         CHANGED = "changed"  # Since it was signed for, so the next handover has an adjustment.
-        NONE = "none"  # It was imported, and is due in none.
+        NONE = "none"  # It is due in none: it was imported, or its type was not handed over.
 
     # Derived from the collector and the key: a second defence behind the token.
     id = models.UUIDField(primary_key=True)

@@ -147,11 +147,12 @@ def _dispute_cells(dispute: Dispute) -> dict[str, Any]:
 
 def handovers(rows: QuerySet[Handover]) -> Export:
     columns = """id signed_at collector=collector__username type=type__code unit=type__unit
-        expected counted difference=over held reason signed_by=signed_by__username"""
-    rows = rows.annotate(over=F("counted") - F("expected"))
-    return _of(
-        "handovers", columns, rows, ["signed_at", "id"], expected=_amount, counted=_amount, difference=_amount
-    )
+        expected counted difference=over held reason signed_by=signed_by__username
+        until brought_forward written_off owed=left"""
+    over = F("counted") - F("expected")
+    rows = rows.annotate(over=over, left=F("brought_forward") - over - F("written_off"))
+    amounts = ("expected", "counted", "difference", "brought_forward", "written_off", "owed")
+    return _of("handovers", columns, rows, ["signed_at", "id"], **dict.fromkeys(amounts, _amount))
 
 
 def sources(rows: QuerySet[Source]) -> Export:

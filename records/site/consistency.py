@@ -1,6 +1,6 @@
 """Check that the tables agree with one another."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from django.db.models.lookups import Exact
 
 from accounts.models import User
 from records.db import keyset, transactions
-from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token
+from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token, Type
 from records.site import photo_checks, record_checks, triggers
 from records.values import quantities
 
@@ -40,6 +40,7 @@ def problems(progress: Progress = lambda what, done, total: None) -> Iterator[st
                 yield from check(batch)
                 done += len(batch)
                 progress(what, done, total)
+        yield from _balances()
         yield from _tokens()
         yield from photo_checks.missing()
 
@@ -77,10 +78,23 @@ def _handovers(handovers: list[Handover]) -> Iterator[str]:
     for handover in handovers:
         if handover.id in being_written:
             continue
-        if sums.get(handover.id) != handover.expected:
+        if sums.get(handover.id, 0) != handover.expected:
             yield f"Handover {handover.id} is not the sum of its lines."
         if signed.get(str(handover.id)) != handover.counted:
             yield f"Handover {handover.id} does not agree with its event."
+
+
+def _balances() -> Iterator[str]:
+    """Each handover starts from what another left, and the first from nothing."""
+    ends: dict[tuple[int, int], Counter[int | None]] = defaultdict(lambda: Counter([0]))
+    for handover in keyset.stream(Handover.objects.exclude(brought_forward=None)):
+        its = ends[handover.collector_id, handover.type_id]
+        its[handover.brought_forward] -= 1
+        its[handover.owed] += 1
+    for (collector_id, type_id), its in ends.items():
+        if min(its.values()) < 0:
+            who, what = User.objects.get(id=collector_id).username, Type.objects.get(id=type_id).code
+            yield f"What {who} owes in {what} was not carried from one handover to the next."
 
 
 def _tokens() -> Iterator[str]:

@@ -12,7 +12,7 @@ from records.catalog import edits, search
 from records.guard import tokens
 from records.history import feed
 from records.history.events import Act
-from records.ledger import decisions, handovers, lookalikes, submissions
+from records.ledger import decisions, handover_sheets, handovers, lookalikes, submissions
 from records.models import Channel, Dispute, Record, Source, Type
 from records.phones import contact
 from records.reports import outstanding
@@ -154,7 +154,7 @@ def _office(day: date, now: datetime) -> None:
             reason="Rang the collector",
         )
     for due in outstanding.due() if days_ago > 0 else []:
-        sheet = handovers.sheet(due.collector, due.type)
+        sheet = handover_sheets.sheet(due.collector, due.type)
         spilt = 500 * (due.type.code == "milk" and luck.random() < 0.15)
         reason = "Spilt on the road" if spilt else "One entry is under review" if sheet.held else ""
         counted = quantities.plain(max(0, sheet.expected - spilt))

@@ -15,6 +15,7 @@ register = template.Library()
 register.filter("storable", storable)
 register.filter("day", times.day)
 register.filter("moment", times.moment)
+register.filter("editable_time", times.editable)
 register.filter("number", quantities.shown)
 
 
@@ -56,6 +57,12 @@ def gaps(phone: Phone) -> str:
 def change_of(quantity: int, type: Type) -> str:
     """+12.5 L"""
     return "+" * (quantity > 0) + of(quantity, type)
+
+
+@register.filter
+def owing(balance: int, type: Type) -> str:
+    """A minus sign alone would not say who owes whom."""
+    return of(balance, type) if balance >= 0 else _("%(amount)s in credit") % {"amount": of(-balance, type)}
 
 
 @register.simple_tag(takes_context=True)

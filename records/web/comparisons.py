@@ -142,6 +142,8 @@ def title(event: Event) -> str:
     }
     if _is_merge(event):
         return _("Source merged")
+    if event.type == "handover.signed" and event.data.get("written_off", "0") != "0":
+        return _("Wrote off what was owed")
     if event.type.startswith("restore."):
         return _("Restored from a backup")
     if event.type == "dispute.decided":

@@ -2,6 +2,7 @@ from django.urls import path
 
 from records.web import (
     collect,
+    handovers,
     link,
     offline,
     photos,
@@ -26,6 +27,7 @@ urlpatterns = [
     path("disputes/<uuid:id>/photo/", photos.add_to_held, name="dispute-photo"),
     path("photos/<uuid:id>.jpg", photos.image, name="photo"),
     path("photos/<uuid:id>/small.jpg", photos.thumbnail, name="thumbnail"),
+    path("handovers/", handovers.own, name="handovers"),
     path("sources/", sources.suggestions, name="source-search"),
     path("phone/sync", sync.sync, name="sync"),
     path("phone/photo", photos.from_phone, name="phone-photo"),

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.access import Request
 from records.db import keyset
-from records.models import Dispute, Record, Token
-from records.reports import totals
+from records.models import Dispute, Handover, Record, Token
+from records.reports import outstanding, totals
 from records.values import times
 from records.web import collect
 from records.web.refill import keeps_typing
@@ -63,6 +63,8 @@ def _day(request: Request) -> HttpResponse:
         "held": held,
         "decided": [dispute for dispute in decided if dispute.result not in listed],
         "changed": [record for record in changed if record not in backdated],
+        "hands_over": Handover.objects.filter(collector=request.user).exists(),
+        "debts": outstanding.debts(request.user),
         "cut": MOST_BESIDE in (len(held), len(decided), len(changed)),
     }
     return render(request, "records/day.html", context)

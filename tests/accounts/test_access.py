@@ -18,6 +18,7 @@ ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
     **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words", "link"], EVERYONE),
     "api-openapi": EVERYONE,
+    "handovers": SIGNED_IN,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute", "api-photo"], OPERATORS | {"amina"}),
     **dict.fromkeys(["api-events", "api-void", "metrics"], OPERATORS),

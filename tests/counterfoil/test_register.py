@@ -24,6 +24,7 @@ from tests.helpers import (
     uploaded,
 )
 from tests.pictures import from_phone, picture, put
+from tests.records.ledger.test_balances import owing, writing_off
 from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
 from tests.records.site.test_after_a_restore import review_form
 from tests.routes import any_address, routes
@@ -138,6 +139,7 @@ WRITES = {
         ["record.voided", "dispute.reopened"],
     ),
     "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
+    "ops-write-off": ("olive", lambda c: writing_off(owing(c)), ["handover.signed"]),
     "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
     "phone-photo": (
         "amina",

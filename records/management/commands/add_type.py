@@ -7,6 +7,7 @@ from records.catalog import edits
 from records.history.events import Act
 from records.management.base import SiteCommand
 from records.management.refusals import naming_fields
+from records.models import Type
 
 
 class Command(SiteCommand):
@@ -21,6 +22,12 @@ class Command(SiteCommand):
             "--place", action="store_const", const="on", default="", help="phones attach where they are"
         )
         parser.add_argument("--photo", choices=["optional", "required"], default="", help="ask for a photo")
+        parser.add_argument(
+            "--handover",
+            choices=Type.Handover.values,
+            default=Type.Handover.NOTED,
+            help="whether a handover's differences are noted or owed, or there is none",
+        )
 
     def handle(self, **options: Any) -> None:
         with naming_fields():

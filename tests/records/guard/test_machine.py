@@ -10,7 +10,7 @@ from uuid import UUID
 
 import pytest
 from django.db import OperationalError
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -30,12 +30,20 @@ from records.guard import attempts, tokens
 from records.guard.answers import Conflict, Expired, First, InFlight, Invalid, Repeat, Stale, Unconfirmed
 from records.history.events import Act
 from records.jobs import jobs
-from records.ledger import amendments, bulk_decisions, decisions, entry_photos, handovers, submissions
+from records.ledger import (
+    amendments,
+    bulk_decisions,
+    decisions,
+    entry_photos,
+    handover_sheets,
+    handovers,
+    submissions,
+)
 from records.ledger.amendments import Action
 from records.ledger.tallies import Tally
-from records.models import BulkDecision, Dispute, Event, Job, Photo, Record, Token, Type
+from records.models import BulkDecision, Dispute, Event, Handover, Job, Photo, Record, Token, Type
 from records.photos import album
-from records.reports import totals
+from records.reports import outstanding, totals
 from records.site import retention
 from records.values.content import Content
 from records.values.places import Place
@@ -67,10 +75,11 @@ class Collecting(RuleBasedStateMachine):
         self.expired = set()
         self.void = {}
         self.undo = {}  # For each dispute used as a correction, its record's quantity and slip before.
-        self.signed = 0
+        self.counted = self.written_off = self.noted = 0
         self.places = {}  # Of each record's first arrival.
         self.photos = {}  # The name of the first that was sent, by the id that it is kept under.
         self.operator = Person(User.objects.get(username="olive"))
+        Type.objects.filter(code="milk").update(handover="noted")
 
     def send(self, key, quantity, confirmed=False):
         arrival = self.person.arrival(key, needs_minted=not confirmed)
@@ -286,22 +295,50 @@ class Collecting(RuleBasedStateMachine):
                 self.set(dispute.result_id, before or self.live[dispute.result_id], live=bool(before))
                 self.slips[dispute.result_id] = slip if before else self.slips[dispute.result_id]
 
-    @rule(data=st.data(), meanwhile=st.lists(st.sampled_from(Action), max_size=2))
-    def hand_over(self, data, meanwhile):
-        milk = Type.objects.get(code="milk")
-        sheet = handovers.sheet(self.person.user, milk)
+    @rule(
+        data=st.data(),
+        meanwhile=st.lists(st.sampled_from(Action), max_size=2),
+        counted=st.integers(0, 6),
+        stopping=st.booleans(),
+    )
+    def hand_over(self, data, meanwhile, counted, stopping):
+        milk, at = Type.objects.get(code="milk"), self.choose(data, Record.objects.order_by("received_at"))
+        until = at.collected_at if stopping else None
+        sheet = handover_sheets.sheet(self.person.user, milk, until)
         sign = partial(
             handovers.sign,
             collector=self.person.user,
             type=milk,
             version=sheet.version,
-            counted="1",
+            counted=str(counted),
+            until=until,
             reason="r",
         )
         if self.twice(sign):
-            self.signed += sheet.expected
+            self.counted += 1000 * counted
+            self.noted += sheet.expected - 1000 * counted if milk.handover == "noted" else 0
             self.change_a_record(data, meanwhile, 3)  # Before its lines are written.
             finish()
+
+    @rule()
+    def begin_to_carry_differences(self):
+        Type.objects.filter(code="milk").update(handover="owed")
+
+    @rule(amount=st.integers(1, 2))
+    def write_off(self, amount):
+        milk = Type.objects.get(code="milk")
+        owed = handover_sheets.balance(self.person.user, milk)
+        forgive = partial(
+            handovers.write_off,
+            collector=self.person.user,
+            type=milk,
+            seen=str(owed),
+            amount=str(amount),
+            reason="r",
+        )
+        assert self.twice(forgive) == (1000 * amount <= abs(owed))
+        if 1000 * amount <= abs(owed):
+            self.written_off += 1000 * amount if owed > 0 else -1000 * amount
 
     @rule(data=st.data(), held=st.booleans(), colours=st.lists(st.sampled_from(["red", "blue"]), max_size=2))
     def send_photos_at_once(self, data, held, colours):
@@ -334,9 +371,11 @@ class Collecting(RuleBasedStateMachine):
             assert dispute.result_id in kept or entry_photos.id_of(dispute) not in kept
 
     @invariant()
-    def what_is_signed_for_and_what_is_due_add_up(self):
-        due = handovers.sheet(self.person.user, Type.objects.get(code="milk")).expected
-        assert self.signed + due == 1000 * sum(self.live.values())
+    def all_that_is_recorded_is_counted_owed_written_off_noted_or_still_due(self):
+        due = [each for each in outstanding.due() if each.collector == self.person.user]
+        owed, not_yet = sum(each.owed for each in due), sum(each.expected for each in due)
+        assert 1000 * sum(self.live.values()) == self.counted + owed + self.written_off + self.noted + not_yet
+        assert handover_sheets.sheet(self.person.user, Type.objects.get(code="milk")).due == owed + not_yet
 
     @invariant()
     def the_books_match_the_model(self):
@@ -374,4 +413,6 @@ def test_every_mix_of_mishaps_keeps_the_books_right(cast, short_waits, monkeypat
     assert verbs | {album.ADDED} <= set(Event.objects.values_list("type", flat=True))
     assert Job.objects.filter(kind="decide", done__gt=1).exists()
     assert Dispute.objects.filter(kind="reference").exists()
+    for some in (~Q(written_off=0), ~Q(until=None), Q(brought_forward=None), Q(brought_forward__gt=0)):
+        assert Handover.objects.filter(some).exists()
     assert Record.objects.alias(keys=Count("tokens")).filter(keys__gt=1).exists()  # A slip was typed again.

@@ -12,7 +12,7 @@ from records.db import transactions
 from records.history import feed
 from records.imports import source_import
 from records.jobs import jobs
-from records.ledger import handovers, merges
+from records.ledger import handover_sheets, handovers, merges
 from records.models import (
     Cursor,
     Delivery,
@@ -126,7 +126,11 @@ def test_the_list_does_not_say_that_nothing_is_waiting_before_it_can_tell(amina,
 
 def test_a_rival_who_signs_between_the_reading_and_the_decision_wins(cast, amina, olive, monkeypatch):
     amina.record()
-    mine, theirs, read = olive.handover(amina, "12.5"), cast.oscar.handover(amina, "12.5"), handovers.sheet
+    mine, theirs, read = (
+        olive.handover(amina, "12.5"),
+        cast.oscar.handover(amina, "12.5"),
+        handover_sheets.sheet,
+    )
 
     def overtaken(*arguments):
         sheet = read(*arguments)
@@ -236,7 +240,7 @@ def test_adding_people_takes_no_more_statements_for_more_of_them(ada):
 
 def test_a_restore_between_the_reading_and_the_decision_undoes_the_reading(amina, olive, monkeypatch):
     amina.record()
-    form, read = olive.handover(amina, "12.5"), handovers.sheet
+    form, read = olive.handover(amina, "12.5"), handover_sheets.sheet
 
     def restored(*arguments):
         Restoration.objects.create(lost_from=timezone.now(), lost_until=timezone.now())
