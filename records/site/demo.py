@@ -13,10 +13,10 @@ from records.guard import tokens
 from records.history import feed
 from records.history.events import Act
 from records.ledger import decisions, handover_sheets, handovers, lookalikes, submissions
-from records.models import Channel, Dispute, Record, Source, Type
+from records.models import Channel, Dispute, Record, Round, Source, Type
 from records.phones import contact
 from records.reports import outstanding
-from records.site import demo_details
+from records.site import demo_details, demo_rounds
 from records.values import keys, quantities, times
 from records.values.content import Content
 from records.values.places import Place
@@ -32,7 +32,9 @@ GIVEN_NAMES = "Mary Peter Esther John Lucy Samuel Agnes David Naomi Paul Ruth Si
 FAMILY_NAMES = "Kamau Wambui Njoroge Muthoni Kariuki Chebet Gitau Nyambura Maina Wairimu Kimani".split()
 NOTES = ["Evening milk included", "Left with a neighbour", "Gate was locked, came back", "New churn"]
 DEVICES = ["Android 11; TECNO KF6", "Android 12; SM-A035F", "Android 10; itel W5006", "Android 13; Nokia C12"]
+SHORTAGES = {"milk": (500, "Spilt on the road"), "cash": (200_000, "Used for fuel")}
 FARMS_PER_ROUND = 10
+FORGOTTEN = "00418"  # A farm that has been missed for some days.
 
 
 def prepare(*, now: datetime) -> list[tuple[User, str]]:
@@ -42,6 +44,8 @@ def prepare(*, now: datetime) -> list[tuple[User, str]]:
         _furnish(now - timedelta(days=31))
     if not Type.objects.get(code="milk").fields:
         demo_details.furnish(AREAS, now - timedelta(days=31))
+    if not Round.objects.exists():
+        demo_rounds.furnish(AREAS, now - timedelta(days=31))
     last = Record.objects.order_by("-received_at").values_list("received_at", flat=True).first()
     today = timezone.localdate(now)
     for days_ago in range(30, -1, -1):
@@ -79,11 +83,19 @@ def _day(day: date, now: datetime) -> None:
     collectors = User.objects.filter(role=Role.COLLECTOR).order_by("id")
     for collector, area, device in zip(collectors, AREAS, DEVICES, strict=False):
         at = times.start_of(day) + timedelta(hours=6, minutes=luck.randrange(40))
-        for source in Source.objects.filter(area=area).order_by("code"):
+        farms = list(Source.objects.filter(area=area).order_by("code"))
+        if day == timezone.localdate(now) and collector == collectors[0]:
+            farms = farms[:4]  # The rest are left for the visitor.
+        for source in farms:
             at += timedelta(seconds=luck.randrange(400, 1200))
-            if at > now - timedelta(minutes=5) or luck.random() < (0.35 if day.weekday() == 6 else 0.08):
+            forgotten = source.code == FORGOTTEN and (timezone.localdate(now) - day).days < 5
+            if at > now - timedelta(minutes=5) or forgotten or luck.random() < 0.03:
                 continue
-            litres = round((6 + source.id * 7 % 19) * luck.uniform(0.85, 1.15) * 2) / 2
+            if luck.random() < (0.3 if day.weekday() == 6 else 0.05):
+                nothing = {"quantity": "0", "note": luck.choice(demo_rounds.REASONS)}
+                _send(collector, Content.of({"type": "milk", "source": source.code} | nothing), at, device, luck)
+                continue
+            litres = round(demo_rounds.usual_litres(source) * luck.uniform(0.85, 1.15) * 2) / 2
             note = luck.choice(NOTES) if luck.random() < 0.05 else ""
             milk = Content.of({"type": "milk", "source": source.code, "quantity": str(litres), "note": note})
             milk = milk.but(x_fat=demo_details.fat(source, luck))
@@ -155,9 +167,10 @@ def _office(day: date, now: datetime) -> None:
         )
     for due in outstanding.due() if days_ago > 0 else []:
         sheet = handover_sheets.sheet(due.collector, due.type)
-        spilt = 500 * (due.type.code == "milk" and luck.random() < 0.15)
-        reason = "Spilt on the road" if spilt else "One entry is under review" if sheet.held else ""
-        counted = quantities.plain(max(0, sheet.expected - spilt))
+        short, why = SHORTAGES[due.type.code] if luck.random() < 0.15 else (0, "")
+        reason = why or ("One entry is under review" if sheet.held else "")
+        paid_in = (sheet.brought_forward or 0) if days_ago > 4 else 0
+        counted = quantities.plain(max(0, sheet.expected + paid_in - short))
         handovers.sign(
             arrival(), due.collector, due.type, version=sheet.version, counted=counted, reason=reason
         )
