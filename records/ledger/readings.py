@@ -49,7 +49,7 @@ def read(
             reading.found[field.name] = field.kind.blank
         elif problem := _take(field, typed, setting, reading.found):
             reading.errors[field.name] = problem
-    reading.found["extra"] = _own(content, setting, reading.errors) if type else None
+    reading.found["extra"] = _own(content, setting, reading) if type else None
     if setting.unlisted and content["source"]:
         reading.errors[UNLISTED] = Problem("unlisted")
     return reading
@@ -64,12 +64,14 @@ def _take(field: Field, typed: str, setting: Setting, found: Values) -> Problem 
     return field.kind.objection(typed, value, setting)
 
 
-def _own(content: Content, setting: Setting, errors: dict[str, Problem]) -> dict[str, str] | None:
+def _own(content: Content, setting: Setting, reading: Reading) -> dict[str, str] | None:
     """The type's own fields, as a record keeps them. A problem names its field, since there may be twelve."""
     unread, found, own = content.own(), Values(), setting.type.fields
+    # Where nothing was collected there is nothing to measure.
+    errors, insist = reading.errors, not setting.retired_ok and reading.found.get("quantity") != 0
     for field in own:
         if not (typed := unread.pop(field.name, "")):
-            problem = Problem("required") if field.required and not setting.retired_ok else None
+            problem = Problem("required") if field.required and insist else None
         elif field.retired and not setting.retired_ok:
             problem = Problem("field-retired")
         else:
