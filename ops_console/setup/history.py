@@ -1,9 +1,7 @@
 """Past collections from a spreadsheet: the list of imports, a file's preview, and one import."""
 
-import functools
-import io
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase
@@ -16,15 +14,13 @@ from django.views.decorators.http import require_http_methods
 from accounts.access import Request, admins_only
 from ops_console.setup import import_forms, imports, pages
 from records.db import keyset
-from records.guard.answers import Answer, Invalid
-from records.imports import columns, files
+from records.guard.answers import Answer
+from records.imports import columns
 from records.imports.history import previews, rows, runs, voids
 from records.imports.history.previews import Preview
 from records.ledger import two_people
-from records.models import Import, Type, Upload
-from records.sheets import reader, workbook
+from records.models import Import, Type
 from records.sheets.reader import Table
-from records.values.text import storable
 from records.web import actions, share
 from records.web import pages as web
 from records.web.actions import Attempted
@@ -53,42 +49,26 @@ def _sums(made: Import, types: Mapping[int, Type]) -> list[tuple[Type, int, int]
 @share.heavy
 def preview(request: Request, id: str) -> HttpResponse:
     """All that is chosen is in the address."""
-    stored, layout = get_object_or_404(Upload, id=storable(id)), rows.layout()
-    chosen, asked = (
-        import_forms.chosen(layout, request.GET.dict()),
-        import_forms.OptionsForm(request.GET.dict()),
-    )
-    options = asked.options()
+    layout, asked = rows.layout(), import_forms.OptionsForm(request.GET.dict())
+    file, options = imports.Previewed(request, id, layout, layout.signs), asked.options()
 
-    @functools.cache
-    def read() -> dict[str, Table]:
-        header, encoding = actions.number(chosen["header"]), chosen.get("encoding", "")
-        watch = functools.partial(share.watched, request)
-        return files.spool(io.BytesIO(stored.data), layout.signs, header, encoding, reader.USUAL, watch)
+    def choose() -> tuple[Table, dict[str, int]]:
+        return columns.choose(layout, file.tables, file.chosen)
 
     def plan() -> Preview:
-        table, found = columns.choose(layout, read(), chosen)
-        return previews.of(
-            table, found, options, now=timezone.now(), progress=lambda *_: share.check(request)
-        )
+        return previews.of(*choose(), options, now=timezone.now(), progress=lambda *_: share.check(request))
 
     def act() -> Answer:
         arrival = actions.arrival(request, target=reverse("setup-history"))
-        digest = runs.digest_of(stored.id, *columns.choose(layout, read(), chosen), options)
-        return runs.submit(arrival, stored.name, digest, plan, version=actions.text(request, "version"))
+        digest = runs.digest_of(file.upload.id, *choose(), options)
+        return runs.submit(arrival, file.upload.name, digest, plan, version=actions.text(request, "version"))
+
+    def describe() -> Iterator[dict[str, Any]]:
+        yield import_forms.how_read(*choose())
+        yield _described(plan(), asked)
 
     def show(attempted: Attempted) -> HttpResponse:
-        context: dict[str, Any] = {"upload": stored, "options": asked}
-        tables = {}
-        try:
-            tables = read()
-            context |= import_forms.how_read(*columns.choose(layout, tables, chosen))
-            context |= _described(plan(), asked)
-        except Invalid as invalid:
-            context["undecided"] = asked.reworded(str(invalid))
-        is_text = not bytes(stored.data[:4]).startswith(workbook.SIGNATURES)
-        form = import_forms.ReadingForm(layout, tables, chosen, is_text=is_text)
-        return pages.render(request, attempted, "setup/history_preview.html", form, context)
+        return file.render(attempted, "setup/history_preview.html", describe(), asked)
 
     return actions.handle(request, act, show)
 
@@ -147,6 +127,7 @@ def detail(request: Request, id: int) -> HttpResponse:
             "sums": _sums(made, Type.objects.in_bulk()),
             "live": voids.live_records(made).count(),
             "held": made.disputes.open().count(),
+            "held_of_others": voids.undecided(made).exclude(imported=made).count(),
             "writing": voids.is_being_written(made),
             "refusal": two_people.refusal(request.user, request.user.id) if own else "",
         }

@@ -1,4 +1,5 @@
 import functools
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.contrib import messages
@@ -15,6 +16,7 @@ from ops_console.setup.forms import UploadForm
 from records.catalog import source_details
 from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
+from records.imports.columns import Layout
 from records.models import Upload
 from records.sheets import workbook
 from records.sheets.reader import Table
@@ -50,42 +52,64 @@ def _keep(request: Request, template: str, preview: str, context: dict[str, Any]
     return web.see_other(request, reverse(preview, args=[kept.id]))
 
 
+class Previewed:
+    """An uploaded file, read as its preview's address says: the encoding, the sheet and the columns."""
+
+    def __init__(self, request: Request, id: str, layout: Layout, signs: Collection[str]) -> None:
+        self.request, self.layout, self.signs = request, layout, signs
+        self.upload = get_object_or_404(Upload, id=storable(id))
+        self.chosen = import_forms.chosen(layout, request.GET.dict())
+
+    @functools.cached_property
+    def tables(self) -> dict[str, Table]:
+        header, encoding = actions.number(self.chosen["header"]), self.chosen.get("encoding", "")
+        watch = functools.partial(share.watched, self.request)
+        return files.read(bytes(self.upload.data), self.signs, header, encoding, watch)
+
+    def render(
+        self,
+        attempted: Attempted,
+        template: str,
+        described: Iterator[dict[str, Any]],
+        options: import_forms.OptionsForm | None = None,
+    ) -> HttpResponse:
+        """The page has as much as is `described` before the file is refused, and then says why."""
+        context: dict[str, Any] = {"upload": self.upload, "options": options}
+        tables = {}
+        try:
+            tables = self.tables
+            for part in described:
+                context |= part
+        except Invalid as invalid:
+            context["undecided"] = options.reworded(str(invalid)) if options else str(invalid)
+        is_text = not bytes(self.upload.data[:4]).startswith(workbook.SIGNATURES)
+        form = import_forms.ReadingForm(self.layout, tables, self.chosen, is_text=is_text)
+        return pages.render(self.request, attempted, template, form, context)
+
+
 @pages.view
 @share.heavy
 def preview(request: Request, id: str) -> HttpResponse:
-    """The encoding, the sheet and the columns are chosen in the address."""
-    stored = get_object_or_404(Upload, id=storable(id))
-    chosen = import_forms.chosen(source_plans.LAYOUT, request.GET.dict())
-
-    @functools.cache
-    def read() -> dict[str, Table]:
-        header, encoding = actions.number(chosen["header"]), chosen.get("encoding", "")
-        watch = functools.partial(share.watched, request)
-        return files.read(bytes(stored.data), source_plans.REQUIRED, header, encoding, watch)
+    file = Previewed(request, id, source_plans.LAYOUT, source_plans.REQUIRED)
 
     def act() -> Answer:
         arrival = actions.arrival(request, target=reverse("setup-sources"))
         version = actions.text(request, "version")
-        answer, summary = source_import.submit(arrival, stored.id, read(), chosen, version=version)
+        answer, summary = source_import.submit(
+            arrival, file.upload.id, file.tables, file.chosen, version=version
+        )
         if summary:
             messages.success(request, _("Imported: %(summary)s.") % {"summary": summary})
         elif isinstance(answer, Repeat):
             messages.success(request, _("Imported."))
         return answer
 
-    def show(attempted: Attempted) -> HttpResponse:
-        context: dict[str, Any] = {"upload": stored}
-        tables = {}
-        try:
-            tables = read()
-            context |= _described(*source_plans.choose(tables, chosen))
-        except Invalid as invalid:
-            context["undecided"] = str(invalid)
-        is_text = not bytes(stored.data[:4]).startswith(workbook.SIGNATURES)
-        form = import_forms.ReadingForm(source_plans.LAYOUT, tables, chosen, is_text=is_text)
-        return pages.render(request, attempted, "setup/import.html", form, context)
+    def describe() -> Iterator[dict[str, Any]]:
+        yield _described(*source_plans.choose(file.tables, file.chosen))
 
-    return actions.handle(request, act, show)
+    return actions.handle(
+        request, act, lambda attempted: file.render(attempted, "setup/import.html", describe())
+    )
 
 
 def _described(table: Table, columns: dict[str, int]) -> dict[str, Any]:

@@ -16,29 +16,15 @@ from records.values.text import storable
 
 
 def read(
-    data: bytes,
+    file: bytes | IO[bytes],
     headings: Collection[str],
     header_row: int = 0,
     encoding: str = "",
     watch: reader.Watch = iter,
+    limits: Limits = reader.USUAL,
 ) -> dict[str, Table]:
     try:
-        return reader.read(data, headings, header_row, encoding, watch)
-    except Unreadable as error:
-        raise refusal(str(error)) from None
-
-
-def spool(
-    file: IO[bytes],
-    headings: Collection[str],
-    header_row: int,
-    encoding: str,
-    limits: Limits,
-    watch: reader.Watch = iter,
-) -> dict[str, Table]:
-    """For a file that may be too long to hold."""
-    try:
-        return reader.spool(file, headings, header_row, encoding, limits, watch)
+        return reader.read(file, headings, header_row, encoding, watch, limits)
     except Unreadable as error:
         raise refusal(str(error)) from None
 

@@ -29,7 +29,7 @@ Line = tuple[str, int, list[str]]  # A row, after the name of its sheet.
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    rows: list[Row] | Spool[Row]
+    rows: Spool[Row]
     encoding: str = ""  # A workbook has none.
 
     @cached_property
@@ -65,18 +65,16 @@ class Sheet:
 
 
 def read(
-    data: bytes, headings: Collection[str], header_row: int = 0, encoding: str = "", watch: Watch = iter
+    file: bytes | IO[bytes],
+    headings: Collection[str],
+    header_row: int = 0,
+    encoding: str = "",
+    watch: Watch = iter,
+    limits: Limits = USUAL,
 ) -> dict[str, Table]:
-    """Each sheet that has anything in it, whole."""
-    with closing(sheets(io.BytesIO(data), headings, header_row, encoding)) as found:
-        return {sheet.name: Table(sheet.header, list(watch(sheet.rows)), sheet.encoding) for sheet in found}
-
-
-def spool(
-    file: IO[bytes], headings: Collection[str], header_row: int, encoding: str, limits: Limits, watch: Watch
-) -> dict[str, Table]:
-    """The same, with the rows on disk."""
-    with closing(sheets(file, headings, header_row, encoding, limits)) as found:
+    """Each sheet that has anything in it, whole. Its rows are kept on disk."""
+    opened = io.BytesIO(file) if isinstance(file, bytes) else file
+    with closing(sheets(opened, headings, header_row, encoding, limits)) as found:
         return {sheet.name: Table(sheet.header, Spool(watch(sheet.rows)), sheet.encoding) for sheet in found}
 
 

@@ -59,7 +59,8 @@ class Command(ImportCommand):
         if unknown := [code for code, _heading in given["field_column"] if OWN + code not in layout.headings]:
             raise files.refusal(f"No type has the field {unknown[0]}.")
         with open(file, "rb") as opened:
-            tables = files.spool(opened, layout.signs, given["header_row"], given["encoding"] or "", LIMITS)
+            header_row, encoding = given["header_row"], given["encoding"] or ""
+            tables = files.read(opened, layout.signs, header_row, encoding, limits=LIMITS)
             opened.seek(0)
             sha256 = hashlib.file_digest(opened, "sha256").hexdigest()
         table, found = columns.choose(layout, tables, chosen)
