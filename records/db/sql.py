@@ -6,7 +6,8 @@ ours: columns come from the models, and every value passes through its field's o
 
 import functools
 import json
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from django.db import connections
 from django.db.models import Field, Model
 
 POSTGRES = not settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
+MOST_VALUES = 32_766  # In a statement of SQLite's.
 
 
 def among(table: str, column: str) -> str:
@@ -109,13 +111,21 @@ def cells(rows: Sequence[Model]) -> list[list[Any]]:
     for field in given(type(rows[0])):
         column: list[Any] = []
         last = cell = column  # Anything that no row can hold.
-        for row in rows:
+        for value in map(_getter(field), rows):
             # Down a batch's column, most values are the very one above.
-            if (value := field.pre_save(row, True)) is not last:
+            if value is not last:
                 last, cell = value, field.get_db_prep_save(value, connection)
             column.append(cell)
         columns.append(column)
     return list(map(list, zip(*columns, strict=True)))
+
+
+@functools.cache
+def _getter(field: Field) -> Callable[[Model], Any]:
+    """What its `pre_save` gives, which for most fields is the attribute as it stands."""
+    if type(field).pre_save is Field.pre_save:
+        return operator.attrgetter(field.attname)
+    return lambda row: field.pre_save(row, True)
 
 
 def into(model: type[Model]) -> str:
@@ -124,8 +134,12 @@ def into(model: type[Model]) -> str:
 
 
 def insert(model: type[Model], rows: Sequence[Sequence[Any]], then: str = "") -> list[tuple]:
-    """One statement for these `cells`. `then` is what follows their values."""
-    return run(_insert(model, len(rows), then), [cell for row in rows for cell in row])
+    """One statement for these `cells`, if they fit in one. `then` is what follows their values."""
+    most, returned = MOST_VALUES // len(given(model)), []
+    for start in range(0, len(rows), most):
+        some = rows[start : start + most]
+        returned += run(_insert(model, len(some), then), [cell for row in some for cell in row])
+    return returned
 
 
 def add(row: Model) -> None:

@@ -58,6 +58,10 @@ class Invalid(Refusal):
         super().__init__(" ".join(errors.values()))
         self.errors = errors
 
+    def __reduce__(self) -> tuple:
+        """So that it can be raised in one process and caught in another."""
+        return Invalid, ({name: str(text) for name, text in self.errors.items()},)
+
 
 class Implausible(Invalid):
     """Sending it again with this `confirmation` gets it accepted."""

@@ -7,6 +7,7 @@ from typing import Protocol
 from uuid import UUID, uuid5
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: no letter that is mistaken for a digit.
+_PAIRS = [first + second for first in _ALPHABET for second in _ALPHABET]  # One for each ten bits.
 _MISHEARD = str.maketrans("OIL", "011", "- ")
 
 
@@ -52,8 +53,8 @@ def _sha_receipt(key: str) -> str:
 
 def _spelt(digest: int) -> str:
     """The top 40 of its 64 bits."""
-    code = "".join(_ALPHABET[digest >> shift & 31] for shift in range(59, 23, -5))
-    return f"{code[:4]}-{code[4:]}"
+    first, second, third, fourth = [_PAIRS[digest >> shift & 1023] for shift in (54, 44, 34, 24)]
+    return f"{first}{second}-{third}{fourth}"
 
 
 def receipt_as_heard(text: str) -> str:

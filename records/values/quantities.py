@@ -10,6 +10,7 @@ import babel.numbers
 from django.conf import settings
 
 from records.values import locales
+from records.values.memo import remembered
 from records.values.problems import Unreadable
 
 LIMIT = 10**15  # A million million units.
@@ -47,6 +48,7 @@ def _ascii(typed: str) -> str:
     return digits.strip().translate(_MARKS)
 
 
+@remembered
 def _one_way(text: str) -> _Number | None:
     match = _ONE_WAY.fullmatch(text)
     if not match or not (match["whole"] or match["fraction"]):
@@ -56,6 +58,7 @@ def _one_way(text: str) -> _Number | None:
     return _Number.of(match["whole"], match["fraction"] or "")
 
 
+@remembered
 def normal_form(typed: str) -> str:
     """The same text for the same number, whatever the type or the site's locale."""
     text = _ascii(typed)
@@ -65,6 +68,7 @@ def normal_form(typed: str) -> str:
     return number.text() if number else typed
 
 
+@remembered
 def two_ways(typed: str) -> tuple[str, str, str] | None:
     """If it reads two ways: its mark, and its value with that as a decimal mark and as a thousands mark."""
     if not (found := _TWO_WAYS.fullmatch(_ascii(typed))):
@@ -73,6 +77,7 @@ def two_ways(typed: str) -> tuple[str, str, str] | None:
     return mark, _Number.of(head, tail).text(), head + tail
 
 
+@remembered
 def mark_shown(typed: str) -> str:
     """The decimal mark that its writer uses, if this number proves it."""
     text = _ascii(typed)

@@ -1,9 +1,11 @@
 """Importing a sheet of past collections by command, against the stock view's posts."""
 
 import random
+import re
 import statistics
 import subprocess
 import time
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -28,6 +30,16 @@ def write_sheet(path: Path, rows: int) -> None:
             sheet.write(f"{day:%d/%m/%Y};{minute // 60}:{minute % 60:02};{who};{litres}\n")
 
 
+def _memory(pid: int) -> int:
+    """Of a process and its children together, in kB. A page that they share counts once."""
+    try:
+        own = re.findall(r"Pss: *(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except (OSError, IndexError):  # It has just ended.
+        return 0
+    return int(own) + sum(_memory(int(child)) for child in children)
+
+
 def _import(ours: Ours) -> tuple[float, int]:
     """Its seconds, and the most memory that it had, in MB."""
     command, began, memory = [*ours.site.command, "import_records", "sheet.csv"], time.monotonic(), 0
@@ -36,8 +48,9 @@ def _import(ours: Ours) -> tuple[float, int]:
         command, env=ours.site.env, cwd=ours.site.home, stdout=quiet, stderr=quiet
     ) as running:
         while running.poll() is None:
-            memory = max(memory, report.peak_memory(running.pid))
-            time.sleep(0.05)
+            memory = max(memory, _memory(running.pid) // 1024)
+            with suppress(subprocess.TimeoutExpired):
+                running.wait(0.25)
     if running.returncode:
         raise SystemExit("The import failed.")
     return time.monotonic() - began, memory

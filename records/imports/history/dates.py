@@ -1,6 +1,7 @@
 """Dates and times as a spreadsheet has them. What reads two ways is settled for the whole column."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
@@ -46,7 +47,8 @@ def settle(column: Iterable[tuple[int, str]], order: str) -> str:
     """Whether the day or the month comes first, as the column's own rows show unless it is given."""
     proofs, doubtful = dict[str, tuple[int, str]](), None
     real = real_past_12 = False
-    for number, cell in column:
+    for cell, same in itertools.groupby(column, key=lambda numbered: numbered[1]):
+        number = next(same)[0]
         if cell.startswith(DATE):
             real, real_past_12 = True, real_past_12 or cell[9:11] > "12"
         elif not _ISO_DAY.match(cell) and (found := _FIGURES.fullmatch(fold(cell))) and len(found[1]) <= 2:
@@ -74,7 +76,7 @@ def settle(column: Iterable[tuple[int, str]], order: str) -> str:
 
 def read(day_cell: str, time_cell: str, order: str) -> datetime:
     """ValueError if it is no date. The time may be in either cell or in neither, and may have no zone."""
-    day, clock = _day(day_cell, order)
+    day, clock = _day(day_cell, order, settings.SITE_LOCALE)
     if time_cell:
         own = _time_alone(time_cell, order)
         if clock and _clock(clock) not in (time.min, _clock(own)):
@@ -90,7 +92,8 @@ def read(day_cell: str, time_cell: str, order: str) -> datetime:
     return when
 
 
-def _day(cell: str, order: str) -> tuple[date, str]:
+@functools.lru_cache(64)  # Sheets are mostly kept day by day.
+def _day(cell: str, order: str, site_locale: str) -> tuple[date, str]:
     """The day, and the text of any time after it."""
     text = cell.removeprefix(DATE)
     if _ISO_DAY.match(text) and text[10:11] in ("", "T", " "):
@@ -103,7 +106,7 @@ def _day(cell: str, order: str) -> tuple[date, str]:
         day, month = (first, second) if order == "dmy" else (second, first)
         return date(_year(last), int(month), int(day)), figures[5] or ""
     if named := _NAMED.fullmatch(text):
-        number = _months(settings.SITE_LOCALE).get(named["month"] or named["month_first"], 0)
+        number = _months(site_locale).get(named["month"] or named["month_first"], 0)
         return date(_year(named["year"]), number, int(named["day"] or named["day_second"])), named[
             "rest"
         ] or ""
@@ -129,8 +132,9 @@ def _time_alone(cell: str, order: str) -> str:
     text = fold(cell.removeprefix(DATE))
     if _DAY_PART.fullmatch(text):  # A time that lost its format.
         return _from_serial(text).time().isoformat()
-    # A workbook may give a time some day of its own.
-    return (_day(cell, order)[1] or "0:00") if cell.startswith(DATE) and _ISO_DAY.match(text) else text
+    if cell.startswith(DATE) and _ISO_DAY.match(text):  # A workbook may give a time some day of its own.
+        return _day(cell, order, settings.SITE_LOCALE)[1] or "0:00"
+    return text
 
 
 @functools.lru_cache(4096)

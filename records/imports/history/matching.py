@@ -5,18 +5,20 @@ those. So an edited row arrives under a spent key, and the guard holds it as a c
 against the records of their day, since those may have come by another way, or with their times cut short.
 """
 
+import functools
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
 
 from records.db import sql
-from records.imports.history.pairing import Case, Families, Family, Pairing, Verdict, agree, local
+from records.imports.history.pairing import Case, Families, Family, Pairing, Verdict, agree
 from records.imports.history.rows import Row
+from records.imports.history.visits import local
 from records.models import Dispute, Import, Record, Token
 from records.values import times
 
@@ -29,8 +31,18 @@ def family_of(row: Row, when: datetime | None = None) -> str:
     """Stored keys are made of this, so it may never change."""
     named = f"{row.type}\n{row.source}\n{(when or row.when).timestamp():.6f}"
     # The day comes first, so that an import fills the keys' index in order.
-    day = f"{(when or row.when).astimezone(UTC):%y%m%d}"
+    day = _day_in_key((when or row.when).astimezone(UTC).date())
     return f"import-{day}-{hashlib.sha256(named.encode()).hexdigest()[:20]}-"
+
+
+@functools.lru_cache(8)
+def _day_in_key(day: date) -> str:
+    return f"{day:%y%m%d}"
+
+
+def family_in(key: str) -> str:
+    """The same for all the keys of a family."""
+    return key.rpartition("-")[0]
 
 
 def is_spent(keys: Iterable[str]) -> bool:

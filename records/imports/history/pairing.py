@@ -1,16 +1,14 @@
 """Pairing the rows that no key accounts for with the records of their day."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.utils import timezone
-
 from records.imports.history import dates
 from records.imports.history.rows import Row
+from records.imports.history.visits import Visit, local
 from records.models import Dispute, Record
 from records.values import fields, quantities
 from records.values.content import Content
@@ -34,7 +32,7 @@ class Case:
     against: Any = None  # The record that it is an edit of, if that is known.
 
 
-@dataclass
+@dataclass(eq=False)
 class Family:
     """The rows and the spent keys of one collector, type, source and time."""
 
@@ -52,62 +50,81 @@ class Pairing:
     def __init__(self, records: list[Any], families: Families, type_ids: Mapping[str, int]) -> None:
         self.families, self.type_ids = families, type_ids
         self.by_id = {str(each.id): each for each in records}
-        self.by_visit: dict[tuple[int, int, int], list[Any]] = defaultdict(list)
+        self.visits: dict[tuple[int, int, int], Visit] = defaultdict(Visit)
         for each in records:
-            self.by_visit[each.collector_id, each.type_id, each.source_id].append(each)
+            self._visit_of(each).add(each)
 
     def pair(self, cases: list[Case]) -> None:
         """Those that are left with no verdict are like nothing here."""
         for case in cases:
             self._by_exported_id(case)
+        cases = [case for case in cases if case.verdict or self._has_neighbours(case)]
         for exactly in (True, False):
             for case in _open(cases):
-                near = (each for each in self._visit(case) if coincide(case.row, each, exactly=exactly))
+                alike = self._visit(case).alike(case.row, exactly=exactly)
+                near = (each for each in alike if coincide(case.row, each, exactly=exactly))
                 if record := next((each for each in near if agree(case.row, each)), None):
                     self._take(case, Verdict.KNOWN, record)
         self._by_held_conflict([case for case in cases if case.verdict is not Verdict.KNOWN])
         for case in _open(cases):
-            if keys := self._keys_against(case):
-                key = next(iter(keys))
-                self._take(case, Verdict.EDITED, keys[key], key)
+            if first := next(self._keys_against(case), None):
+                self._take(case, Verdict.EDITED, *first)
+
+    def _has_neighbours(self, case: Case) -> bool:
+        return self._visit_name(case) in self.visits or bool(self._family(case).unclaimed)
 
     def _by_exported_id(self, case: Case) -> None:
         if not (case.row.exported and (record := self.by_id.pop(case.row.exported[0], None))):
             return
         outdated = case.row.exported[1] < record.version or record.collector_id != case.collector_id
-        same = record in self._visit(case) and coincide(case.row, record) and agree(case.row, record)
+        same_visit = self._visit_of(record) is self._visit(case)
+        same = same_visit and coincide(case.row, record) and agree(case.row, record)
         self._take(case, Verdict.KNOWN if outdated or same else Verdict.EDITED, record)
 
     def _by_held_conflict(self, cases: list[Case]) -> None:
         """An edit that an earlier import has sent already."""
-        if not (wanted := {key for case in cases for key in self._keys_against(case)}):
-            return
-        held = set(Dispute.objects.filter(key__in=wanted).values_list("collector", "key", "fingerprint"))
+        wanted = {case.key for case in cases if case.verdict}.union(
+            *(visit.by_key for visit in set(map(self._visit, cases))),
+            *(family.unclaimed for family in set(map(self._family, cases))),
+        )
+        held, disputes = defaultdict(set), Dispute.objects.filter(key__in=wanted)
+        for who, key, fingerprint in disputes.values_list("collector", "key", "fingerprint"):
+            held[who, fingerprint].add(key)
         for case in cases:
-            keys = self._keys_against(case)
-            key = next((key for key in keys if (case.collector_id, key, case.fingerprint) in held), "")
-            if key and case.verdict:
+            keys = held.get((case.collector_id, case.fingerprint), set())
+            if case.verdict and case.key in keys:
                 case.verdict = Verdict.KNOWN
-            elif key:
-                self._take(case, Verdict.KNOWN, keys[key], key)
+            elif keys and not case.verdict:
+                sent = ((record, key) for record, key in self._keys_against(case) if key in keys)
+                if first := next(sent, None):
+                    self._take(case, Verdict.KNOWN, *first)
 
-    def _keys_against(self, case: Case) -> dict[str, Any]:
-        """The keys that it may be an edit of, each with its record if that is still in this visit."""
-        if case.verdict:
-            return {case.key: case.against}
-        by_key = {each.key: each for each in self._visit(case)}
-        own = {key: by_key.get(key) for key in self.families[case.collector_id, case.family].unclaimed}
-        return own | {key: each for key, each in by_key.items() if _may_be_edited_into(each, case.row)}
+    def _keys_against(self, case: Case) -> Iterator[tuple[Any, str]]:
+        """The keys that it may be an edit of, each after its record if that is still in this visit."""
+        visit = self._visit(case)
+        yield from ((visit.by_key.get(key), key) for key in self._family(case).unclaimed)
+        yield from (
+            (each, each.key) for each in visit.around(case.row) if _may_be_edited_into(each, case.row)
+        )
 
-    def _visit(self, case: Case) -> list[Any]:
+    def _family(self, case: Case) -> Family:
+        return self.families[case.collector_id, case.family]
+
+    def _visit_name(self, case: Case) -> tuple[int, int, int]:
+        return case.collector_id, self.type_ids[case.row.type], case.row.source_id
+
+    def _visit(self, case: Case) -> Visit:
         """The records of its collector, type and source that no row has taken."""
-        return self.by_visit[case.collector_id, self.type_ids[case.row.type], case.row.source_id]
+        return self.visits[self._visit_name(case)]
+
+    def _visit_of(self, record: Any) -> Visit:
+        return self.visits[record.collector_id, record.type_id, record.source_id]
 
     def _take(self, case: Case, verdict: Verdict, record: Any, key: str = "") -> None:
         case.verdict, case.against, case.key = verdict, record, key or record.key
-        self.families[case.collector_id, case.family].unclaimed.pop(case.key, None)
+        self._family(case).unclaimed.pop(case.key, None)
         if record:
-            self.by_visit[record.collector_id, record.type_id, record.source_id].remove(record)
+            self._visit_of(record).remove(record)
 
 
 def _open(cases: list[Case]) -> list[Case]:
@@ -120,10 +137,6 @@ def _may_be_edited_into(record: Any, row: Row) -> bool:
     # Beside an imported 09:40, a row at 09:40:08 with another quantity is another row.
     grains = dates.grain_of(local(record)), dates.grain_of(row.when)
     return not (record.imported_id and grains == (dates.MINUTE, dates.SECOND))
-
-
-def local(record: Any) -> datetime:
-    return timezone.localtime(record.collected_at, timezone.get_default_timezone())
 
 
 def coincide(row: Row, record: Any, *, exactly: bool = False) -> bool:

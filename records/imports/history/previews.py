@@ -3,10 +3,10 @@
 import hashlib
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -31,6 +31,7 @@ MOST_HELD = disputes.MOST_OPEN_PER_USER // 2  # The rest of the room is for what
 NO_COINCIDENCE = 3  # So many rows that are the same but for their collector.
 KINDS = ("new", "known", "edited", "repeated", "wrong")
 
+T = TypeVar("T")
 Note = tuple[int, str]  # A row's number, and what is said of it.
 Item = list[Any]  # What is sent for a row: its collector's permanent id, its key, its content and its place.
 Progress = Callable[[str, int, int], None]
@@ -84,7 +85,7 @@ def of(
     with staging.staged(_sound(reader, preview, progress)) as staged:
         judge = _Judge(preview, reader)
         for visits in staged.by_day():
-            for batch in _batches(visits):
+            for batch in gathered(_bounded(visits), BATCH):
                 judge.judge(batch)
                 progress(_("Comparing"), judge.done, len(table.rows))
         for number, slip, first in staged.reused_slips():
@@ -117,14 +118,20 @@ def _sound(reader: rows.Reader, preview: Preview, progress: Progress) -> Iterato
             progress(_("Checking"), done, len(reader.table.rows))
 
 
-def _batches(visits: Iterator[list[Row]]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
+def _bounded(visits: Iterator[list[Row]]) -> Iterator[list[Row]]:
     for visit in visits:
         if len(visit) > LARGEST_VISIT:
             text = _("Row %(row)s: over 20,000 rows have its collector, type, source and day.")
             raise refusal(text % {"row": visit[0].number})
-        batch += visit
-        if len(batch) >= BATCH:
+        yield visit
+
+
+def gathered(groups: Iterable[list[T]], size: int) -> Iterator[list[T]]:
+    """Batches of at least this size, but for the last, with no group divided."""
+    batch: list[T] = []
+    for group in groups:
+        batch += group
+        if len(batch) >= size:
             yield batch
             batch = []
     if batch:
@@ -156,7 +163,7 @@ class _Judge:
             self.matcher.judge(cases)
         self._check_zone([case.row for case in cases if case.verdict is Verdict.NEW])
         self._check_newcomers([case for case in cases if case.collector_id < 0])
-        for case in cases:
+        for case in sorted(cases, key=lambda case: matching.family_in(case.key)):
             self._count(case)
 
     def _without_repeats(self, batch: list[Row]) -> Iterator[Case]:

@@ -23,6 +23,7 @@ from records.values import fields, kinds, places, quantities
 from records.values.content import Content
 from records.values.fields import OWN
 from records.values.places import Place
+from records.values.text import tidy
 
 HEADINGS = {
     "collector": ["collector", "collected by", "agent", "driver"],
@@ -45,8 +46,10 @@ HEADINGS = {
     "longitude": ["longitude", "long", "lon", "lng"],
 }
 REQUIRED = ("collector", "source", "quantity", "collected_at")
+MOST_MET = 5000
 _BLANK = Content.of({})
 _OF_OUR_EXPORT = {"id", "receipt", "version"}
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TOTAL = re.compile(r"\b(sub-?)?(totals?|totale?s?|totaux|sum|somme|suma|jumla)\b")
 
 
@@ -115,7 +118,7 @@ class Reader:
     """It looks down the whole of each column first, for what its rows settle."""
 
     def __init__(self, table: Table, columns: Mapping[str, int], options: Options, now: datetime) -> None:
-        self.table, self.columns, self.now = table, dict(columns), now
+        self.table, self.columns, self.setting = table, dict(columns), kinds.Setting(now, now, None, None)
         self.width, self.zone = table.width, timezone.get_default_timezone()
         self.types, self.sources = (
             names.Types(),
@@ -136,6 +139,7 @@ class Reader:
             for name in ("quantity", *self.own)
         }
         self.stand_in = Source()  # Its source is known by now, and the reading asks only that there be one.
+        self.met: dict[tuple, tuple[int, dict[str, str]]] = {}  # What `_amounts` has answered.
 
     def _usual_type(self, code: str) -> Type | None:
         every = list(self.types.index.exact.values())
@@ -190,14 +194,9 @@ class Reader:
             raise _Problem(_("The %(column)s is empty.") % {"column": "type"})
         when = self._when(given["collected_at"], given.get("time", ""))
         code, source_id, _now = self.sources.named(given["source"])
-        values = self._values(type, given)
-        details = {name: values[name] for name in ("reference", "note") if values[name]}
-        for field, value in fields.filled({"extra": values["extra"]}, type.fields):
-            stored = field.kind.store(value)
-            details[field.name] = quantities.unambiguous(stored) if field.kind.name == "number" else stored
+        quantity, details = self._amounts(type, self._typed(type, given))
         place, exported = _place(given), _exported(given)
         collector = self.collectors.named(given["collector"])  # Last, so that no wrong row adds one.
-        quantity = values["quantity"]
         return Row(
             number, collector.username, type.code, code, source_id, when, quantity, details, place, exported
         )
@@ -211,24 +210,41 @@ class Reader:
         except (ValueError, OverflowError):
             text = _("%(text)s is no date and time. Write it like 2015-03-30 14:05.")
             raise _Problem(text % {"text": f"{day} {time}".replace(cells.DATE, "").strip()[:60]}) from None
-        if problem := kinds.Time().objection("", when, kinds.Setting(self.now, self.now, None, None)):
+        if problem := kinds.Time().objection("", when, self.setting):
             raise _Problem(f"{when:%Y-%m-%d}: {problem}")
         return when
 
-    def _values(self, type: Type, given: dict[str, str]) -> fields.Values:
-        """By the rules of any other entry, but that what has been retired since is taken."""
-        content = Content(_BLANK, type=type.code, source="-")
-        content["quantity"] = self.numbers["quantity"].read(given["quantity"], type.decimals, type.unit)
-        content.update((name, given[name]) for name in ("reference", "note") if given.get(name))
-        kinds_by_name = {field.name: field.kind for field in type.fields}
+    def _typed(self, type: Type, given: dict[str, str]) -> dict[str, str]:
+        """Its quantity and details, as text that reads one way."""
+        typed = {"quantity": self.numbers["quantity"].read(given["quantity"], type.decimals, type.unit)}
+        typed |= {name: tidy(given[name]) for name in ("reference", "note") if given.get(name)}
         for name in self.own:
             if given[name]:
-                content[name] = self._own(given[name], name, kinds_by_name.get(name))
+                kind = next((field.kind for field in type.fields if field.name == name), None)
+                typed[name] = self._own(given[name], name, kind)
+        return typed
+
+    def _amounts(self, type: Type, typed: dict[str, str]) -> tuple[int, dict[str, str]]:
+        """Most rows say the same as an earlier one, which need not be read again."""
+        if not (found := self.met.get(said := (type.code, *typed.items()))):
+            found = self._read(type, typed)
+            if len(self.met) < MOST_MET:
+                self.met[said] = found
+        return found
+
+    def _read(self, type: Type, typed: dict[str, str]) -> tuple[int, dict[str, str]]:
+        """By the rules of any other entry, but that what has been retired since is taken."""
+        content = Content(_BLANK, type=type.code, source="-", **typed)
         known = Known({type.code: type}, {"-": self.stand_in})
-        reading = readings.read(content, now=self.now, retired_ok=True, known=known)
+        reading = readings.read(content, now=self.setting.now, retired_ok=True, known=known)
         for name, problem in reading.errors.items():
             raise _Problem(problem if name in self.own else f"{name} {content[name][:40]}: {problem}")
-        return reading.found
+        values = reading.found
+        details = {name: values[name] for name in ("reference", "note") if values[name]}
+        for field, value in fields.filled({"extra": values["extra"]}, type.fields):
+            stored = field.kind.store(value)
+            details[field.name] = quantities.unambiguous(stored) if field.kind.name == "number" else stored
+        return values["quantity"], details
 
     def _own(self, cell: str, name: str, kind: kinds.Kind | None) -> str:
         if isinstance(kind, kinds.Number):
@@ -251,7 +267,9 @@ def _spoiled(name: str, cell: str) -> str:
 
 
 def _place(given: dict[str, str]) -> Place | None:
-    sent = {name: cells.value(given.get(name, "")).replace(",", ".") for name in ("latitude", "longitude")}
+    if "latitude" not in given:
+        return None
+    sent = {name: cells.value(given[name]).replace(",", ".") for name in ("latitude", "longitude")}
     try:
         return places.read(sent) if any(sent.values()) else None
     except ValueError as error:
@@ -259,9 +277,5 @@ def _place(given: dict[str, str]) -> Place | None:
 
 
 def _exported(given: dict[str, str]) -> tuple[str, int] | None:
-    is_ours = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", given.get("id", ""))
-    return (
-        (given["id"], int(given["version"]))
-        if is_ours and re.fullmatch("[0-9]{1,10}", given["version"])
-        else None
-    )
+    is_ours = _ID.fullmatch(given.get("id", "")) and re.fullmatch("[0-9]{1,10}", given["version"])
+    return (given["id"], int(given["version"])) if is_ours else None

@@ -1,11 +1,13 @@
 """Importing what a preview showed. Every row goes through the guard, so any of it may be done again."""
 
+import itertools
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -17,11 +19,12 @@ from django.utils.translation import gettext as _
 from accounts.folding import fold
 from accounts.models import User
 from records.catalog import revision
-from records.db import locks, transactions
+from records.db import lanes, locks, transactions
 from records.guard.answers import Answer, InFlight, Invalid, Refusal, Unconfirmed
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
+from records.imports.history import matching, previews
 from records.imports.history.previews import Item, Preview, Progress
 from records.imports.history.rows import Options
 from records.jobs import jobs
@@ -34,7 +37,8 @@ from records.values.content import Content, fingerprint
 from records.values.places import Place
 from records.values.text import storable
 
-BATCH = 500
+BATCH = 1000  # Rows in a command's transaction.
+SHARE = 3000  # Rows that a lane is given at a time.
 # Imports and voids take turns. Two copies of a sheet, one with its seconds cut off, share no keys.
 TURN = "import"
 PATIENCE = 5  # Seconds that a page waits for its turn.
@@ -66,10 +70,9 @@ def run(preview: Preview, name: str, digest: str, *, now: datetime, progress: Pr
         return left
     with transactions.bounded():
         made = _begin(preview, name, digest, Act(None, now))
-    done = 0
-    for batch in batched(preview.items, BATCH):
-        _send(made, batch)
-        done += len(batch)
+    done, each = 0, lanes.each if len(preview.items) > SHARE else map
+    for sent in each(partial(_send_in_order, made), _whole_families(preview.items)):
+        done += sent
         progress(_("Writing"), done, len(preview.items))
     _finish(made)
     return made
@@ -144,6 +147,18 @@ def _add(newcomers: list[User], act: Act) -> None:
     )
 
 
+def _whole_families(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Shares that may be written in any order: whichever are lost, no family's keys have a gap."""
+    families = itertools.groupby(items, key=lambda item: matching.family_in(item[1]))
+    return previews.gathered((list(its) for _family, its in families), SHARE)
+
+
+def _send_in_order(made: Import, items: list[Item]) -> int:
+    for batch in batched(items, BATCH):
+        _send(made, batch)
+    return len(items)
+
+
 def _send(made: Import, items: list[Item]) -> None:
     people = User.objects.in_bulk({collector for collector, *_rest in items}, field_name="uuid")
     by_id = {id.hex: user for id, user in people.items()}
@@ -182,7 +197,7 @@ def _of(job: Job) -> Import:
 WRITE = jobs.Kind(
     Job.Kind.IMPORT_RECORDS,
     lambda job, items: _send(_of(job), items),
-    size=BATCH,
+    size=500,
     then=lambda job: _finish(_of(job)),
     guarded=True,
 )

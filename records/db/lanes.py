@@ -1,0 +1,50 @@
+"""A command's writing in two processes, so that one can plan while the database works for the other."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
+
+from django.db import OperationalError, connection
+
+T = TypeVar("T")
+R = TypeVar("R")
+LANES = 2  # More would only queue for SQLite's lock, and take the server's cores.
+
+
+def each(do: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
+    """As `map`, but the tasks may commit in any order. It forks, so it is not for a process with threads."""
+    connection.close()  # A connection cannot be shared.
+    pool = ProcessPoolExecutor(LANES, multiprocessing.get_context("fork"), initializer=_begin)
+    begun: deque[Future[R]] = deque()
+    try:
+        for task in tasks:  # `pool.map` would hold them all in memory.
+            begun.append(pool.submit(do, task))
+            if len(begun) > 2 * LANES:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
+    except BrokenProcessPool:
+        raise OperationalError("a process that was writing to it was killed.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _begin() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command stops its lanes itself.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if connection.vendor == "sqlite":
+        # Room for all the pages that a long transaction changes, or it writes some of them many times.
+        connection.cursor().execute("PRAGMA cache_size = -16000")
+
+
+def _end_with_parent() -> None:
+    """Even if that is killed."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
