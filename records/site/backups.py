@@ -119,9 +119,12 @@ def _flush(path: Path) -> None:
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
     """A private directory for the while. If this process is killed, `sweep` removes it."""
-    folder.stat()  # So that an error names the folder.
     sweep(folder)
-    made = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=folder))
+    try:
+        made = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=folder))
+    except OSError as error:
+        error.filename = str(folder)  # The name that the person knows.
+        raise
     try:
         with open(made / "in-use", "w") as mark:
             fcntl.flock(mark, fcntl.LOCK_EX)

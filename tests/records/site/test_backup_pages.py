@@ -1,4 +1,6 @@
-"""The button that downloads a backup, off its usual path."""
+"""A backup by hand, off its usual path."""
+
+import pytest
 
 from records.site import backups
 from tests.helpers import form_in
@@ -18,3 +20,10 @@ def test_a_folder_that_cannot_be_written_is_named(ada, settings, tmp_path):
     answer = ada.send(form)
     assert answer.status_code == 503 and "No backup was made" in answer.text
     assert str(settings.DATA_DIR) in answer.text and backups.last_made() is None
+
+
+def test_an_error_names_the_folder_and_not_the_scratch_in_it(tmp_path):
+    (folder := tmp_path / "a-file").touch()
+    with pytest.raises(NotADirectoryError) as refusal:
+        backups.write(folder / "copy")
+    assert refusal.value.filename == str(folder)
