@@ -41,6 +41,7 @@ def _backups(now: datetime) -> dict[str, object]:
         "last_backup": backups.last_made(),
         "daily": daily if daily_backups.are_on() else None,
         "overdue": daily_backups.is_stale(daily, now),
+        "moved": daily_backups.has_moved(daily),
         "kept": settings.BACKUPS_KEPT,
         "folder": daily_backups.folder(),
     }

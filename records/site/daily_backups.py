@@ -45,6 +45,11 @@ def is_stale(last: DailyBackup, now: datetime) -> bool:
     return bool(since and now - since > STALE_AFTER)
 
 
+def has_moved(last: DailyBackup) -> bool:
+    """The folder that is named is not the one that has the last backup."""
+    return bool(settings.BACKUP_DIR) and Path(last.file).parent != folder()
+
+
 def make(*, now: datetime) -> None:
     for place in (settings.DATA_DIR, folder()):
         with suppress(OSError):  # What is wrong with the folder is said below.
@@ -83,9 +88,8 @@ def make(*, now: datetime) -> None:
 
 
 def _is_due(last: DailyBackup, now: datetime) -> bool:
-    moved = settings.BACKUP_DIR and Path(last.file).parent != folder()
     made_today = last.made_at and timezone.localdate(last.made_at) == timezone.localdate(now)
-    return bool(moved or not made_today or not _ours())
+    return bool(has_moved(last) or not made_today or not _ours())
 
 
 def _take_turn(last: DailyBackup, now: datetime) -> bool:

@@ -1,7 +1,9 @@
 """A backup by hand, off its usual path."""
 
 import pytest
+from django.utils import timezone
 
+from records.models import DailyBackup
 from records.site import backups
 from tests.helpers import form_in
 
@@ -27,3 +29,14 @@ def test_an_error_names_the_folder_and_not_the_scratch_in_it(tmp_path):
     with pytest.raises(NotADirectoryError) as refusal:
         backups.write(folder / "copy")
     assert refusal.value.filename == str(folder)
+
+
+def test_a_new_folder_is_not_said_to_hold_the_last_backup(ada, settings, tmp_path):
+    last = tmp_path / "old" / "last.sqlite3"
+    DailyBackup.objects.create(
+        wanted_since=timezone.now(), made_at=timezone.now(), file=last, beside_data=True
+    )
+    for folder, moved in ((last.parent, False), (tmp_path / "new", True)):
+        settings.BACKUP_DIR = folder
+        page = ada.get("/ops/setup/site/").text
+        assert (str(last) in page, "on the same disk" in page) == (moved, not moved)
