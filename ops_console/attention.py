@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration
+from records.models import Carryover, Dispute, Endpoint, Handover, Record
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.phones import contact
-from records.site import counters, daily_backups
+from records.site import counters, daily_backups, restores
 from records.values import times
 from records.values.times import moment
 
@@ -92,9 +92,8 @@ def _backups(now: datetime) -> Iterator[Item]:
 
 
 def _restores(now: datetime) -> Iterator[Item]:
-    for lost in Restoration.objects.filter(
-        lost_until__gt=now - timedelta(days=30)
-    ):  # As long as phones remember.
+    # For as long as phones remember.
+    for lost in restores.in_force().filter(lost_until__gt=now - timedelta(days=30)):
         text = _("A restore lost the changes from %(start)s to %(end)s") % {
             "start": moment(lost.lost_from),
             "end": moment(lost.lost_until),

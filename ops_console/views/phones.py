@@ -15,7 +15,7 @@ from records.guard.answers import Invalid
 from records.history.events import Act
 from records.models import Channel, Phone, Restoration, Token
 from records.phones import contact, rescue_files
-from records.site.restores import review_access
+from records.site.restores import in_force, review_access
 from records.web import actions, pages
 
 RESTORES_ON_A_PAGE = 3  # Each may have a line for every collector.
@@ -92,6 +92,7 @@ def restores(request: Request) -> HttpResponseBase:
     doubts = Restoration.objects.filter(carryover__access_in_doubt=True)
     context = {
         "rows": rows,
+        "replaced": newest_first.exclude(id__in=in_force()),
         "numbered": page,
         "phones": silent.select_related("user"),
         "doubt": doubts.aggregate(since=Min("lost_from"), last=Max("id")),

@@ -28,3 +28,10 @@ def lost(*periods):
 def test_a_restore_stands_until_a_backup_from_before_it_is_restored(db, second_from, first_stands):
     first, second = lost((2, 5), (second_from, 7))
     assert set(restores.in_force()) == ({first, second} if first_stands else {second})
+
+
+def test_nobody_is_told_to_make_again_what_an_undo_brought_back(olive):
+    lost((2, 5), (4, 7))
+    assert olive.get("/ops/").text.count("A restore lost the changes") == 1
+    _, undo, undone = olive.get("/ops/phones/restores/").text.split("<h2>Lost: ")
+    assert "took the place" in undone and "took the place" not in undo
