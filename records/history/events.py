@@ -75,6 +75,7 @@ def dispute_data(dispute: Dispute) -> dict[str, Any]:
 
 
 def handover_data(handover: Handover) -> dict[str, Any]:
+    balance = {name: getattr(handover, name) for name in ("brought_forward", "written_off", "owed")}
     return {
         "id": str(handover.id),
         "collector": handover.collector.username,
@@ -87,6 +88,8 @@ def handover_data(handover: Handover) -> dict[str, Any]:
         "reason": handover.reason,
         "signed_by": handover.signed_by.username,
         "signed_at": times.iso(handover.signed_at),
+        **({"until": times.iso(handover.until)} if handover.until else {}),
+        **{name: quantities.plain(amount) for name, amount in balance.items() if handover.carries},
     }
 
 

@@ -16,7 +16,7 @@ from records.history import events
 from records.history.events import Act
 from records.ledger import disputes, ranges, readings, slips
 from records.ledger.readings import Reading
-from records.models import Dispute, Event, Import, Record, circumstances
+from records.models import Dispute, Event, Import, Record, Type, circumstances
 from records.values import keys
 from records.values.content import UNLISTED, Content
 from records.values.fields import Values
@@ -90,7 +90,7 @@ def new_record(values: Values, act: Act, *, collector: User, key: str, **more: A
         **values,
         **more,
     )
-    if record.imported_id:
+    if record.imported_id or record.type.handover == Type.Handover.NONE:
         record.handover = Record.Handover.NONE
     routine = act.actor == collector or bool(record.imported_id and not act.dispute)
     return record, events.of_record("created", record, act, routine=routine)

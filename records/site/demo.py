@@ -93,7 +93,9 @@ def _day(day: date, now: datetime) -> None:
                 continue
             if luck.random() < (0.3 if day.weekday() == 6 else 0.05):
                 nothing = {"quantity": "0", "note": luck.choice(demo_rounds.REASONS)}
-                _send(collector, Content.of({"type": "milk", "source": source.code} | nothing), at, device, luck)
+                _send(
+                    collector, Content.of({"type": "milk", "source": source.code} | nothing), at, device, luck
+                )
                 continue
             litres = round(demo_rounds.usual_litres(source) * luck.uniform(0.85, 1.15) * 2) / 2
             note = luck.choice(NOTES) if luck.random() < 0.05 else ""

@@ -27,4 +27,6 @@ def furnish(areas: Sequence[str], now: datetime) -> None:
         stops = tuple((farm, 1000 * usual_litres(farm)) for farm in farms)
         # The visitor's own is open all day, so that it can be worked at any hour.
         name, window = (f"{area} morning", (5 * 60, 11 * 60)) if number else (area, (0, hours.DAY))
-        editions.save(None, editions.Draft(name, collector, milk, hours.DAILY, *window, stops), Act(None, now))
+        editions.save(
+            None, editions.Draft(name, collector, milk, hours.DAILY, *window, stops), Act(None, now)
+        )

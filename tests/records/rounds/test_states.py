@@ -9,7 +9,7 @@ from records.history.events import Act
 from records.models import Edition, Source
 from records.rounds import editions, schedule
 from records.values import hours
-from tests.helpers import entry, statements
+from tests.helpers import FAT, entry, give_fields, statements
 from tests.rounds import at, give_round, stop_states
 
 MORNING, EVENING, NIGHT = (300, 540), (960, 1140), hours.window(22 * 60, 4 * 60)
@@ -133,3 +133,11 @@ def test_more_rounds_take_no_more_statements(amina):
         give_round(amina, ALL, name)
 
     assert statements(stop_states) == one
+
+
+def test_a_stop_with_nothing_needs_no_required_field(amina):
+    give_fields("milk", (*FAT[:3], {"required": True}))
+    give_round(amina)
+    amina.sync(entry({"quantity": "0", "note": "Cow is dry"}), entry({"source": "00418"}))
+
+    assert stop_states() == {"Morning": [("00417", "nothing"), ("00418", "held")]}
