@@ -21,7 +21,11 @@ from records.values import regions
 
 env = environ.Env()
 
-PREFERENCES = {"time_zone": "COUNTERFOIL_TIME_ZONE", "locale": "COUNTERFOIL_LOCALE"}
+PREFERENCES = {
+    "time_zone": "COUNTERFOIL_TIME_ZONE",
+    "locale": "COUNTERFOIL_LOCALE",
+    "currency": "COUNTERFOIL_CURRENCY",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Environment:
     url: SplitResult | None
     time_zone: str
     locale: str
+    currency: str
     fixed_preferences: dict[str, str]  # Those that a variable sets, and its name.
     token_ttl: int
     backup_dir: Path | None
@@ -66,6 +71,7 @@ def read() -> Environment:
         url=_url(),
         time_zone=_time_zone(),
         locale=_locale(),
+        currency=_currency(),
         fixed_preferences={name: variable for name, variable in PREFERENCES.items() if _text(variable)},
         token_ttl=_whole_number("COUNTERFOIL_TOKEN_TTL", 14 * 24 * 3600),
         backup_dir=_folder("COUNTERFOIL_BACKUP_DIR"),
@@ -145,6 +151,13 @@ def _time_zone() -> str:
         if present and present != name:
             raise _wrong("COUNTERFOIL_TIME_ZONE", f"{present}, since this machine lacks the name {name}")
     raise _wrong("COUNTERFOIL_TIME_ZONE", "a zone name that this machine knows, like Africa/Nairobi")
+
+
+def _currency() -> str:
+    name = PREFERENCES["currency"]
+    if _text(name) and not regions.currency(_text(name)):
+        raise _wrong(name, "a currency's code, like KES")
+    return _text(name).upper()
 
 
 def _locale() -> str:

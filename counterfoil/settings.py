@@ -99,7 +99,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
-DEFAULT_PREFERENCES = {"time_zone": _site.time_zone, "locale": _site.locale}
+DEFAULT_PREFERENCES = {"time_zone": _site.time_zone, "locale": _site.locale, "currency": _site.currency}
 FIXED_PREFERENCES = _site.fixed_preferences
 # records/site/preferences.py replaces these three while a process runs, so read them at each use.
 TIME_ZONE = _site.time_zone

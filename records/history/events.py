@@ -7,7 +7,7 @@ from typing import Any
 
 from accounts.models import User
 from records.db import rows
-from records.models import Dispute, Event, Handover, Record
+from records.models import Dispute, Event, Handover, Period, Record
 from records.values import fields, quantities, times
 
 
@@ -93,6 +93,21 @@ def handover_data(handover: Handover) -> dict[str, Any]:
     }
 
 
+def period_data(period: Period) -> dict[str, Any]:
+    return {
+        "id": str(period.id),
+        "since": period.since.isoformat(),
+        "through": period.through.isoformat(),
+        "currency": period.currency_code,
+        "records": period.records,
+        "adjustments": period.adjustments,
+        "to_pay": str(period.currency.exact(period.to_pay)),
+        "reason": period.reason,
+        "closed_by": period.closed_by and period.closed_by.username,
+        "closed_at": times.iso(period.closed_at),
+    }
+
+
 def of_record(verb: str, record: Record, act: Act, **more: Any) -> Event:
     """The unsaved event for the record's current version."""
     more = {"version": record.version, "dispute": act.dispute} | more
@@ -105,6 +120,10 @@ def of_dispute(verb: str, dispute: Dispute, act: Act) -> Event:
 
 def of_handover(handover: Handover, act: Act) -> Event:
     return _event("handover.signed", handover_data(handover), act)
+
+
+def of_period(period: Period, act: Act) -> Event:
+    return _event("period.closed", period_data(period), act)
 
 
 def of_setup(what: str, summary: str, act: Act, **data: Any) -> Event:

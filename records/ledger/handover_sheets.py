@@ -1,7 +1,7 @@
 """What a collector has yet to hand over."""
 
 import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from accounts.models import User
+from records.ledger import frozen
 from records.models import Dispute, Handover, HandoverLine, Record, Type
 from records.models.records import UNSIGNED
 from records.values.content import fingerprint
@@ -125,12 +126,11 @@ def adjustments(changed: QuerySet[Record]) -> Iterable[tuple[Record, dict[int, i
     for line in HandoverLine.objects.filter(record__in=changed.values("id")).select_related("handover"):
         signed[line.record_id].append(line)
     for record in changed:
-        gaps = Counter({record.type_id: record.counted})
-        for line in signed[record.id]:
-            gaps[line.handover.type_id] -= line.amount
-        # A change that moved no amount is still listed once, to be signed at its new version.
-        current = {line.handover.type_id for line in signed[record.id] if line.version == record.version}
-        yield (
-            record,
-            {id: amount for id, amount in gaps.items() if amount or id == record.type_id not in current},
+        lines = signed[record.id]
+        gaps = frozen.gaps(
+            {record.type_id: (record.counted,)}, ((line.handover.type_id, (line.amount,)) for line in lines)
         )
+        # A change that moved no amount is still listed once, to be signed at its new version.
+        if record.type_id not in {line.handover.type_id for line in lines if line.version == record.version}:
+            gaps.setdefault(record.type_id, (0,))
+        yield record, {type_id: amount for type_id, (amount,) in gaps.items()}

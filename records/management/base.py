@@ -2,6 +2,8 @@
 
 import os
 import sys
+from argparse import ArgumentTypeError
+from datetime import date
 from typing import Any, NoReturn
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
@@ -57,3 +59,11 @@ class SiteCommand(BaseCommand):
 def migrate(*, only_if_new: bool = False) -> None:
     if schema.is_new() if only_if_new else schema.is_behind():
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def day(text: str) -> date:
+    """The type of an argument."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date like 2026-03-31") from None

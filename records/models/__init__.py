@@ -5,6 +5,7 @@ from records.models.events import Cursor, Event
 from records.models.handovers import Handover, HandoverLine
 from records.models.imports import Import
 from records.models.jobs import Job, Part
+from records.models.pay import LostPeriod, Payment, Period, PeriodLine, Rate
 from records.models.phones import Phone
 from records.models.photos import Photo
 from records.models.records import Record
@@ -33,12 +34,17 @@ __all__ = [
     "Import",
     "Job",
     "Loan",
+    "LostPeriod",
     "LostRecord",
     "Milestone",
     "Part",
+    "Payment",
+    "Period",
+    "PeriodLine",
     "Phone",
     "Photo",
     "Preference",
+    "Rate",
     "Record",
     "Restoration",
     "Round",

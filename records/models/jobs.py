@@ -27,6 +27,7 @@ class Job(models.Model):
         VOID_IMPORT = "void import", _("Voiding an import")
         RESEND = "resend", _("Queueing a webhook's failed events")
         REMOVE_WEBHOOK = "remove webhook", _("Removing a webhook")
+        CLOSE = "close", _("Writing a closed period's lines and payments")
         DECIDE = "decide", _("Deciding disputes")
 
     id = models.UUIDField(primary_key=True)

@@ -12,7 +12,7 @@ from django.db.models.lookups import Exact
 from accounts.models import User
 from records.db import keyset, transactions
 from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token, Type
-from records.site import photo_checks, record_checks, triggers
+from records.site import pay_checks, photo_checks, record_checks, triggers
 from records.values import quantities
 
 Progress = Callable[[str, int, int], None]  # What is being checked, how many are done, and of how many.
@@ -41,6 +41,7 @@ def problems(progress: Progress = lambda what, done, total: None) -> Iterator[st
                 done += len(batch)
                 progress(what, done, total)
         yield from _balances()
+        yield from pay_checks.problems()
         yield from _tokens()
         yield from photo_checks.missing()
 

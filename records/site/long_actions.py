@@ -7,9 +7,11 @@ from records.imports.history import runs, voids
 from records.jobs import jobs
 from records.ledger import bulk_decisions, handovers, merges
 from records.outbox import endpoints
+from records.pay import closings
 
 KINDS = [
     handovers.FILE,
+    closings.WRITE,
     merges.MOVE,
     source_import.WRITE,
     bulk_decisions.KIND,

@@ -1,4 +1,4 @@
-"""The time zone, locale and country. The environment comes first, then an admin's choice, then the default.
+"""What holds for the whole site. The environment comes first, then an admin's choice, then the default.
 
 The choice is in the database, so that every node agrees. Each process copies it into its settings, where
 Django and the rest of the code look, so no request has to ask for it.
@@ -25,9 +25,11 @@ from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
 from records.models import Preference
+from records.pay import currency
 from records.values import phone_numbers, regions
 from records.values.content import fingerprint
 
+OPTIONAL = ("country", "currency")
 PAUSE = 1  # Seconds between a running process's readings.
 
 _loaded: dict[str, str] = {}  # The choice that this process's settings hold.
@@ -50,10 +52,11 @@ class SiteForm(SetupForm):
     country = forms.ChoiceField(
         label=_("Country"), help_text=_("For reading phone numbers"), choices=_countries, required=False
     )
+    currency = forms.CharField(label=_("Currency"), help_text=_("For rates. Like KES"), required=False)
 
     def __init__(self, typed: Typed | None = None, **options: Any) -> None:
         super().__init__(typed, **options)
-        self.keep_unsent("country")
+        self.keep_unsent(*OPTIONAL)
         for name, variable in settings.FIXED_PREFERENCES.items():
             self.fields[name] = forms.CharField(
                 label=self.fields[name].label,
@@ -67,6 +70,14 @@ class SiteForm(SetupForm):
         if not (locale := regions.locale(self.cleaned_data["locale"])):
             raise ValidationError(_("Type a locale like en, en_KE, fr or sw."))
         return locale
+
+    def clean_currency(self) -> str:
+        typed, settled = self.cleaned_data["currency"], currency.settled()
+        if typed and not regions.currency(typed):
+            raise ValidationError(_("Type a currency's code, like KES."))
+        if settled and typed.upper() not in (settled.code, self.initial.get("currency")):
+            raise ValidationError(_("It stays %(code)s, because periods are closed in it.") % vars(settled))
+        return str(typed.upper())
 
 
 def chosen() -> dict[str, str]:
@@ -98,8 +109,7 @@ def _save(typed: Typed, act: Act) -> None:
         name: value for name, value in values.items() if value and name not in settings.FIXED_PREFERENCES
     }
     if values != chosen():
-        if "country" not in values:
-            Preference.objects.filter(name="country").delete()
+        Preference.objects.filter(name__in=set(OPTIONAL) - {*values, *settings.FIXED_PREFERENCES}).delete()
         for name, value in values.items():
             Preference.objects.update_or_create(name=name, defaults={"value": value})
         summary = f"Set the site to {', '.join(values.values()) or 'its defaults'}"

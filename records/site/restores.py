@@ -22,7 +22,7 @@ from records.history import events
 from records.history.events import Act
 from records.models import Carryover, DailyBackup, Event, Milestone, Preference, Record, Restoration
 from records.site import backups, preferences, schema
-from records.site.replacement import access, loads, news, postgres, refills, sides, sqlite
+from records.site.replacement import access, closings, loads, news, postgres, refills, sides, sqlite
 from records.site.replacement.sides import present
 from records.values import times
 
@@ -142,6 +142,8 @@ def _learn(report: Report, act: Act) -> None:
     with transaction.atomic():
         ids = access.carry_over(whole=not report.doubt)
     report.access_in_doubt = bool(report.doubt)
+    with transaction.atomic():
+        closings.carry_over(act)
     with transaction.atomic():
         refills.carry_over(ids, now=act.now)
         news.carry_over()

@@ -13,6 +13,12 @@ EXPECTED = {
     "handover_line_never_deleted",
     "photo_never_updated",
     "photo_never_deleted",
+    "period_never_updated",
+    "period_never_deleted",
+    "periodline_never_updated",
+    "periodline_never_deleted",
+    "payment_never_updated",
+    "payment_never_deleted",
     "source_numbered_when_added",
     "source_numbered_when_changed",
 }

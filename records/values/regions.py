@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import babel
+import babel.numbers
 
 SYSTEM_ZONES = Path("/usr/share/zoneinfo")
 
@@ -91,3 +92,8 @@ def _offsets(zone: str) -> list[timedelta | None]:
     """In winter and in summer."""
     year = datetime.now(UTC).year
     return [datetime(year, month, 1, tzinfo=zoneinfo.ZoneInfo(zone)).utcoffset() for month in (1, 7)]
+
+
+def currency(typed: str) -> str:
+    """Its code, or nothing unless ISO 4217 has it."""
+    return typed.upper() if babel.numbers.is_currency(typed.upper()) else ""

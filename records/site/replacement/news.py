@@ -20,7 +20,7 @@ _TELLING = {
     Dispute: ("version", "opened_at", "changed_at"),
     Handover: ("signed_at",),
 }
-_OF_RESTORES = ("site.restored", "restore.voided", "dispute.lost", "handover.lost")
+_OF_RESTORES = ("site.restored", "restore.voided", "dispute.lost", "handover.lost", "period.lost")
 
 
 def carry_over() -> None:

@@ -1,0 +1,1 @@
+"""Rates, periods and payments: each record is paid for once."""

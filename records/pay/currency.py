@@ -1,0 +1,20 @@
+"""The site's currency. It is read from the database, so that no node prices in one that was just changed."""
+
+from django.conf import settings
+
+from records.models import Period, Preference
+from records.values.money import Currency
+
+
+def current() -> Currency:
+    if "currency" in settings.FIXED_PREFERENCES:
+        return Currency.named(settings.DEFAULT_PREFERENCES["currency"])
+    return Currency.named(
+        Preference.objects.filter(name="currency").values_list("value", flat=True).first() or ""
+    )
+
+
+def settled() -> Currency | None:
+    """That of the closed periods. Adjustments and debts are carried in it, so it can no longer change."""
+    period = Period.objects.exclude(currency_code="").last()
+    return period.currency if period else None
