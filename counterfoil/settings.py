@@ -69,6 +69,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "records.templatetags.components",
                 "records.templatetags.display",
+                "records.templatetags.money",
                 "records.templatetags.names",
                 "records.templatetags.photos",
             ],

@@ -51,6 +51,8 @@ REGISTER = {
     "ops-reopen": Write("Reverses a decision", "A later decision reversed", Guard.VERSION),
     "ops-sign": Write("Signs a handover", "The same money signed for twice", Guard.VERSION),
     "ops-write-off": Write("Writes off what a collector owes", "A debt forgiven twice", Guard.VERSION),
+    "ops-close": Write("Closes a period", "Every source paid twice", Guard.VERSION),
+    "setup-rates": Write("Sets or removes a type's rate", "A later rate overwritten", Guard.VERSION),
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),

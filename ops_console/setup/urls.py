@@ -1,12 +1,13 @@
 from django.urls import path
 
-from ops_console.setup import history, imports, keys, people, site, sources, types, webhooks
+from ops_console.setup import history, imports, keys, people, rates, site, sources, types, webhooks
 
 urlpatterns = [
     path("site/", site.site, name="setup-site"),
     path("site/backup/", site.backup, name="setup-backup"),
     path("types/", types.index, name="setup-types"),
     path("types/<int:id>/", types.detail, name="setup-type"),
+    path("types/<int:id>/rates/", rates.of_type, name="setup-rates"),
     path("sources/", sources.index, name="setup-sources"),
     path("sources/<int:id>/", sources.detail, name="setup-source"),
     path("sources/import/", imports.upload, name="setup-upload"),

@@ -57,7 +57,7 @@ def records(request: Request) -> HttpResponse:
         "status": "status",
     }
     moments = {"since": "collected_at__gte", "before": "collected_at__lt"}
-    given = _parameters(request, *texts, "source", *moments)
+    given = parameters(request, *texts, "source", *moments)
     rows = Record.objects.seen_by(request.user).in_full()
     rows = rows.filter(**{lookup: given[name] for name, lookup in texts.items() if name in given})
     if "source" in given:
@@ -70,7 +70,7 @@ def records(request: Request) -> HttpResponse:
         if not (when := times.read(given[name])):
             raise Problem("malformed", detail=f"{name} must be an ISO 8601 date or time.")
         rows = rows.filter(**{moments[name]: when})
-    return _page("records", rows, ["collected_at", "id"], given, _records)
+    return page("records", rows, ["collected_at", "id"], given, _records)
 
 
 def dispute(request: Request, id: UUID) -> HttpResponse:
@@ -116,7 +116,7 @@ def _type(type: Type) -> dict[str, Any]:
 
 
 def sources(request: Request) -> HttpResponse:
-    given = _parameters(request, "code")
+    given = parameters(request, "code")
     rows = Source.objects.all()
     if "code" in given:  # A merged source comes with the one that it became.
         rows = rows.filter(
@@ -129,12 +129,12 @@ def sources(request: Request) -> HttpResponse:
     def as_data(page: list[Source]) -> list[dict[str, Any]]:
         return [{name: getattr(source, name) for name in names} for source in page]
 
-    return _page("sources", rows, ["id"], given, as_data)
+    return page("sources", rows, ["id"], given, as_data)
 
 
 def event_feed(request: Request) -> HttpResponse:
     requests.require_operator(request)
-    given = _parameters(request)
+    given = parameters(request)
     try:
         found, cursor = feed.read(given.get("after", ""), _limit(given))
     except feed.UnknownCursor:
@@ -154,7 +154,7 @@ def openapi(request: HttpRequest) -> HttpResponse:
     return HttpResponse(document.text(Type.objects.all() if known else []), "application/json")
 
 
-def _parameters(request: Request, *filters: str) -> dict[str, str]:
+def parameters(request: Request, *filters: str) -> dict[str, str]:
     """A misspelt filter is refused: ignoring it would pass off everything as the answer."""
     if unknown := request.GET.keys() - {*filters, "after", "limit"}:
         raise Problem("malformed", detail=f"There is no parameter {min(unknown)[:64]}.")
@@ -168,8 +168,8 @@ def _limit(given: dict[str, str]) -> int:
     return int(text)
 
 
-def _page(
+def page(
     name: str, rows: QuerySet, order: Sequence[str], given: dict[str, str], as_data: Callable
 ) -> HttpResponse:
-    page = keyset.page(rows, order, {"after": given.get("after", "")}, _limit(given))
-    return JsonResponse({name: as_data(page.rows), "next": page.next or None})
+    found = keyset.page(rows, order, {"after": given.get("after", "")}, _limit(given))
+    return JsonResponse({name: as_data(found.rows), "next": found.next or None})

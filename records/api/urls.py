@@ -1,6 +1,6 @@
 from django.urls import path
 
-from records.api import photos, reads, writes
+from records.api import periods, photos, reads, writes
 from records.api.requests import endpoint
 from records.photos.transfer import takes_a_photo
 
@@ -15,6 +15,8 @@ urlpatterns = [
     path("submissions/<path:key>", endpoint(GET=reads.submission), name="api-submission"),
     path("types", endpoint(GET=reads.types), name="api-types"),
     path("sources", endpoint(GET=reads.sources), name="api-sources"),
+    path("periods", endpoint(GET=periods.periods), name="api-periods"),
+    path("periods/<uuid:id>/payments", endpoint(GET=periods.payments), name="api-payments"),
     path("events", endpoint(GET=reads.event_feed), name="api-events"),
     path("openapi.json", reads.openapi, name="api-openapi"),
 ]

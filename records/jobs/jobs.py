@@ -108,11 +108,11 @@ def once(arrival: Arrival, fingerprint: str, prepare: Callable[[], Work]) -> Ans
     return answer
 
 
-def run(work: Work, progress: Callable[[Job], object] = lambda job: None) -> Job:
+def run(work: Work, progress: Callable[[Job], object] = lambda job: None, id: uuid.UUID | None = None) -> Job:
     """For a command or the worker, which can wait for all of it."""
     _split(work)
     with transactions.bounded():
-        job = start(work)
+        job = start(work, id)
     return finish(work.kind, job, progress=progress)
 
 

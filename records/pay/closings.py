@@ -38,7 +38,7 @@ def close(arrival: Arrival, *, through: date, since: date | None, version: str, 
         draft = drafts.of(through, since, now=arrival.now)
         if draft.version != version:
             raise Stale
-        return _work(draft, Act(arrival.actor, arrival.now, reason))
+        return _work(draft, jobs.id_for(arrival), Act(arrival.actor, arrival.now, reason))
 
     return jobs.once(
         arrival, fingerprint("close", str(through), {"version": version, "reason": reason}), prepare
@@ -55,7 +55,8 @@ def close_now(
             finish_writing(progress)
             return period, False
         try:
-            job = jobs.run(_work(drafts.of(through, since, now=act.now), act), progress)
+            id = uuid.uuid4()
+            jobs.run(_work(drafts.of(through, since, now=act.now), id, act), progress, id)
         except Stale:
             continue
         except Invalid:
@@ -65,7 +66,7 @@ def close_now(
             if not transactions.timed_out(error):
                 raise
         else:
-            return Period.objects.get(id=job.details["period"]), True
+            return Period.objects.get(id=id), True
     raise Invalid({"": _("The set-up kept changing while the period was read. Try again.")})
 
 
@@ -103,7 +104,7 @@ def obstacle(draft: Draft, *, now: datetime) -> str:
     return ""
 
 
-def _work(draft: Draft, act: Act) -> Work:
+def _work(draft: Draft, id: uuid.UUID, act: Act) -> Work:
     if why := obstacle(draft, now=act.now):
         raise Invalid({"": why})
     if act.reason:
@@ -111,12 +112,7 @@ def _work(draft: Draft, act: Act) -> Work:
     elif draft.doubts:
         raise Invalid({"reason": f"{_told(draft.doubts)} " + _("Give a reason to close it all the same.")})
     period = draft.period
-    period.id, period.closed_at, period.closed_by, period.reason = (
-        uuid.uuid4(),
-        act.now,
-        act.actor,
-        act.reason,
-    )
+    period.id, period.closed_at, period.closed_by, period.reason = id, act.now, act.actor, act.reason
 
     def decide() -> None:
         revision.lock()  # Closings and changes to rates take turns.
@@ -125,7 +121,7 @@ def _work(draft: Draft, act: Act) -> Work:
         period.save(force_insert=True)
 
     payments = [{name: getattr(each, name) for name in _PAYMENT} for each in draft.payments]
-    return Work(WRITE, [*draft.lines, *payments], act, "period", {"period": period.id}, decide)
+    return Work(WRITE, [*draft.lines, *payments], act, subject="period", decide=decide)
 
 
 def _told(doubts: Doubts) -> str:
@@ -140,16 +136,15 @@ def _told(doubts: Doubts) -> str:
 
 def _write(job: Job, items: list[Any]) -> None:
     """A line is a list, and a payment an object."""
-    id = job.details["period"]
     PeriodLine.objects.bulk_create(
-        PeriodLine(period_id=id, **Line(*item)._asdict()) for item in items if isinstance(item, list)
+        PeriodLine(period_id=job.id, **Line(*item)._asdict()) for item in items if isinstance(item, list)
     )
-    Payment.objects.bulk_create(Payment(period_id=id, **item) for item in items if isinstance(item, dict))
+    Payment.objects.bulk_create(Payment(period_id=job.id, **item) for item in items if isinstance(item, dict))
 
 
 def _announce(job: Job) -> None:
     """Last, so that a program that hears of it can fetch the whole list."""
-    events.of_period(Period.objects.get(id=job.details["period"]), jobs.act_of(job)).save()
+    events.of_period(Period.objects.get(id=job.id), jobs.act_of(job)).save()
 
 
 WRITE = jobs.Kind(Job.Kind.CLOSE, _write, size=500, then=_announce)

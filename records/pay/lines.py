@@ -128,6 +128,11 @@ def being_written() -> Job | None:
     return Job.objects.unfinished().filter(kind=Job.Kind.CLOSE).first()
 
 
+def written() -> QuerySet[Period]:
+    """The closed periods whose lines and payments are all there. A period has the id of its job."""
+    return Period.objects.exclude(id__in=Job.objects.unfinished().values("id"))
+
+
 def pending() -> list[Line]:
     """The adjustments that the next period will carry, were none of them dated in it."""
     if being_written() or not (closed := list(Period.objects.all())):

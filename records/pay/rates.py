@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -52,6 +53,8 @@ class RateForm(SetupForm):
         """The field's code, and the threshold or the choice."""
         if not (typed := self.cleaned_data["when"]):
             return "", ""
+        if typed.endswith(">="):
+            raise ValidationError(_("Type the least reading that gets this rate."))
         if not (found := _WHEN.fullmatch(typed)):
             raise ValidationError(_("Write it like fat>=4 or grade=B."))
         code, sign, value = found.groups()
@@ -142,3 +145,22 @@ def condition(rate: Rate, type: Type) -> str:
 def _described(rate: Rate, type: Type) -> str:
     when = f" when {condition(rate, type)}" if rate.field else ""
     return f"{type} from {rate.since}{when}: {money.exact_rate(rate.amount):f}"
+
+
+def sets(type: Type) -> list[list[Rate]]:
+    """The latest first. In each, the bands come as they are tried, and then the fallback."""
+    numbers = {field.code for field in type.fields if isinstance(field.kind, kinds.Number)}
+
+    def as_tried(rate: Rate) -> tuple[bool, int, str]:
+        return not rate.field, -quantities.from_plain(rate.value) if rate.field in numbers else 0, rate.value
+
+    by_date = groupby(
+        sorted(type.rates.all(), key=lambda rate: rate.since, reverse=True), lambda rate: rate.since
+    )
+    return [sorted(its, key=as_tried) for _since, its in by_date]
+
+
+def in_force(day: date) -> list[tuple[Type, list[Rate]]]:
+    """Each type in use, with its set for that day, if it has one."""
+    types = Type.objects.filter(active=True).prefetch_related("rates")
+    return [(type, next((its for its in sets(type) if its[0].since <= day), [])) for type in types]

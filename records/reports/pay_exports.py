@@ -1,6 +1,6 @@
 """A period's payment list. It is made only of what the closing stored, so it is the same every time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from decimal import Decimal
 
 from records.models import Payment, Period
@@ -22,13 +22,13 @@ def row(payment: Payment, period: Period) -> list[str | Decimal]:
     ]
 
 
-def in_order(period: Period) -> Iterable[Payment]:
+def in_order(period: Period) -> list[Payment]:
     """Sorted here, since the databases order text differently."""
-    payments = period.payments.select_related("source").only(
-        *AMOUNTS, "name", "account", "period", "source__code"
-    )
-    return sorted(payments, key=lambda payment: payment.source.code)
+    return sorted(period.payments.select_related("source"), key=lambda payment: payment.source.code)
 
 
 def payments(period: Period) -> Export:
-    return Export(f"pay-{period.through}", COLUMNS, (row(each, period) for each in in_order(period)))
+    def rows() -> Iterator[list[str | Decimal]]:
+        yield from (row(each, period) for each in in_order(period))
+
+    return Export(f"pay-{period.through}", COLUMNS, rows())

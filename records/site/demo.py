@@ -1,4 +1,4 @@
-"""A generated month of milk and cash collections, sent through the real guard."""
+"""Generated weeks of milk and cash collections, sent through the real guard."""
 
 import random
 import secrets
@@ -16,7 +16,7 @@ from records.ledger import decisions, handover_sheets, handovers, lookalikes, su
 from records.models import Channel, Dispute, Record, Round, Source, Type
 from records.phones import contact
 from records.reports import outstanding
-from records.site import demo_details, demo_rounds
+from records.site import demo_details, demo_pay, demo_rounds
 from records.values import keys, quantities, times
 from records.values.content import Content
 from records.values.places import Place
@@ -40,19 +40,26 @@ FORGOTTEN = "00418"  # A farm that has been missed for some days.
 def prepare(*, now: datetime) -> list[tuple[User, str]]:
     """Generate the days that are missing up to now, and give each role a new password."""
     connection.cursor().execute("PRAGMA synchronous=OFF")  # Only this connection, and only generated data.
-    if not User.objects.exists():
-        _furnish(now - timedelta(days=31))
+    first, new = demo_pay.first_day(now), not User.objects.exists()
+    began = times.start_of(first)
+    if new:
+        _furnish(began)
+
     if not Type.objects.get(code="milk").fields:
-        demo_details.furnish(AREAS, now - timedelta(days=31))
+        demo_details.furnish(AREAS, began)
     if not Round.objects.exists():
-        demo_rounds.furnish(AREAS, now - timedelta(days=31))
+        demo_rounds.furnish(AREAS, began)
+    if new:
+        demo_pay.furnish(first, began)
     last = Record.objects.order_by("-received_at").values_list("received_at", flat=True).first()
     today = timezone.localdate(now)
-    for days_ago in range(30, -1, -1):
+    for days_ago in range((today - first).days, -1, -1):
         day = today - timedelta(days=days_ago)
         if not last or day > timezone.localdate(last):
             _day(day, now)
             _office(day, now)
+    if new:
+        demo_pay.close_two_periods(first, now)
     demo_details.add_photos()
     _phones(now)
     sign_ins = [(User.objects.get(username=username), secrets.token_hex(5)) for username, _, _ in STAFF]

@@ -138,6 +138,7 @@ def title(event: Event) -> str:
         "dispute.mended": _("Request changed"),
         "dispute.rematched": _("Its twin was voided, so it is compared with another"),
         "dispute.reopened": _("Decision reversed"),
+        "period.closed": _("Closed a period"),
         "handover.signed": _("Signed a handover"),
     }
     if _is_merge(event):
