@@ -9,8 +9,8 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import F
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -109,7 +109,7 @@ def _next_period(closed: list[Period], through: date, since: date | None) -> Per
     return Period(
         since=since,
         through=through,
-        zone=timezone.get_current_timezone_name(),
+        zone=settings.TIME_ZONE,
         starts_at=closed[-1].ends_at if closed else times.start_of(since),
         ends_at=times.end_of(through),
         events_read=feed.head(),

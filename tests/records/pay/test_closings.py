@@ -104,7 +104,7 @@ def test_a_change_of_zone_leaves_no_gap_and_moves_no_closed_record_to_another_ra
     for when in ("03-16T01:00", "03-31T23:30", "04-01T00:30"):
         collect(cast.amina, when, "1")
     close("03-31")
-    settings.TIME_ZONE = "UTC"
+    settings.TIME_ZONE = "Etc/GMT+1"
     close("04-30")
 
     assert (paid("03-31"), paid("04-30")) == ({"00417": "100 0 0 100"}, {"00417": "50 0 0 50"})

@@ -85,7 +85,7 @@ def test_a_statement_adds_up_names_each_adjustment_and_never_changes(cast):
 
     def statement(through):
         id = Period.objects.get(through=f"2026-{through}").id
-        return words(cast.olive.get(f"/ops/pay/{id}/statements/?source=00417"))
+        return words(cast.olive.get(f"/ops/pay/{id}/statements/?source=00417")).partition("Print")[2]
 
     march = statement("03-31")
     cast.olive.send(cast.olive.correction(first, quantity="10", x_fat="3.5", collected_at="2026-03-09T07:00"))
