@@ -24,6 +24,7 @@ class Job(models.Model):
         MERGE = "merge", _("Moving the records of a merged source")
         IMPORT_SOURCES = "import sources", _("Importing sources")
         IMPORT_RECORDS = "import records", _("Importing records")
+        IMPORT_ROUNDS = "import rounds", _("Importing rounds")
         VOID_IMPORT = "void import", _("Voiding an import")
         RESEND = "resend", _("Queueing a webhook's failed events")
         REMOVE_WEBHOOK = "remove webhook", _("Removing a webhook")

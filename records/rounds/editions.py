@@ -13,10 +13,14 @@ from records.catalog import revision
 from records.db import transactions
 from records.guard.answers import Invalid
 from records.history.events import Act
-from records.models import Edition, Loan, Round, Source, Stop, Type
+from records.models import Edition, Job, Loan, Round, Source, Stop, Type
 from records.rounds import schedule
 
 MOST_STOPS = 500
+LONGEST_NAME = 100
+LENT_AHEAD = timedelta(days=366)
+# A retired round's last edition is kept here if it never came to hold, so that it can be brought back.
+SHELF = date.max - timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,29 @@ def draft_of(edition: Edition) -> Draft:
     )
 
 
+def is_being_imported() -> bool:
+    return Job.objects.unfinished().filter(kind=Job.Kind.IMPORT_ROUNDS).exists()
+
+
 def latest(round: Round) -> Edition | None:
     """None, if it is retired."""
     return round.editions.filter(ended=None).select_related("collector", "type").first()
+
+
+def last(round: Round) -> Edition:
+    """The latest, or as it was when it was retired."""
+    return round.editions.select_related("collector", "type").latest("since")
+
+
+def takes_effect(round: Round, *, now: datetime) -> date:
+    """The day from which a change holds: today, unless today's round is over.
+
+    A round's first day is spared that, since it was not worked from a list that is being mended.
+    """
+    today = timezone.localdate(now)
+    over = any(when.closes <= now for when in schedule.on(today, round=round))
+    worked_before = round.editions.filter(since__lt=today).exists()
+    return today + timedelta(days=1) if over and worked_before else today
 
 
 def save(round: Round | None, draft: Draft, act: Act) -> Round:
@@ -70,8 +94,11 @@ def save(round: Round | None, draft: Draft, act: Act) -> Round:
 
 def retire(round: Round, act: Act) -> None:
     revision.lock()
-    if latest(round):
-        round.loans.filter(day__gte=_end_latest(round, act.now)).delete()
+    if edition := latest(round):
+        draft, day = draft_of(edition), _end_latest(round, act.now)
+        if edition.since >= day:
+            _store(round, draft, since=SHELF, ended=date.max)
+        round.loans.filter(day__gte=day).delete()
         Round.objects.filter(id=round.id).update(version=F("version") + 1)
         revision.changed("round", f"Retired the round {round}", act)
 
@@ -79,8 +106,11 @@ def retire(round: Round, act: Act) -> None:
 def lend(round: Round, day: date, stand_in: User | None, act: Act) -> None:
     """With no stand-in, it is its own collector's again."""
     revision.lock()
-    if day < timezone.localdate(act.now):
+    today = timezone.localdate(act.now)
+    if day < today:
         raise Invalid({"day": _("Choose today or a later day.")})
+    if day > today + LENT_AHEAD:
+        raise Invalid({"day": _("Choose a day within a year.")})
     if not (when := next(iter(schedule.on(day, round=round)), None)):
         raise Invalid({"day": _("This round is not worked on that day.")})
     collector = stand_in or when.edition.collector
@@ -90,6 +120,12 @@ def lend(round: Round, day: date, stand_in: User | None, act: Act) -> None:
     if collector != when.edition.collector:
         Loan.objects.create(round=round, day=day, collector=collector)
     revision.changed("round", f"Gave the round {round} to {collector.username} for {day}", act)
+
+
+def loans(round: Round, *, now: datetime) -> list[schedule.RoundDay]:
+    """Today's, and those to come."""
+    today = timezone.localdate(now)
+    return [when for when in schedule.between(today, today + LENT_AHEAD, round=round) if when.lent]
 
 
 def follow_sources(*, now: datetime) -> None:
@@ -105,9 +141,14 @@ def follow_sources(*, now: datetime) -> None:
 
 
 def _issue(round: Round, draft: Draft, now: datetime) -> None:
+    _store(round, draft, since=_end_latest(round, now), ended=None)
+
+
+def _store(round: Round, draft: Draft, *, since: date, ended: date | None) -> None:
     edition = Edition.objects.create(
         round=round,
-        since=_end_latest(round, now),
+        since=since,
+        ended=ended,
         collector=draft.collector,
         type=draft.type,
         weekdays=draft.weekdays,
@@ -121,14 +162,8 @@ def _issue(round: Round, draft: Draft, now: datetime) -> None:
 
 
 def _end_latest(round: Round, now: datetime) -> date:
-    """Returns the day from which a change holds: today, unless today's round is over.
-
-    A round's first day is spared that, since it was not worked from a list that is being mended.
-    """
-    today = timezone.localdate(now)
-    over = any(when.closes <= now for when in schedule.on(today, round=round))
-    worked_before = round.editions.filter(since__lt=today).exists()
-    day = today + timedelta(days=1) if over and worked_before else today
+    """Returns the day from which it no longer holds."""
+    day = takes_effect(round, now=now)
     round.editions.filter(since__gte=day).delete()
     round.editions.filter(Q(ended=None) | Q(ended__gt=day)).update(ended=day)
     return day

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from records.imports import source_import
+from records.imports import round_import, source_import
 from records.imports.history import runs, voids
 from records.jobs import jobs
 from records.ledger import bulk_decisions, handovers, merges
@@ -12,6 +12,7 @@ KINDS = [
     handovers.FILE,
     merges.MOVE,
     source_import.WRITE,
+    round_import.WRITE,
     bulk_decisions.KIND,
     runs.WRITE,
     voids.VOID,

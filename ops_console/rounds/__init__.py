@@ -1,0 +1,1 @@
+"""The pages on which rounds are set up, lent and printed."""
