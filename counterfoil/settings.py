@@ -154,6 +154,7 @@ if BEHIND_PROXY:
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CSRF_FAILURE_VIEW = "records.web.refill.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20 + 2**16  # A file and its form. See whole_body for the rest.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000  # A sheet of 500 stops, with twelve fields and a tick on each row.
 CONTENT_SECURITY_POLICY = "; ".join(
     [
         "default-src 'self'",

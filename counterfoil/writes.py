@@ -51,6 +51,17 @@ REGISTER = {
     "ops-reopen": Write("Reverses a decision", "A later decision reversed", Guard.VERSION),
     "ops-sign": Write("Signs a handover", "The same money signed for twice", Guard.VERSION),
     "ops-write-off": Write("Writes off what a collector owes", "A debt forgiven twice", Guard.VERSION),
+    "ops-round-new": Write("Adds a round", "An error after a success", Guard.TOKEN),
+    "ops-round": Write(
+        "Changes, retires or brings back a round", "A later change overwritten", Guard.VERSION
+    ),
+    "ops-round-lend": Write(
+        "Lends a round for a day, or takes it back", "A later stand-in replaced", Guard.VERSION
+    ),
+    "ops-rounds-upload": Write(
+        "Keeps a file of rounds for its preview", "None: it is stored by its digest", Guard.REPEATABLE
+    ),
+    "ops-rounds-import": Write("Imports rounds", "A later change overwritten", Guard.VERSION),
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),

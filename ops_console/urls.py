@@ -16,6 +16,7 @@ from ops_console.views import (
 urlpatterns = [
     path("", overview.overview, name="ops"),
     path("setup/", include("ops_console.setup.urls")),
+    path("rounds/", include("ops_console.rounds.urls")),
     path("activity/", overview.activity, name="ops-activity"),
     path("under-way/", jobs.under_way, name="ops-under-way"),
     path("tokens/", tokens.index, name="ops-tokens"),

@@ -9,8 +9,10 @@ from records.history import feed
 from records.models import Phone, Token
 from records.outbox import deliveries
 from tests.helpers import HISTORY, endpoint, entry, imported, phone_link, uploaded
+from tests.ops_console.test_rounds import uploaded_rounds
 from tests.pictures import picture, put
 from tests.records.ledger.test_bulk_decisions import preview
+from tests.rounds import give_round
 
 
 def routes(patterns=None, prefix=""):
@@ -49,6 +51,8 @@ def furnished(cast):
         "setup-history-preview": [uploaded(cast.ada, HISTORY, to="history").split("/")[-2]],
         "setup-history-import": [imported(cast.ada).id],
         "link": [phone_link(cast.ada, cast.brian).split("/")[-2]],
+        **dict.fromkeys(["ops-round", "ops-round-lend", "ops-round-paper"], (give_round(amina).id,)),
+        "ops-rounds-import": [uploaded_rounds(olive).split("/")[-2]],
         "setup-webhook": [hook.id],
         "api-submission": [record.key],
         "api-dispute": [dispute.id],

@@ -27,7 +27,7 @@ def upload(request: Request) -> HttpResponseBase:
 @operators_only
 @share.heavy
 def preview(request: Request, id: str) -> HttpResponse:
-    file = Previewed(request, id, round_plans.LAYOUT, round_plans.LAYOUT.signs)
+    file = Previewed(request, id, round_plans.LAYOUT, round_plans.LAYOUT.signs, round_rows.LIMITS)
 
     def act() -> Answer:
         arrival = actions.arrival(request, target=reverse("ops-rounds"))

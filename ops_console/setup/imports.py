@@ -19,7 +19,8 @@ from records.imports import files, source_import, source_plans
 from records.imports.columns import Layout
 from records.models import Upload
 from records.sheets import workbook
-from records.sheets.reader import Table
+from records.sheets.limits import Limits
+from records.sheets.reader import USUAL, Table
 from records.values.text import storable
 from records.web import actions, share
 from records.web import pages as web
@@ -55,8 +56,10 @@ def _keep(request: Request, template: str, preview: str, context: dict[str, Any]
 class Previewed:
     """An uploaded file, read as its preview's address says: the encoding, the sheet and the columns."""
 
-    def __init__(self, request: Request, id: str, layout: Layout, signs: Collection[str]) -> None:
-        self.request, self.layout, self.signs = request, layout, signs
+    def __init__(
+        self, request: Request, id: str, layout: Layout, signs: Collection[str], limits: Limits = USUAL
+    ) -> None:
+        self.request, self.layout, self.signs, self.limits = request, layout, signs, limits
         self.upload = get_object_or_404(Upload, id=storable(id))
         self.chosen = import_forms.chosen(layout, request.GET.dict())
 
@@ -64,7 +67,7 @@ class Previewed:
     def tables(self) -> dict[str, Table]:
         header, encoding = actions.number(self.chosen["header"]), self.chosen.get("encoding", "")
         watch = functools.partial(share.watched, self.request)
-        return files.read(bytes(self.upload.data), self.signs, header, encoding, watch)
+        return files.read(bytes(self.upload.data), self.signs, header, encoding, watch, self.limits)
 
     def render(
         self,

@@ -23,10 +23,12 @@ from tests.helpers import (
     rescue_file,
     uploaded,
 )
+from tests.ops_console.test_rounds import ROUNDS, opened, uploaded_rounds
 from tests.pictures import from_phone, picture, put
 from tests.records.ledger.test_balances import owing, writing_off
 from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
 from tests.records.site.test_after_a_restore import review_form
+from tests.rounds import give_round
 from tests.routes import any_address, routes
 from tools.site import ROOT
 
@@ -140,6 +142,29 @@ WRITES = {
     ),
     "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
     "ops-write-off": ("olive", lambda c: writing_off(owing(c)), ["handover.signed"]),
+    "ops-round-new": (
+        "olive",
+        lambda c: (
+            form_in(c.olive.get("/ops/rounds/new/")) | {"name": "A", "collector": "amina", "type": "milk"}
+        ),
+        ["setup.round"],
+    ),
+    "ops-round": (
+        "olive",
+        lambda c: opened(c.olive, give_round(c.amina)) | {"codes": "417"},
+        ["setup.round"],
+    ),
+    "ops-round-lend": (
+        "olive",
+        lambda c: opened(c.olive, give_round(c.amina), "lend/") | {"stand_in": "brian"},
+        ["setup.round"],
+    ),
+    "ops-rounds-upload": ("olive", lambda c: call("upload", "/ops/rounds/import/", "r.csv", ROUNDS), []),
+    "ops-rounds-import": (
+        "olive",
+        lambda c: form_in(c.olive.get(uploaded_rounds(c.olive)), "version"),
+        ["setup.round"],
+    ),
     "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
     "phone-photo": (
         "amina",
