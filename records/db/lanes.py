@@ -8,9 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.synchronize import Lock
 from typing import TypeVar
 
 from django.db import OperationalError, connection
+
+from records.db import transactions
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,7 +23,8 @@ LANES = 2  # More would only queue for SQLite's lock, and take the server's core
 def each(do: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
     """As `map`, but the tasks may commit in any order. It forks, so it is not for a process with threads."""
     connection.close()  # A connection cannot be shared.
-    pool = ProcessPoolExecutor(LANES, multiprocessing.get_context("fork"), initializer=_begin)
+    forking = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(LANES, forking, initializer=_begin, initargs=(forking.Lock(),))
     begun: deque[Future[R]] = deque()
     try:
         for task in tasks:  # `pool.map` would hold them all in memory.
@@ -34,9 +38,10 @@ def each(do: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
         pool.shutdown(cancel_futures=True)
 
 
-def _begin() -> None:
+def _begin(turn: Lock) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command stops its lanes itself.
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    transactions.queue_at(turn)
     if connection.vendor == "sqlite":
         # Room for all the pages that a long transaction changes, or it writes some of them many times.
         connection.cursor().execute("PRAGMA cache_size = -16000")

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from multiprocessing.synchronize import Lock
 from typing import Any
 
 import psycopg.errors
@@ -13,7 +14,7 @@ from django.db import Error, InterfaceError, OperationalError, connections, tran
 LOCK_WAIT_MS = 5000
 
 # SQLite's writers wait by sleeping and trying again, which starves some. So a process's threads queue here.
-_turn = threading.Lock()
+_turn: Any = threading.Lock()
 _unhurried_turn = threading.Lock()
 
 
@@ -47,6 +48,16 @@ def bounded(wait_ms: int | None = None) -> Iterator[None]:
                 if not timed_out(error) or time.monotonic() > deadline:
                     raise
         yield
+
+
+def queue_at(turn: Lock) -> None:
+    """From now on, take turns at SQLite with the other processes that have this lock.
+
+    A turn includes the checkpoint that follows a long commit. So saves find SQLite's lock free meanwhile,
+    and its log can start again, which it never could if one of them were always writing.
+    """
+    global _turn
+    _turn = turn
 
 
 @contextmanager
