@@ -30,7 +30,9 @@ def insert_behind(gates: Sequence[Model], clause: str, rows: Sequence[tuple[Name
     }
     with transactions.one_statement():
         if sql.POSTGRES:
-            encode = json.JSONEncoder(default=connections["default"].as_text).encode  # type: ignore[attr-defined]
+            # A time or an id stands in several of a collection's cells.
+            as_text = functools.lru_cache(None, typed=True)(connections["default"].as_text)  # type: ignore[attr-defined]
+            encode = json.JSONEncoder(default=as_text, check_circular=False).encode
             named = ([[*cells, *name] for name, cells in its] for its in behind.values())
             statement = _as_one(type(gates[0]), clause, *tables)
             return set(sql.run(statement, [encode(leading), *map(encode, named)]))

@@ -33,7 +33,8 @@ KINDS = ("new", "known", "edited", "repeated", "wrong")
 
 T = TypeVar("T")
 Note = tuple[int, str]  # A row's number, and what is said of it.
-Item = list[Any]  # What is sent for a row: its collector's permanent id, its key, its content and its place.
+# What is sent for a row: its collector's permanent id, and its key, content, fingerprint and place.
+Item = list[Any]
 Progress = Callable[[str, int, int], None]
 
 
@@ -222,7 +223,8 @@ class _Judge:
             preview.counts[str(case.verdict)] += 1
         if case.verdict is not Verdict.KNOWN:
             filled = {name: text for name, text in case.content.items() if text}
-            preview.items.append([self.people[row.collector].uuid.hex, case.key, filled, row.place])
+            who = self.people[row.collector].uuid.hex
+            preview.items.append([who, case.key, filled, case.fingerprint, row.place])
             self.digest.update(f"{row.collector} {case.key} {case.fingerprint}".encode())
 
     def _edit(self, case: Case) -> str:

@@ -253,7 +253,7 @@ class Reader:
         if isinstance(kind, kinds.Choice) and cell not in kind.choices:
             alike = [choice for choice in kind.choices if fold(choice) == fold(cell)]
             return alike[0] if len(alike) == 1 else cell
-        return str(cell)
+        return tidy(cell)
 
 
 def _spoiled(name: str, cell: str) -> str:

@@ -163,11 +163,12 @@ def _send(made: Import, items: list[Item]) -> None:
     people = User.objects.in_bulk({collector for collector, *_rest in items}, field_name="uuid")
     by_id = {id.hex: user for id, user in people.items()}
     now, waiting = timezone.now(), []
-    for collector, key, filled, place in items:
+    for collector, key, filled, its_fingerprint, place in items:
         arrival = Arrival(user=by_id[collector], key=key, now=now, channel=Channel.IMPORT)
-        content = Content.of(filled)
         waiting.append(
-            Submission(arrival, content.fingerprint(), content, place=place and Place(*place), imported=made)
+            Submission(
+                arrival, its_fingerprint, Content.of(filled), place=place and Place(*place), imported=made
+            )
         )
     for _try in range(TRIES):
         answers = list(zip(waiting, submissions.submit_all(waiting), strict=True))
