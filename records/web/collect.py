@@ -28,11 +28,11 @@ from records.guard.answers import (
 )
 from records.ledger import amendments, submissions
 from records.models import Channel, Dispute, Event, Token
-from records.reports import recent
+from records.phones import rounds
 from records.values import fields, keys
 from records.values.content import Content
 from records.values.text import storable
-from records.web import form, own_controls, pages, refill
+from records.web import form, own_controls, pages, refill, stops
 
 _ITS_OWN = {"collected_at": "", "reference": ""}  # What another collection does not share with the first.
 NOTHING_NEW = "nothing_new"  # A cookie, since a repeat's redirect must be the first one's exactly.
@@ -55,7 +55,10 @@ def blank_form(request: Request, key: str) -> HttpResponse:
         return render(request, "records/not_yours.html", status=403)
     if token and token.state == Token.State.SPENT:
         return spent(request, token)
-    return form.show(request, starting_values(request, request.user) | {"token": key})
+    last_type, may_have_round = rounds.opening(request.user, timezone.localdate())
+    shown = stops.plain(request) if may_have_round else None
+    values = _like(request, request.user) or (shown and stops.values(shown)) or {"type": last_type}
+    return form.show(request, values | {"token": key}, stops=shown)
 
 
 def spent(request: Request, token: Token) -> HttpResponse:
@@ -66,13 +69,17 @@ def spent(request: Request, token: Token) -> HttpResponse:
 
 
 def starting_values(request: Request, collector: User) -> dict[str, str]:
+    return _like(request, collector) or {"type": rounds.opening(collector, timezone.localdate())[0]}
+
+
+def _like(request: Request, collector: User) -> dict[str, str]:
     with suppress(ValidationError):
         if like := request.GET.get("like"):  # "This was another collection": the same again, as first sent.
             if held := Dispute.objects.holding().filter(collector=collector, id=like).first():
                 return {storable(name): storable(text) for name, text in held.content.but(**_ITS_OWN).items()}
             if first := Event.objects.filter(record__id=like, record__collector=collector, version=1).first():
                 return fields.editable(amendments.values_then(first)) | _ITS_OWN
-    return {"type": recent.last_type_code(collector)}
+    return {}
 
 
 def submit(request: Request) -> HttpResponse:
@@ -119,6 +126,9 @@ def redirect(request: Request, arrival: tokens.Arrival, answer: First | Repeat |
         why = "late"
     elif outcome.record_id not in (None, keys.record_id(arrival.user, arrival.key)):
         why = "slip"
+    # A receipt or a dispute that has something to say is not passed over for the next stop.
+    if (round := request.POST.get("round")) and outcome.record_id and not (why or outcome.dispute_id):
+        return pages.see_other(request, stops.after(round, outcome.record_id))
     response = pages.see_other(request, outcome.target)
     if why:
         value = f"{why}.{outcome.record_id or outcome.dispute_id}"

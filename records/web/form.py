@@ -32,14 +32,16 @@ def show(
     errors: dict[str, str] | None = None,
     warning: str = "",
     question: Implausible | None = None,
+    stops: dict[str, Any] | None = None,
 ) -> HttpResponse:
-    values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed")}
+    values = {name: typed.get(name, "") for name in ("token", "owner", "confirmed", "round")}
     if user := signed_in(request):
         values["owner"] = user.uuid
     context = controls(user, typed, errors or {}, new=True) | {
         "hidden": values,
         "warning": warning,
         "question": question,
+        "stops": stops,
     }
     return render(request, "records/form.html", context, status=status)
 

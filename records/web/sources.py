@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
 from accounts.models import User
 from records.catalog import changes, revision, search
-from records.models import Source, Type
+from records.models import Record, Source, Type
 from records.web import asked, share
+
+JUST_DONE = timedelta(hours=4)  # Shorter than from one shift to the next. suggestions.js has the same.
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,11 @@ class Offer:
 
 
 def offer(typed: str, user: User) -> Offer:
-    found = search.suggest(typed, collector=user, most=search.SUGGESTIONS + 1)
+    lately = Record.objects.live().filter(collector=user, collected_at__gte=timezone.now() - JUST_DONE)
+    done = set(lately.order_by("-collected_at").values_list("source", flat=True)[:200])
+    found = search.suggest(typed, collector=user, most=search.SUGGESTIONS + 1 + len(done))
     named = search.named(typed) if found and typed.strip() else None
+    found.sort(key=lambda source: source.id in done and source != named)
     return Offer(typed.strip(), found[: search.SUGGESTIONS], len(found) > search.SUGGESTIONS, named)
 
 

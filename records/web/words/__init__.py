@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from records.values import locales, problems, quantities
 from records.values.fields import FIELDS
-from records.web.words import browser, own, photos, queue, sources
+from records.web.words import browser, own, photos, queue, rounds, sources
 
 
 def address(language: str) -> str:
@@ -41,4 +41,5 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
 
 def words() -> dict[str, str]:
     wrong = {code: _(sentence) for code, sentence in problems.SENTENCES.items()}
-    return wrong | queue.words() | browser.words() | own.words() | photos.words() | sources.words()
+    parts = (queue, browser, own, photos, rounds, sources)
+    return wrong | {name: said for part in parts for name, said in part.words().items()}

@@ -43,6 +43,7 @@ function run(user, form) {
     }
     sender.stopped = false;
     delete page.nobody;
+    form?.refresh().catch(() => {}); // Save will say if storage is failing.
     const before = pending;
     const [read, theirs, myPhotos] = await Promise.all([
       store.list(user.id, 1),
@@ -74,8 +75,8 @@ function run(user, form) {
       day.showPhotos(all);
       if (!sender.running) day.fetchAgain(all.filter(day.isNews), line, redraw);
     } else if (section) {
-      const last = latest.find(({ number }) => number === form?.last?.number);
-      if (last) form?.showLast(last, sender.nextTry);
+      const last = latest.find(({ number }) => number === form?.outcome.last?.number);
+      if (last) form?.outcome.showLast(last, sender.nextTry);
       const entries = (kind === "all" ? all : latest).filter((entry) => entry !== last);
       display.list(section, entries, sender.nextTry, last);
       const today = document.getElementById("today");

@@ -20,6 +20,9 @@ export const read = () => ({
 export const halfTyped = () =>
   site.fields.map(({ name }) => name).filter((name) => byId(name).validity.badInput);
 
+/** @param {string[]} names @returns {Record<string, import("./kinds.js").Problem>} */
+export const halfTimes = (names) => Object.fromEntries(names.map((name) => [name, ["half-time"]]));
+
 /** A type that is not offered leaves none chosen. @param {Record<string, string>} content */
 export function fill(content) {
   for (const { name } of site.fields) byId(name).value = content[name] ?? "";
@@ -64,6 +67,12 @@ export function renewAsks(types) {
 
 /** @param {import("./catalog.js").Type} type */
 const asksIn = ({ fields, place, photo }) => JSON.stringify({ fields, place, photo });
+
+/** Where the type has no row, this names it. @param {string} [instead] */
+export function hintQuantity(instead) {
+  const only = document.querySelector("#type > [data-unit]:only-child");
+  byId("quantity").placeholder = instead ?? only?.textContent.trim() ?? "";
+}
 
 /** From its option, since the catalog may not have come yet. */
 export function chosenType() {

@@ -5,17 +5,14 @@ import { ask, button, el, say, show, site } from "./dom.js";
 import { writeMoment, writeNumber } from "./formats.js";
 import { receipt } from "./keys.js";
 import { thousandths } from "./numbers.js";
+import { collectedAt } from "./standing.js";
 import * as store from "./store.js";
-import { readTime, toTheSecond, wallClock } from "./times.js";
+import { toTheSecond, wallClock } from "./times.js";
 
 /** @typedef {import("./store.js").Entry} Entry */
 
 /** @param {string | number} quantity @param {string} unit */
 export const amount = (quantity, unit) => `${writeNumber(quantity, site.formats)}\u00a0${unit}`;
-
-/** @param {Entry} entry */
-const collectedAt = ({ record, content, saved_at }) =>
-  record?.collected_at ?? readTime(content.collected_at, site.zone) ?? saved_at;
 
 /** The numbers of the entries that are unfolded, so that they stay so when redrawn. @type {Set<number>} */
 const unfolded = new Set();
@@ -44,7 +41,7 @@ export function item(entry, nextTry, advise = true) {
     el(
       "small",
       {},
-      `${writeMoment(collectedAt(entry), site.zone, site.formats)} · `,
+      `${writeMoment(collectedAt(entry, site.zone), site.zone, site.formats)} · `,
       el("bdi", {}, now.type),
       " · ",
       el("span", { class: "code" }, now.receipt ?? receipt(entry.key)),
@@ -140,7 +137,8 @@ export function totals(section, entries) {
   for (const entry of onceEach(entries)) {
     const { type, type_code = entry.content.type, unit, quantity } = entry.record ?? entry.summary;
     const live = entry.record && entry.state !== "void";
-    if (!wallClock(collectedAt(entry), site.zone).startsWith(today) || !(entry.pending || live)) continue;
+    if (!wallClock(collectedAt(entry, site.zone), site.zone).startsWith(today) || !(entry.pending || live))
+      continue;
     const total = types.get(`${type_code} ${unit}`) ?? { type, unit, sums: [0, 0] };
     total.sums[entry.pending] += thousandths(quantity);
     types.set(`${type_code} ${unit}`, total);

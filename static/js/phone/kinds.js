@@ -84,7 +84,9 @@ export function check(fields, content, setting) {
   /** @type {Record<string, Problem>} */
   const problems = {};
   for (const field of fields) {
-    if (field.optional && !content[field.name]) continue;
+    // With nothing collected, there is nothing to measure. The quantity comes before a type's own fields.
+    const excused = field.optional || (field.label && values.quantity === "0");
+    if (excused && !content[field.name]) continue;
     const checker = field.label ? own : CHECKERS[field.kind];
     const { value = "", problem } = checker(content[field.name], field, setting);
     if (problem) problems[field.name] = problem;

@@ -2,6 +2,7 @@
 
 import * as catalog from "./catalog.js";
 import { backoff } from "./exchange.js";
+import * as itinerary from "./itinerary.js";
 import { fullRound, leanRound } from "./queue.js";
 import * as store from "./store.js";
 
@@ -45,12 +46,13 @@ export class Sender {
     this.nextTry = undefined;
     while (this.again) {
       this.again = false;
+      const notForSave = this.fullIsDue;
       /** @type {import("./queue.js").Result} */
       const { why, catalog } = await this.round().catch(() => ({ why: "storage" }));
       this.why = why;
       this.failures = why ? this.failures + 1 : 0;
       // Not awaited: a slow download must not hold up the next entry.
-      if (catalog !== undefined) this.refresh(catalog);
+      if (catalog !== undefined) this.refresh(catalog, notForSave);
     }
     this.running = false;
     this.setTimer();
@@ -104,11 +106,14 @@ export class Sender {
     }
   }
 
-  /** @param {number} version */
-  refresh(version) {
+  /** @param {number} version @param {boolean} withStops Not after a save, which is one request. */
+  refresh(version, withStops) {
     this.fetching ??= catalog
       .refresh(version)
       .then((changed) => changed && this.onCatalog())
+      // After the catalog, so that no stop names a source that the form lacks.
+      .then(() => itinerary.refresh(this.owner, version, withStops))
+      .then((fetched) => fetched && this.onChange())
       .catch(() => {}) // The next round tries again.
       .finally(() => {
         this.fetching = undefined;

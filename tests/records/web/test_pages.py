@@ -39,7 +39,8 @@ def test_sources_are_found_by_code_or_name_with_recent_ones_first(amina):
         return re.findall('data-code="(.*?)"', amina.get("/sources/", data={"source": text}).text)
 
     Source.objects.bulk_create(search.index(Source(code=f"0{n:03}", name="Plot")) for n in range(50))
-    amina.record(source="00418")
+    amina.record(source="00418", now=timezone.now() - timedelta(days=1))
+    amina.record(source="0000")  # One that was just done is not wanted again.
     assert (found("")[0], len(found(""))) == ("00418", 8)
     assert found("417") == ["417", "00417"]
     assert found("JOSE lim") == ["00418"]
