@@ -260,6 +260,7 @@ def test_days_later_with_no_signal_the_round_goes_by_the_sites_clock(phone, netw
     weigh(page)
     expect(page.locator("#already")).to_contain_text("7.5\xa0L, not yet confirmed")
     expect(states(page)).to_have_text(["To do"])
+    expect(save_button(page)).to_be_enabled()
     page.get_by_role("button", name="Night").click()
     at(page, "José Njoroge", "0 of 2")
 

@@ -28,6 +28,8 @@ export class Already {
   /** @type {import("./standing.js").Fact[] | undefined} */
   known;
   timer = 0;
+  /** Today, kept because a cheap phone is slow to work it out. */
+  day = { from: 0, until: 0 };
 
   /** @param {string} owner @param {() => void} onAnswer */
   constructor(owner, onAnswer) {
@@ -49,9 +51,12 @@ export class Already {
    * @param {import("./standing.js").Fact[]} [heard] What a round last said of it.
    */
   today(entries, type, codes, heard) {
-    const from = midnightBefore(Date.now());
-    const until = midnightBefore(from + DAY + 2 * HOUR); // A day may have 25 hours.
-    return standings(entries, { type, from, until }, site.zone)(codes, this.known ?? heard);
+    const now = Date.now();
+    if (now < this.day.from || now >= this.day.until) {
+      const from = midnightBefore(now);
+      this.day = { from, until: midnightBefore(from + DAY + 2 * HOUR) }; // A day may have 25 hours.
+    }
+    return standings(entries, { type, ...this.day }, site.zone)(codes, this.known ?? heard);
   }
 
   /** With no source, forget the last answer. @param {string} [type] @param {string} [source] */

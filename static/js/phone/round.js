@@ -41,6 +41,13 @@ export class Round {
       onStop: (code) => this.choose(this.stopOf(code)),
       onDay: (id) => this.chooseDay(id),
     });
+    // They show at a stop if one is wrong, or in an older browser. To change one is to leave the stop.
+    for (const name of ["source", "type"])
+      byId(name).addEventListener("input", ({ isTrusted }) => {
+        if (!isTrusted) return;
+        this.stop = undefined;
+        this.chosen = true;
+      });
     setInterval(() => this.follow(), TICK);
     document.addEventListener("visibilitychange", () => this.follow());
   }

@@ -76,11 +76,19 @@ export class StopCard {
 
   /** Enter clicks Save too, so a key that is held down ends here as well. @param {Event} event */
   swallow(event) {
-    const pressed = /** @type {Element} */ (event.target).closest("#record button, .stops button");
-    if (!this.settling || !pressed) return;
+    if (!this.settling) return;
+    this.settle();
+    // The ticket may have moved Save, so a late tap can land on any of these.
+    if (
+      !(
+        /** @type {Element} */ (event.target).closest(
+          "#record button, #record summary, #record label, #stops",
+        )
+      )
+    )
+      return;
     event.preventDefault();
     event.stopPropagation();
-    this.settle();
   }
 
   /** @param {{stop?: import("./itinerary.js").Stop, fee: boolean, due: boolean, outside?: string | false}} now */
