@@ -20,11 +20,12 @@ from ops_console.setup import pages
 from ops_console.views import lists
 from records.catalog import lookup, search, versions
 from records.guard.answers import Answer, Refusal
-from records.models import Round, Source, Stop
+from records.models import Round, Source, Stop, Type
 from records.rounds import editions, edits, listing, outlines, stop_lists
 from records.rounds.forms import RoundForm
 from records.rounds.outlines import PLACE, USUAL, Outline
 from records.values import hours, times
+from records.values.text import storable
 from records.web import actions
 from records.web.actions import Attempted
 
@@ -152,7 +153,8 @@ def _render(
         for id in ids
         if id in sources
     ]
-    context |= {"stops": stops, "version": edits.version_of(outline)}
+    unit = Type.objects.filter(code=storable(typed.get("type", ""))).values_list("unit", flat=True).first()
+    context |= {"stops": stops, "unit": unit, "version": edits.version_of(outline)}
     context |= _matches({"q": request.GET.get("q", ""), **typed}, ids)
     return pages.render(request, attempted, "rounds/round.html", form, context)
 

@@ -58,7 +58,7 @@ class StopList:
         for source in (found[id] for id in ids if id in found and f"{REMOVE}{id}" not in self.typed):
             place, usual = f"{PLACE}{source.id}", f"{USUAL}{source.id}"
             usuals[source] = self._usual(usual, self._text(usual), f"{source}: ")
-            if (wanted := self._text(place)) in ("", self.shown[place]):
+            if (wanted := self._text(place)) in ("", self.shown.get(place)):
                 order.append(source)
             elif wanted.isdecimal() and len(wanted) < 10:
                 moves.append((max(int(wanted) - 1, 0), source))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -42,3 +44,22 @@ def test_fifty_stops_print_on_one_page(visit, olive, amina, tmp_path):
     page = visit(olive, f"/ops/rounds/{round.id}/paper/")
     assert on_paper(page, tmp_path / "round.pdf") == 1
     expect(page.locator("tbody tr")).to_have_count(50)
+
+
+def test_a_second_tab_keeps_its_typing_and_back_undoes_nothing(visit, olive, amina):
+    address = f"/ops/rounds/{give_round(amina).id}/"
+    one, other = visit(olive, address), visit(olive, address)
+    one.get_by_label("Usual: José").fill("3")
+    one.keyboard.press("Enter")
+    expect(one.get_by_text("Saved. It holds from")).to_be_visible()
+    other.get_by_label("Usual: Mary").fill("8")
+    other.keyboard.press("Control+Enter")
+    expect(other.get_by_text("changed after you opened")).to_be_visible()
+    other.get_by_role("button", name="Save", exact=True).click()
+    expect(other.get_by_text("Saved. It holds from")).to_be_visible()
+    one.get_by_role("link", name="Copy").click()
+    one.wait_for_url("**/new/*")
+    one.go_back()
+    one.get_by_role("button", name="Save", exact=True).click()
+    expect(one.get_by_text(re.compile("Saved. It holds|changed after you opened"))).to_be_visible()
+    assert stops() == ["00417 8", "00418 3"]

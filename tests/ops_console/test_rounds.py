@@ -179,3 +179,13 @@ def test_no_edit_is_made_that_an_import_would_write_over(olive, round, monkeypat
 def test_the_list_is_exported(olive, round):
     file = olive.get("/ops/rounds/?export=csv").getvalue()
     assert "Everything in this file is here already" in said(olive.get(uploaded_rounds(olive, file)))
+
+
+@pytest.mark.parametrize(
+    "version", ["", "[]", '{"position_01": "1", "position_99999": "2", "type": "\\u0000"}']
+)
+def test_a_damaged_page_changes_nothing(olive, round, version):
+    damaged = {"version": version, "type": "\0", "q": "\0", "codes": "\0", "area": "\0", "position_1": "5"}
+    assert olive.send(opened(olive, round) | damaged).status_code == 412
+    assert olive.send(form_in(olive.get("/ops/rounds/new/")) | damaged).status_code == 422
+    assert (stops(), Round.objects.count()) == (["00417", "00418", "417"], 1)
