@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from records.models import Edition, Loan, Round, Source, Stop
+from records.values import hours
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class RoundDay:
     @property
     def lent(self) -> bool:
         return self.collector.id != self.edition.collector_id
+
+    @property
+    def hours(self) -> str:
+        return f"{hours.clock(self.edition.opens)}–{hours.clock(self.edition.closes)}"
 
     @property
     def opens(self) -> datetime:
@@ -65,6 +70,15 @@ def between(
 
 def on(day: date, *, collector: User | None = None, round: Round | None = None) -> list[RoundDay]:
     return between(day, day, collector=collector, round=round)
+
+
+def as_if_on(day: date, round: Round) -> RoundDay | None:
+    """For paper from a day on which it did not fall: as it stood then, or else when it was first made."""
+    if planned := on(day, round=round):
+        return planned[0]
+    editions = Edition.objects.filter(round=round).in_full().order_by("since")
+    edition = editions.filter(since__lte=day).last() or editions.first()
+    return RoundDay(edition, day, edition.collector) if edition else None
 
 
 @dataclass(frozen=True)

@@ -73,14 +73,17 @@ class Progress:
         return sum(visit.quantity for visit in self.visits)
 
 
+def held_entries() -> QuerySet[Dispute]:
+    return Dispute.objects.open().holding().exclude(kind=Dispute.Kind.REPORTED)
+
+
 def of(days: Sequence[RoundDay], *, now: datetime) -> list[Progress]:
     """In three statements, however many there are."""
     if not days:
         return []
     calls = schedule.calls(each.edition for each in days)
     sources = {call.source.id for its in calls.values() for call in its}
-    entries = Dispute.objects.open().holding().exclude(kind=Dispute.Kind.REPORTED)
-    records, held = (_by_stop(rows, days, sources) for rows in (Record.objects.live(), entries))
+    records, held = (_by_stop(rows, days, sources) for rows in (Record.objects.live(), held_entries()))
     found = []
     for when in days:
         opens, closes, visits = when.opens, when.closes, []

@@ -1,0 +1,1 @@
+"""The day's rounds as the office follows them, and typing their paper."""

@@ -1,0 +1,104 @@
+"""Each round's progress on a day, and who was missed."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from accounts.access import Request, operators_only
+from ops_console import downloads
+from ops_console.today.forms import DayForm
+from records.models import Record, Round, Stop
+from records.reports import missed
+from records.rounds import coverage, schedule, states
+from records.rounds.schedule import RoundDay
+from records.rounds.states import State, Visit
+from records.web import share
+
+LIGHT = 1500  # Stops. Each costs about three records' time.
+ROUNDS, STOPS, RUNS = 100, 200, 50  # On one page.
+LOOKS = {
+    State.DONE: "accepted",
+    State.NOTHING: "void",
+    State.HELD: "held",
+    State.MISSED: "failed",
+    State.DUE: "waiting",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    when: RoundDay
+    visit: Visit
+    strays: list[Record]
+    silence: missed.Silence | None
+
+    @property
+    def look(self) -> str:
+        """A stop is shown as a fault only if nothing speaks for it."""
+        in_doubt = self.visit.state == State.MISSED and (self.strays or self.silence)
+        return "unconfirmed" if in_doubt else LOOKS[self.visit.state]
+
+
+@require_safe
+@operators_only
+def index(request: Request) -> HttpResponseBase:
+    form = DayForm({"day": timezone.localdate().isoformat()} | request.GET.dict())
+    if not form.is_valid():
+        if "export" in request.GET:
+            return downloads.refusal(form)
+        return render(request, "today/day.html", {"form": form})
+    day, round = form.cleaned_data["day"], form.cleaned_data["round"]
+    if "export" in request.GET:
+        return downloads.download(request, missed.export(day, now=timezone.now()))
+    days = schedule.on(day, round=round)
+    stops = Stop.objects.filter(edition__in=[when.edition for when in days])
+    return share.heavy_beyond(LIGHT, stops, partial(_show, form=form, day=day, round=round, days=days))(
+        request
+    )
+
+
+def _show(
+    request: Request, form: DayForm, day: date, round: Round | None, days: list[RoundDay]
+) -> HttpResponse:
+    """With a round, all of its stops are listed. Without, every round's missed ones."""
+    now = timezone.now()
+    rounds = states.of(days, now=now)
+    share.check(request)
+    silences = missed.silences([each.when for each in rounds if each.left], now=now)
+    listed = [
+        (each.when, visit) for each in rounds for visit in each.visits if round or visit.state == State.MISSED
+    ]
+    stops = _page(request, "page", listed, STOPS)
+    strays = coverage.strays(day, {visit.source.id for _, visit in stops if not visit.accounted_for})
+    lines = [
+        Line(when, visit, strays[when.edition.type_id, visit.source.id], silences.get(when.round.id))
+        for when, visit in stops
+    ]
+    context = {
+        "form": form,
+        "day": day,
+        "is_today": day == timezone.localdate(now),
+        "before": (day - timedelta(days=1)).isoformat(),
+        "after": (day + timedelta(days=1)).isoformat(),
+        "now": now,
+        "round": round,
+        "rounds": _page(
+            request, "rounds", [(each, silences.get(each.when.round.id)) for each in rounds], ROUNDS
+        ),
+        "counts": {state.value: sum(each.counts[state] for each in rounds) for state in State},
+        "stops": stops,
+        "lines": lines,
+        "runs": _page(request, "runs", missed.runs(day, rounds, now=now), RUNS),
+    }
+    return render(request, "today/day.html", context)
+
+
+def _page(request: Request, name: str, rows: list[Any], size: int) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get(name))
