@@ -39,6 +39,7 @@ REGISTER = {
     "record-photo": Write("Adds a record's photo", "A record's proof replaced", Guard.CONSTRAINT),
     "dispute-photo": Write("Adds a held entry's photo", "A record's proof replaced", Guard.CONSTRAINT),
     "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),
+    "ops-sheet": Write("Enters a paper sheet", "A round counted and paid twice", Guard.TOKEN),
     "ops-correct": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "ops-selected": Write(
         "Approves, corrects, voids or reinstates the selected records", "A later change undone", Guard.VERSION

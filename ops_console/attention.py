@@ -10,10 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.models import Carryover, Dispute, Endpoint, Handover, Record, Type
+from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration, Type
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.phones import contact
+from records.reports import missed
 from records.site import counters, daily_backups, restores
 from records.values import times
 from records.values.times import moment
@@ -33,6 +34,7 @@ def items(now: datetime) -> list[Item]:
         *_backups(now),
         *_restores(now),
         *_disputes(),
+        *_missed(now),
         *_handovers(now),
         *_phones(now),
         *_webhooks(now),
@@ -43,6 +45,14 @@ def _disputes() -> Iterator[Item]:
     kinds = Dispute.objects.open().values_list("kind").annotate(n=Count("*"), since=Min("opened_at"))
     for kind, count, since in kinds.order_by("since"):
         yield Item(str(Dispute.Kind(kind).label), count, since, reverse("ops-disputes", query={"kind": kind}))
+
+
+def _missed(now: datetime) -> Iterator[Item]:
+    """Yesterday's too, since a round may close after the office has."""
+    today = timezone.localdate(now)
+    for day, count, since in missed.counts(today - timedelta(days=1), today, now=now):
+        text = _("Stops missed today") if day == today else _("Stops missed yesterday")
+        yield Item(text, count, since, reverse("ops-today", query={"day": day}))
 
 
 def _handovers(now: datetime) -> Iterator[Item]:
@@ -76,9 +86,9 @@ def _webhooks(now: datetime) -> Iterator[Item]:
 
 
 def _worker(now: datetime) -> Iterator[Item]:
-    if counters.worker_is_silent(now):
+    if counters.is_long_ago(seen := counters.worker_seen(), now):
         text = _("No background worker has been heard from, so look-alikes and webhooks are waiting")
-        yield Item(text, None, counters.worker_seen(), "")
+        yield Item(text, None, seen, "")
 
 
 def _backups(now: datetime) -> Iterator[Item]:
@@ -94,12 +104,16 @@ def _backups(now: datetime) -> Iterator[Item]:
 
 def _restores(now: datetime) -> Iterator[Item]:
     # For as long as phones remember.
-    for lost in restores.in_force().filter(lost_until__gt=now - timedelta(days=30)):
-        text = _("A restore lost the changes from %(start)s to %(end)s") % {
-            "start": moment(lost.lost_from),
-            "end": moment(lost.lost_until),
-        }
-        yield Item(text, None, lost.lost_until, reverse("ops-restores"))
-    if doubt := Carryover.objects.filter(access_in_doubt=True).select_related("restoration").first():
+    recent = restores.in_force().filter(pk=OuterRef("pk"), lost_until__gt=now - timedelta(days=30))
+    in_doubt = Carryover.objects.filter(restoration=OuterRef("pk"), access_in_doubt=True)
+    found = Restoration.objects.annotate(recent=Exists(recent), in_doubt=Exists(in_doubt)).order_by("id")
+    for lost in found:
+        if lost.recent:
+            text = _("A restore lost the changes from %(start)s to %(end)s") % {
+                "start": moment(lost.lost_from),
+                "end": moment(lost.lost_until),
+            }
+            yield Item(text, None, lost.lost_until, reverse("ops-restores"))
+    if doubts := [lost.lost_until for lost in found if lost.in_doubt]:
         text = _("An admin must review who has access: a restore may have let someone back in")
-        yield Item(text, None, doubt.restoration.lost_until, reverse("ops-restores"))
+        yield Item(text, None, min(doubts), reverse("ops-restores"))

@@ -43,4 +43,5 @@ urlpatterns = [
     path("phones/rescue/", phones.rescue, name="ops-rescue"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),
+    path("", include("ops_console.today.urls")),
 ]

@@ -21,10 +21,11 @@ from django.utils import timezone
 
 from records.guard.tokens import Arrival
 from records.history import feed
-from records.ledger import lookalikes, submissions
+from records.ledger import submissions
 from records.ledger.plans import Submission
 from records.models import Channel, Dispute, Endpoint, Import, Record, Type
 from records.reports import totals
+from records.rounds import doubles
 from records.site import consistency
 from records.values import keys, own_fields
 from records.values.content import Content
@@ -250,7 +251,7 @@ def phone_link(admin, collector):
 
 
 def flag_lookalikes():
-    while feed.number() or lookalikes.flag(now=timezone.now()):
+    while feed.number() or doubles.flag_lookalikes(now=timezone.now()):
         pass
     return Dispute.objects.filter(kind="lookalike")
 

@@ -5,7 +5,7 @@ written at once cannot see each other. They are closed by the change itself, or 
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from django.utils import timezone
 from records.db import transactions
 from records.history import events, feed
 from records.history.events import Act
-from records.ledger import disputes, twins
+from records.ledger import disputes, paper, twins
 from records.ledger.twins import Pair
 from records.models import Dispute, Event, Record, Source, Type
 from records.values import fields, keys
@@ -27,8 +27,8 @@ PART = 100  # Flags opened or closed in one transaction, so that no save waits l
 CROWD = 20
 
 
-def flag(*, now: datetime) -> bool:
-    """One pass. True if there is more."""
+def flag(*, now: datetime, review: Callable[[set[UUID], list[Pair]], list[Pair]] | None = None) -> bool:
+    """One pass. True if there is more. `review` is given the changed records, and may amend their pairs."""
     if feed.behind(JOB):
         after = feed.position(JOB)
         upto = min(after + feed.BATCH, feed.head())
@@ -47,7 +47,7 @@ def flag(*, now: datetime) -> bool:
         for type in Type.objects.filter(id__in=set(types.values()), lookalike_minutes__gt=0):
             changed = {record for record, its_type in types.items() if its_type == type.id}
             pairs += twins.to_flag(type, changed, new)
-        _open_in_parts(pairs, after, upto, now)
+        _open_in_parts(review(set(types), pairs) if review else pairs, after, upto, now)
     return feed.behind(JOB)
 
 
@@ -86,8 +86,9 @@ def why_over(flag: Dispute) -> Decision | None:
     near = abs(one.collected_at - other.collected_at) <= timedelta(minutes=one.type.lookalike_minutes)
     same_day = timezone.localdate(one.collected_at) == timezone.localdate(other.collected_at)
     on_paper = one.entered_by_id or other.entered_by_id
-    alike = same and _same_source(one, other) and (near or (on_paper and same_day))
-    return None if alike else Decision.UNLIKE
+    alike = same and (near or (on_paper and same_day))
+    late = paper.may_repeat(one, other) or paper.may_repeat(other, one)
+    return None if (alike or late) and _same_source(one, other) else Decision.UNLIKE
 
 
 def _same_source(one: Record, other: Record) -> bool:

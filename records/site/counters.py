@@ -33,4 +33,8 @@ def worker_seen() -> datetime | None:
 
 
 def worker_is_silent(now: datetime) -> bool:
-    return not (seen := worker_seen()) or now - seen > timedelta(minutes=1)
+    return is_long_ago(worker_seen(), now)
+
+
+def is_long_ago(seen: datetime | None, now: datetime) -> bool:
+    return not seen or now - seen > timedelta(minutes=1)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from records.history import feed
 from records.ledger import lookalikes, merges
 from records.outbox import deliveries
-from records.rounds import editions
+from records.rounds import doubles, editions
 from records.site import counters, daily_backups, long_actions, retention
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 # Each job, and the seconds between its passes. One that returns something true has more to do at once.
 JOBS: dict[Callable[..., object], float] = {
     feed.number: 0.5,
-    lookalikes.flag: 2,
+    doubles.flag_lookalikes: 2,
     lookalikes.close_shared: 5,
     deliveries.fan_out: 1,
     deliveries.dispatch: 1,

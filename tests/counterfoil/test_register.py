@@ -30,6 +30,7 @@ from tests.records.ledger.test_bulk_decisions import choosing, confirming, previ
 from tests.records.site.test_after_a_restore import review_form
 from tests.rounds import give_round
 from tests.routes import any_address, routes
+from tests.sheets import filled
 from tools.site import ROOT
 
 
@@ -98,6 +99,11 @@ def slip(cast):
     )
 
 
+def sheet(cast):
+    page = cast.olive.get(f"/ops/records/sheet/?round={give_round(cast.amina).id}")
+    return filled(page, {"00417": "12.5"})
+
+
 NEW_PASSWORD = {
     "old_password": PASSWORD,
     "new_password1": "another-phrase-8",
@@ -114,6 +120,7 @@ WRITES = {
     ),
     "report": ("amina", lambda c: c.amina.request(c.amina.record(), withdraw="yes"), ["dispute.opened"]),
     "ops-slip": ("olive", slip, ["record.created"]),
+    "ops-sheet": ("olive", sheet, ["record.created"]),
     "ops-correct": (
         "olive",
         lambda c: c.olive.correction(c.amina.record(), quantity="1"),
