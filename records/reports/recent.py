@@ -1,14 +1,10 @@
-"""What the form and the receipt read, on every collection that is typed."""
+"""What the receipt reads, on every collection that is typed."""
 
 from uuid import UUID
 
 from accounts.models import User
 from records.db import sql
 from records.models import Record, Source, Type
-
-_LAST_TYPE = """
-    SELECT t.code FROM records_record r JOIN records_type t ON t.id = r.type_id
-    WHERE r.collector_id = %s ORDER BY r.collected_at DESC LIMIT 1"""
 
 _IN_FULL = sql.Select(
     """FROM records_record r JOIN records_type t ON t.id = r.type_id
@@ -22,10 +18,6 @@ _IN_FULL = sql.Select(
     s=Source,
     u=User,
 )
-
-
-def last_type_code(collector: User) -> str:
-    return next((code for (code,) in sql.run(_LAST_TYPE, [collector.pk])), "")
 
 
 def record_in_full(id: UUID) -> tuple[Record | None, bool]:

@@ -29,6 +29,7 @@ ALLOWED = {
     **dict.fromkeys(
         ["home", "password", "records", "record-new", "source-search", "catalog", "language"], SIGNED_IN
     ),
+    **dict.fromkeys(["phone-rounds", "phone-done"], SIGNED_IN),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
     **{key: {"amina"} for key in ["record-form", "report"]},
 }
