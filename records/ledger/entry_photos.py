@@ -44,7 +44,11 @@ def awaits(subject: Subject) -> bool:
     """Whether one is to come, if it has none: a phone has it, or it counts and was required to have one."""
     if subject.photo_taken:
         return True
-    return isinstance(subject, Record) and subject.live and subject.type.requires_photo(subject.received_at)
+    return (
+        isinstance(subject, Record)
+        and bool(subject.counted)
+        and subject.type.requires_photo(subject.received_at)
+    )
 
 
 def add_to_entry(owner: User, key: str, fingerprint: str, data: bytes, act: Act) -> album.Result | None:

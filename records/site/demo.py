@@ -12,10 +12,11 @@ from records.catalog import edits, search
 from records.guard import tokens
 from records.history import feed
 from records.history.events import Act
-from records.ledger import decisions, handover_sheets, handovers, lookalikes, submissions
+from records.ledger import decisions, handover_sheets, handovers, submissions
 from records.models import Channel, Dispute, Record, Round, Source, Type
 from records.phones import contact
 from records.reports import outstanding
+from records.rounds import doubles
 from records.site import demo_details, demo_rounds
 from records.values import keys, quantities, times
 from records.values.content import Content
@@ -150,7 +151,7 @@ def _office(day: date, now: datetime) -> None:
     """The operator's afternoon. The last few days are left for the visitor."""
     at, luck = min(now, times.start_of(day) + timedelta(hours=15)), random.Random(day.toordinal())
     feed.number()
-    lookalikes.flag(now=min(now, times.start_of(day) + timedelta(hours=10)))
+    doubles.flag_lookalikes(now=min(now, times.start_of(day) + timedelta(hours=10)))
     operator, days_ago = User.objects.get(username="otieno"), (timezone.localdate(now) - day).days
 
     def arrival() -> tokens.Arrival:

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from records.ledger import standings
-from records.models import Dispute, Job, Record
+from records.models import Dispute, Job, Record, Round
 
 register = template.Library()
 
@@ -95,10 +95,15 @@ def placeholder(content: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, address: str, label: str, section: str = "") -> str:
-    current = context.request.path.startswith(section or address)
+    current = context.request.path.startswith(tuple(section.split()) or address)
     return _render("tab", address=address, label=label, current=current)
 
 
 @register.simple_tag
 def unfinished_jobs() -> list[Job]:
     return list(Job.objects.unfinished().order_by("at"))
+
+
+@register.simple_tag
+def has_rounds() -> bool:
+    return Round.objects.exists()

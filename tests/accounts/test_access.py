@@ -103,4 +103,4 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     few = {name: count(name) for name in lists}
     grow(), grow()
     assert {name: count(name) for name in lists} == few
-    assert max(few.values()) <= 20
+    assert max(few.values()) <= 21
