@@ -10,6 +10,7 @@ def test_requiring_a_photo_asks_nothing_of_older_records(amina, ada):
     older = amina.record()
     save_type(photo="required")
     newer = amina.record(quantity="3")
+    amina.record(quantity="0")  # Nothing was there to photograph.
     save_type(name="Fresh milk")
 
     assert ada.get("/ops/records/").text.count("Photo waiting") == 1
