@@ -39,6 +39,7 @@ REGISTER = {
     "record-photo": Write("Adds a record's photo", "A record's proof replaced", Guard.CONSTRAINT),
     "dispute-photo": Write("Adds a held entry's photo", "A record's proof replaced", Guard.CONSTRAINT),
     "ops-slip": Write("Enters a paper slip", "A collection counted and paid twice", Guard.TOKEN),
+    "ops-sheet": Write("Enters a paper sheet", "A round counted and paid twice", Guard.TOKEN),
     "ops-correct": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "ops-selected": Write(
         "Approves, corrects, voids or reinstates the selected records", "A later change undone", Guard.VERSION
@@ -53,6 +54,17 @@ REGISTER = {
     "ops-write-off": Write("Writes off what a collector owes", "A debt forgiven twice", Guard.VERSION),
     "ops-close": Write("Closes a period", "Every source paid twice", Guard.VERSION),
     "setup-rates": Write("Sets or removes a type's rate", "A later rate overwritten", Guard.VERSION),
+    "ops-round-new": Write("Adds a round", "An error after a success", Guard.TOKEN),
+    "ops-round": Write(
+        "Changes, retires or brings back a round", "A later change overwritten", Guard.VERSION
+    ),
+    "ops-round-lend": Write(
+        "Lends a round for a day, or takes it back", "A later stand-in replaced", Guard.VERSION
+    ),
+    "ops-rounds-upload": Write(
+        "Keeps a file of rounds for its preview", "None: it is stored by its digest", Guard.REPEATABLE
+    ),
+    "ops-rounds-import": Write("Imports rounds", "A later change overwritten", Guard.VERSION),
     "api-records": Write("Records a collection", "A collection counted and paid twice", Guard.TOKEN),
     "api-record": Write("Corrects a record", "A later correction overwritten", Guard.VERSION),
     "api-void": Write("Voids a record", "A reinstated record voided again", Guard.VERSION),

@@ -17,6 +17,7 @@ urlpatterns = [
     path("", overview.overview, name="ops"),
     path("setup/", include("ops_console.setup.urls")),
     path("pay/", include("ops_console.pay.urls")),
+    path("rounds/", include("ops_console.rounds.urls")),
     path("activity/", overview.activity, name="ops-activity"),
     path("under-way/", jobs.under_way, name="ops-under-way"),
     path("tokens/", tokens.index, name="ops-tokens"),
@@ -43,4 +44,5 @@ urlpatterns = [
     path("phones/rescue/", phones.rescue, name="ops-rescue"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),
+    path("", include("ops_console.today.urls")),
 ]

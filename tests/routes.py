@@ -6,11 +6,14 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from records.history import feed
-from records.models import Phone, Token
+from records.models import Period, Phone, Token
 from records.outbox import deliveries
 from tests.helpers import HISTORY, endpoint, entry, imported, phone_link, uploaded
+from tests.ops_console.test_rounds import uploaded_rounds
+from tests.pay import close, collect, dairy
 from tests.pictures import picture, put
 from tests.records.ledger.test_bulk_decisions import preview
+from tests.rounds import give_round
 
 
 def routes(patterns=None, prefix=""):
@@ -40,7 +43,11 @@ def furnished(cast):
     dispute = amina.dispute()
     amina.sync(entry(number=2), unsent=1)
     feed.number(), deliveries.fan_out(now=timezone.now())
+    dairy(), collect(amina, "03-02", "2"), close("03-31")
+    period = [Period.objects.get().id]
     ids = {
+        **dict.fromkeys(["ops-period", "ops-period-adjusted", "ops-period-print", "api-payments"], period),
+        "setup-rates": [record.type_id],
         "words": [settings.RELEASE, "en"],
         "setup-type": [record.type_id],
         "setup-source": [record.source_id],
@@ -49,6 +56,8 @@ def furnished(cast):
         "setup-history-preview": [uploaded(cast.ada, HISTORY, to="history").split("/")[-2]],
         "setup-history-import": [imported(cast.ada).id],
         "link": [phone_link(cast.ada, cast.brian).split("/")[-2]],
+        **dict.fromkeys(["ops-round", "ops-round-lend", "ops-round-paper"], (give_round(amina).id,)),
+        "ops-rounds-import": [uploaded_rounds(olive).split("/")[-2]],
         "setup-webhook": [hook.id],
         "api-submission": [record.key],
         "api-dispute": [dispute.id],

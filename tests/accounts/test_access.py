@@ -21,7 +21,7 @@ ALLOWED = {
     "handovers": SIGNED_IN,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute", "api-photo"], OPERATORS | {"amina"}),
-    **dict.fromkeys(["api-events", "api-void", "metrics"], OPERATORS),
+    **dict.fromkeys(["api-periods", "api-payments", "api-events", "api-void", "metrics"], OPERATORS),
     "api-submission": {"amina"},
     "sync": set(),  # Only as JSON that names its owner: see test_entries.py.
     "phone-photo": set(),  # Only as a PUT that names its owner: see test_album.py.
@@ -29,6 +29,7 @@ ALLOWED = {
     **dict.fromkeys(
         ["home", "password", "records", "record-new", "source-search", "catalog", "language"], SIGNED_IN
     ),
+    **dict.fromkeys(["phone-rounds", "phone-done"], SIGNED_IN),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
     **{key: {"amina"} for key in ["record-form", "report"]},
 }
@@ -102,4 +103,4 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     few = {name: count(name) for name in lists}
     grow(), grow()
     assert {name: count(name) for name in lists} == few
-    assert max(few.values()) <= 20
+    assert max(few.values()) <= 21

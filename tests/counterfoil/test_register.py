@@ -23,11 +23,16 @@ from tests.helpers import (
     rescue_file,
     uploaded,
 )
+from tests.ops_console.test_rounds import ROUNDS, opened, uploaded_rounds
+from tests.pay import dairy
 from tests.pictures import from_phone, picture, put
 from tests.records.ledger.test_balances import owing, writing_off
 from tests.records.ledger.test_bulk_decisions import choosing, confirming, preview
+from tests.records.pay.test_pages import closing_form, rate_form
 from tests.records.site.test_after_a_restore import review_form
+from tests.rounds import give_round
 from tests.routes import any_address, routes
+from tests.sheets import filled
 from tools.site import ROOT
 
 
@@ -96,6 +101,11 @@ def slip(cast):
     )
 
 
+def sheet(cast):
+    page = cast.olive.get(f"/ops/records/sheet/?round={give_round(cast.amina).id}")
+    return filled(page, {"00417": "12.5"})
+
+
 NEW_PASSWORD = {
     "old_password": PASSWORD,
     "new_password1": "another-phrase-8",
@@ -112,6 +122,7 @@ WRITES = {
     ),
     "report": ("amina", lambda c: c.amina.request(c.amina.record(), withdraw="yes"), ["dispute.opened"]),
     "ops-slip": ("olive", slip, ["record.created"]),
+    "ops-sheet": ("olive", sheet, ["record.created"]),
     "ops-correct": (
         "olive",
         lambda c: c.olive.correction(c.amina.record(), quantity="1"),
@@ -140,6 +151,31 @@ WRITES = {
     ),
     "ops-sign": ("olive", handing_over, ["record.approved", "handover.signed"]),
     "ops-write-off": ("olive", lambda c: writing_off(owing(c)), ["handover.signed"]),
+    "ops-round-new": (
+        "olive",
+        lambda c: (
+            form_in(c.olive.get("/ops/rounds/new/")) | {"name": "A", "collector": "amina", "type": "milk"}
+        ),
+        ["setup.round"],
+    ),
+    "ops-round": (
+        "olive",
+        lambda c: opened(c.olive, give_round(c.amina)) | {"codes": "417"},
+        ["setup.round"],
+    ),
+    "ops-round-lend": (
+        "olive",
+        lambda c: opened(c.olive, give_round(c.amina), "lend/") | {"stand_in": "brian"},
+        ["setup.round"],
+    ),
+    "ops-rounds-upload": ("olive", lambda c: call("upload", "/ops/rounds/import/", "r.csv", ROUNDS), []),
+    "ops-rounds-import": (
+        "olive",
+        lambda c: form_in(c.olive.get(uploaded_rounds(c.olive)), "version"),
+        ["setup.round"],
+    ),
+    "ops-close": ("olive", lambda c: dairy() or closing_form(c.olive), ["period.closed"]),
+    "setup-rates": ("ada", lambda c: dairy() or rate_form(c.ada), ["setup.rate"]),
     "sync": ("amina", lambda c: call("sync", entry()), ["record.created"]),
     "phone-photo": (
         "amina",
