@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from datetime import date, timedelta
 
 import httpx
 
@@ -64,6 +65,13 @@ class Office:
             "SELECT 1 FROM records_dispute WHERE kind = 'lookalike' AND state = 'open' AND source_id = 1"
         ):
             raise RuntimeError("Some look-alikes are still open.")
+
+    def close(self) -> None:
+        """All but the last days' records, in one period."""
+        self.site.query("INSERT INTO records_preference (name, value) VALUES ('currency', 'KES')")
+        self.site.run("set_rate", "milk", "45.50", "--from", "2000-01-01")
+        through = date.today() - timedelta(days=2)  # Before today in any zone.
+        self.send(f"/ops/pay/open/?since=2000-01-01&through={through}", reason="Generated")
 
     def merge(self) -> None:
         self.send("/ops/setup/sources/1/", into="2")
@@ -139,6 +147,7 @@ def measure(places: Places, *, sizes: tuple[int, int]) -> None:
             "The worker catching up": office.catch_up,
             "Deciding a thirtieth as many look-alikes": office.decide,
             "Signing a handover": office.sign,
+            "Closing a period": office.close,
             "Merging a source": office.merge,
             "Importing sources": office.import_sources,
             "Importing them again, unchanged": office.import_sources,
