@@ -8,7 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import UTC, datetime, timedelta
 
 import httpx
 
@@ -70,7 +70,7 @@ class Office:
         """All but the last days' records, in one period."""
         self.site.query("INSERT INTO records_preference (name, value) VALUES ('currency', 'KES')")
         self.site.run("set_rate", "milk", "45.50", "--from", "2000-01-01")
-        through = date.today() - timedelta(days=2)  # Before today in any zone.
+        through = datetime.now(UTC).date() - timedelta(days=2)  # Before today in any zone.
         self.send(f"/ops/pay/open/?since=2000-01-01&through={through}", reason="Generated")
 
     def merge(self) -> None:
