@@ -20,6 +20,7 @@ RETRY_WITHIN = timedelta(minutes=2)
 
 class Role(models.TextChoices):
     COLLECTOR = "collector", _("Collector")
+    VIEWER = "viewer", _("Viewer")
     OPERATOR = "operator", _("Operator")
     ADMIN = "admin", _("Admin")
 
@@ -86,6 +87,16 @@ class User(AbstractBaseUser):
     @property
     def is_operator(self) -> bool:
         return self.role in (Role.OPERATOR, Role.ADMIN)
+
+    @property
+    def is_viewer(self) -> bool:
+        """Sees what an operator does, and changes nothing."""
+        return self.role == Role.VIEWER
+
+    @property
+    def sees_everything(self) -> bool:
+        """Every collector's records, and the console but for Set-up."""
+        return self.is_operator or self.is_viewer
 
     @property
     def is_admin(self) -> bool:
