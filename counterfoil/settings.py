@@ -77,6 +77,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
                 "records.web.pages.site",
+                "records.web.letterhead.variables",
             ],
         },
     }
@@ -102,9 +103,10 @@ WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 DEFAULT_PREFERENCES = {"time_zone": _site.time_zone, "locale": _site.locale, "currency": _site.currency}
 FIXED_PREFERENCES = _site.fixed_preferences
-# records/site/preferences.py replaces these three while a process runs, so read them at each use.
+# records/site/preferences.py replaces these while a process runs, so read them at each use.
 TIME_ZONE = _site.time_zone
 SITE_LOCALE = _site.locale
+SITE_NAME = SITE_CONTACT = ""
 RELEASE = regions.release(BUILD, TIME_ZONE, SITE_LOCALE)
 
 LANGUAGE_CODE = "en"

@@ -29,7 +29,7 @@ from records.pay import currency
 from records.values import phone_numbers, regions
 from records.values.content import fingerprint
 
-OPTIONAL = ("country", "currency")
+OPTIONAL = ("site_name", "site_contact", "country", "currency")
 PAUSE = 1  # Seconds between a running process's readings.
 
 _loaded: dict[str, str] = {}  # The choice that this process's settings hold.
@@ -43,6 +43,15 @@ def _countries() -> list[tuple[str, str]]:
 
 
 class SiteForm(SetupForm):
+    site_name = forms.CharField(
+        label=_("Name"), help_text=_("On every page, receipt and statement"), max_length=60, required=False
+    )
+    site_contact = forms.CharField(
+        label=_("How to reach the office"),
+        help_text=_("A phone number or an address. Anyone can read it"),
+        max_length=120,
+        required=False,
+    )
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
         choices=lambda: [("", _("Choose…")), *((zone, zone) for zone in regions.zones())],
@@ -126,7 +135,11 @@ def load() -> None:
     settings.TIME_ZONE = regions.zone(choice.get("time_zone", "")) or default["time_zone"]
     settings.SITE_LOCALE = regions.locale(choice.get("locale", "")) or default["locale"]
     timezone.get_default_timezone.cache_clear()  # type: ignore[attr-defined]
-    settings.RELEASE = regions.release(settings.BUILD, settings.TIME_ZONE, settings.SITE_LOCALE)
+    settings.SITE_NAME = choice.get("site_name", "")
+    settings.SITE_CONTACT = choice.get("site_contact", "")
+    settings.RELEASE = regions.release(
+        settings.BUILD, settings.TIME_ZONE, settings.SITE_LOCALE, settings.SITE_NAME, settings.SITE_CONTACT
+    )
     _loaded = choice
 
 

@@ -55,9 +55,9 @@ def locale(name: str) -> str:
         return ""
 
 
-def release(build: str, zone: str, locale: str) -> str:
-    """A phone keeps the zone and the locale with its pages, and fetches them all again when this changes."""
-    return hashlib.sha256(f"{build} {zone} {locale}".encode()).hexdigest()[:12]
+def release(build: str, *preferences: str) -> str:
+    """A phone keeps the site's preferences with its pages, and fetches them all again when this changes."""
+    return hashlib.sha256("\n".join([build, *preferences]).rstrip().encode()).hexdigest()[:12]
 
 
 class City(NamedTuple):
