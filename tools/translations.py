@@ -13,7 +13,7 @@ from django.urls import get_resolver
 from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parent.parent
-CONSOLE_TEMPLATES = ["ops", "setup"]  # The console is in English, though its strings are marked too.
+CONSOLE_TEMPLATES = ["ops", "setup", "rounds", "today"]  # It is in English, though its strings are marked.
 COLLECTORS_PACKAGES = ["records.web", "records.templatetags", "accounts"]
 
 
