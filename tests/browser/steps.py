@@ -6,7 +6,7 @@ from tools.site import eventually
 
 
 def fill(page, quantity="12.5", source="00417", type="milk"):
-    page.select_option("#type", type)
+    page.select_option("#type", type, force=True)  # A single type has no row.
     page.fill("#source", source)
     page.fill("#quantity", quantity)
 
