@@ -28,8 +28,8 @@ def of_totals(totals: Iterable[Total]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(_column(average) for total in totals for average in total.averages))
 
 
-def averages(total: Total, columns: Iterable[tuple[str, str]]) -> list[Average | None]:
-    found = {_column(average): average for average in total.averages}
+def averages(total: Total | None, columns: Iterable[tuple[str, str]]) -> list[Average | None]:
+    found = {_column(average): average for average in total.averages} if total else {}
     return [found.get(column) for column in columns]
 
 

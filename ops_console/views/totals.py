@@ -2,9 +2,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
-from django.db.models.functions import TruncDate
 from django.forms import BaseForm
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -12,69 +10,69 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from accounts.models import User
-from ops_console import downloads, field_columns, filters
-from ops_console.views.lists import filtered, numbered
+from ops_console import downloads, drills, field_columns, report_filters
+from ops_console.filter_parts import this_month_unless_given
+from ops_console.views.lists import numbered
 from records.db import transactions
 from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
-from records.reports import exports, own_values, statements, total_exports, totals
-from records.values import kinds, times
+from records.reports import exports, groupings, statements, total_exports, total_lines, totals
+from records.values import times
 from records.web import comparisons, share
 
 
-def _grouped(filter: filters.Totals, by: str) -> Iterator[tuple[Any, totals.Total]]:
-    """Each total with its source, collector, day or choice. A generator, so an export sums in its turn."""
-    records = filtered(filter)
-    if by in filter.choices:
-        found = totals.with_averages(records.annotate(pick=own_values.stored(*filter.choices[by])), "pick")
-        yield from ((total.group, total) for total in sorted(found, key=lambda total: _as_offered(total, by)))
+def _grouping(filter: report_filters.Totals) -> groupings.Grouping:
+    by = filter.grouped_by
+    return groupings.FIXED.get(by) or groupings.ByChoice(*filter.choices[by])
+
+
+def _lines(filter: report_filters.Totals) -> Iterator[total_lines.Line]:
+    """A generator, so that an export sums in its turn."""
+    if not filter.is_valid():
         return
-    if by == "day":
-        found = totals.with_averages(records.annotate(day=TruncDate("collected_at")), by)
-        rows = [(total.group, total) for total in found]
-    else:
-        found = totals.with_averages(records, by)
-        groups = Source.objects.only("code", "name") if by == "source" else User.objects.all()
-        named = groups.in_bulk({total.group for total in found})
-        rows = [(named[total.group], total) for total in found]
-    yield from sorted(rows, key=lambda row: (row[1].type.name, row[1].type.id, str(row[0]), row[1].group))
-
-
-def _as_offered(total: totals.Total, name: str) -> tuple[str, int, int]:
-    """Choices come in their field's order, and then the records that have none."""
-    kind = {field.name: field.kind for field in total.type.fields}.get(name)
-    choices = kind.choices if isinstance(kind, kinds.Choice) else []
-    place = choices.index(total.group) if total.group in choices else len(choices)
-    return total.type.name, total.type.id, place
+    grouping, chosen = _grouping(filter), filter.form.cleaned_data
+    with transactions.snapshot():
+        lines = total_lines.of(filter.qs, grouping)
+        if chosen["nothing"]:
+            lines = total_lines.with_nothing(lines, grouping, filter.scope(), today=timezone.localdate())
+        if filter.with_last:
+            lines = total_lines.with_last(lines, chosen["until"])
+    yield from total_lines.in_order(lines, grouping, chosen["sort"])
 
 
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponseBase:
-    filter = filters.Totals(filters.this_month_unless_given(request.GET), Record.objects.all())
-    by = (filter.is_valid() and filter.form.cleaned_data["by"]) or "source"
+    filter = report_filters.Totals(this_month_unless_given(request.GET), Record.objects.all())
+    by = filter.grouped_by
     if "export" in request.GET:
-        return downloads.download(request, total_exports.totals(by, _grouped(filter, by)), filter.form)
-    # The database does these sums, so it takes more records to make them slow.
-    return share.heavy_beyond(10 * share.LIGHT, filtered(filter), partial(_totals, filter, by))(request)
+        export = total_exports.totals(by, _grouping(filter), _lines(filter), with_last=filter.with_last)
+        return downloads.download(request, export, filter.form)
+    if not filter.is_valid():
+        return render(request, "ops/totals.html", {"filter": filter.form, "fields": filter})
+    # The database does the sums, so it takes more records to make them slow. Rounds are worked out here.
+    most = share.LIGHT if by == "round" or filter.form.cleaned_data["round"] else 10 * share.LIGHT
+    read = Record.objects.filter(**filter.lookups())
+    return share.heavy_beyond(most, read, partial(_totals, filter))(request)
 
 
-def _totals(filter: filters.Totals, by: str, request: Request) -> HttpResponse:
-    rows = list(_grouped(filter, by))
-    sums, page = totals.combined(total for _, total in rows), numbered(request, rows)
+def _totals(filter: report_filters.Totals, request: Request) -> HttpResponse:
+    lines, by = list(_lines(filter)), filter.grouped_by
+    sums, page = totals.combined(line.total for line in lines if line.total), numbered(request, lines)
     columns = field_columns.of_totals(sums)
-    disputes = Dispute.objects.open().in_full()
-    disputes = disputes.bearing_on(**filter.lookups()) if filter.is_valid() else disputes.none()
+    disputes = Dispute.objects.open().in_full().bearing_on(**filter.lookups())
     context = {
         "filter": filter.form,
-        "by": by,
-        "period": urlencode({name: filter.data[name] for name in ("since", "until")}),
         "fields": filter,
-        "choice": filter.choices[by][0] if by in filter.choices else None,
+        "by": by,
+        "label": filter.labels[by],
+        "choice": by in filter.choices,
+        "sort": filter.form.cleaned_data["sort"],
         "numbered": page,
         "columns": columns,
-        "rows": [(group, total, field_columns.averages(total, columns)) for group, total in page],
+        "rows": [
+            (line, drills.of(line, filter), field_columns.averages(line.total, columns)) for line in page
+        ],
         "totals": sums,
         "disputes": disputes.order_by("opened_at")[:5],
         "dispute_count": disputes.count(),
@@ -87,7 +85,7 @@ def _totals(filter: filters.Totals, by: str, request: Request) -> HttpResponse:
 @operators_only
 def statement(request: Request, id: int) -> HttpResponseBase:
     source = get_object_or_404(Source, id=id)
-    period = filters.Period(filters.this_month_unless_given(request.GET), Record.objects.none()).form
+    period = report_filters.Period(this_month_unless_given(request.GET), Record.objects.none()).form
     if not period.is_valid():
         if "export" in request.GET:
             return downloads.refusal(period)

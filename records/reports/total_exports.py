@@ -5,34 +5,28 @@ from typing import Any
 
 from records.models import Type
 from records.reports import own_values
-from records.reports.totals import Total
+from records.reports.groupings import Grouping
+from records.reports.total_lines import Line
 from records.sheets.writer import Export
 from records.values import kinds, quantities
 
 
-def totals(by: str, rows: Iterable[tuple[Any, Total]]) -> Export:
-    """`by` is source, collector, day, or the name of a choice. Each number has two columns at the end."""
+def totals(by: str, grouping: Grouping, lines: Iterable[Line], *, with_last: bool) -> Export:
+    """Each number has two columns, after those that every site has."""
     numbers = sorted(field.name for field, _types in own_values.of_kind(kinds.Number, Type.objects.all()))
 
-    def named(group: Any) -> list[Any]:
-        if by in ("source", "collector"):
-            return [group.code if by == "source" else group.username, group.name]
-        return [group]
-
-    def averages(total: Total) -> Iterator[Any]:
-        found = {average.field.name: average for average in total.averages}
+    def cells(line: Line) -> Iterator[Any]:
+        yield from grouping.cells(line.group)
+        yield from (line.type and line.type.code, line.figure("records"))
+        yield from (quantities.exact(line.figure("total")), line.type and line.type.unit)
+        found = {average.field.name: average for average in line.total.averages} if line.total else {}
         for average in map(found.get, numbers):
             yield from (average.field.kind.cell(average.value), average.count) if average else (None, None)
+        if with_last:
+            yield line.last
 
-    columns = [by, "name"] if by in ("source", "collector") else [by]
-    columns += ["type", "records", "quantity", "unit"]
+    columns = [*grouping.columns(by), "type", "records", "quantity", "unit"]
     columns += [f"{name}_{figure}" for name in numbers for figure in ("average", "records")]
-    cells = (
-        [
-            *named(group),
-            *(each.type.code, each.count, quantities.exact(each.quantity), each.type.unit),
-            *averages(each),
-        ]
-        for group, each in rows
-    )
-    return Export("totals", columns, cells)
+    if with_last:
+        columns.append("last_collected_at")
+    return Export("totals", columns, (list(cells(line)) for line in lines))
