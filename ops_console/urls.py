@@ -3,6 +3,7 @@ from django.urls import include, path
 from ops_console.views import (
     bulk_decisions,
     disputes,
+    exceptions,
     handovers,
     jobs,
     overview,
@@ -42,6 +43,7 @@ urlpatterns = [
     path("phones/<int:id>/retire/", phones.retire, name="ops-retire-phone"),
     path("phones/restores/", phones.restores, name="ops-restores"),
     path("phones/rescue/", phones.rescue, name="ops-rescue"),
+    path("exceptions/", exceptions.index, name="ops-exceptions"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),
     path("", include("ops_console.today.urls")),

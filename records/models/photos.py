@@ -32,5 +32,8 @@ class Photo(models.Model):
 
     objects = Photos.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["sha256", "added_at"], name="photo_by_content")]
+
     def get_absolute_url(self) -> str:
         return f"/photos/{self.id}.jpg"

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from records.models.catalog import Source, Type
 from records.models.circumstances import Circumstances
+from records.models.lateness import LATE
 from records.values import quantities
 
 LIVE = ~Q(status="void")
@@ -98,6 +99,7 @@ class Record(Circumstances):
                 name="record_changed",
             ),
             models.Index(Upper("reference"), condition=~Q(reference=""), name="record_by_slip"),
+            models.Index(fields=["received_at"], condition=LATE, name="record_late"),
             models.Index(fields=["collected_at"], condition=Q(latitude__isnull=False), name="record_placed"),
             models.Index(
                 fields=["imported", "status"], condition=Q(imported__isnull=False), name="record_imported"

@@ -1,0 +1,84 @@
+"""Exceptions, as an auditor uses it."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from records.models import Record, Type
+from records.models.lateness import LATE
+from records.web import share
+from tests.helpers import rows_of, statements
+from tests.records.reports.pages import read, rows
+from tests.records.reports.test_exceptions import BEFORE, CODES, hurried, typed
+from tests.records.reports.test_exports import csv
+from tests.records.web.test_share import another_file
+from tests.rounds import give_round
+
+
+@pytest.fixture
+def page():
+    return f"/ops/exceptions/?since={typed(days=1)[:10]}"
+
+
+@pytest.fixture
+def agents(amina, brian):
+    Type.objects.filter(code="cash").update(handover="owed")
+    give_round(brian, [("00417", "50")], type="cash", now=BEFORE)
+    hurried(amina, *({"source": CODES[n % 3]} for n in range(30)))
+    brian.record(type="cash", quantity="30")
+    brian.record(type="cash", quantity="50", collected_at=typed(days=47))
+
+
+def test_one_page_counts_by_collector_and_reason_and_lists_each_record(agents, olive, page):
+    headings = re.findall('<th class="n own">(.*?)</th>', olive.get(page).text)
+    assert headings == ["Not the usual amount", "Dated back", "Too soon"]
+    amina, brian, *listed = rows(olive, page)
+    assert (amina, brian) == (["amina", "29", "", "", "29"], ["brian", "2", "1", "1", ""])
+    assert len(listed) == 31
+    assert listed[0][1].startswith("Dated back. Dated 47 days before it was saved")
+    assert listed[1][1] == "Not the usual amount. 30 KES, where the stop's usual amount is 50 KES."
+
+
+def test_filters_narrow_the_page_and_its_export(agents, olive, page):
+    def reasons(query):
+        exported = [row["reason"] for row in rows_of(csv(olive, f"{page}&{query}"))]
+        assert len(rows(olive, f"{page}&{query}")[1:]) == len(exported)
+        return exported
+
+    assert reasons("collector=brian") == reasons("type=cash") == ["backdated", "amount"]
+    assert reasons("reason=amount") == ["amount"]
+    assert reasons("reason=amount&collector=amina") == []
+    assert "Nothing stands out" in read(olive, "/ops/exceptions/?until=2025-03-31")
+
+
+@pytest.mark.parametrize(
+    ("query", "error"),
+    [("since=2020-01-01", "up to 366 days"), ("reason=x", "valid choice"), ("until=x", "valid date")],
+)
+def test_what_is_not_understood_is_an_error(olive, query, error):
+    assert error in read(olive, f"/ops/exceptions/?{query}")
+    assert olive.get(f"/ops/exceptions/?{query}&export=csv").status_code == 400
+
+
+def test_it_is_not_for_a_collector(amina, page):
+    assert amina.get(page).status_code == 403
+
+
+def test_more_records_take_no_more_statements_and_many_take_their_turn(agents, cast, page, monkeypatch):
+    cast.olive.get(page)  # The first page fills a cache.
+    few = statements(lambda: cast.olive.get(page))
+    hurried(cast.oscar, *({"source": code} for code in CODES))
+    assert statements(lambda: cast.olive.get(page)) == few
+    monkeypatch.setattr(share, "PATIENCE", 0), monkeypatch.setattr(share, "LIGHT", 5)
+    with another_file():
+        assert cast.olive.get(page).status_code == 503
+
+
+def test_late_arrivals_are_found_by_their_own_index(cast):
+    late = Record.objects.filter(LATE, received_at__gte=BEFORE, received_at__lt=timezone.now())
+    if connection.vendor == "postgresql":  # It would rather read an empty table.
+        connection.cursor().execute("SET enable_seqscan = off")
+    assert "record_late" in late.explain()
+    connection.close()
