@@ -33,7 +33,8 @@ def test_every_set_up_route_with_a_version_is_tried_here():
         name for name, w in REGISTER.items() if name.startswith("setup") and w.guard == Guard.VERSION
     }
     # Voiding an import edits no values. Its stale page is tried in imports/history/test_once.py.
-    assert versioned == {*EDITS, "setup-webhook", "setup-history-import"}
+    # That of rates is in pay/test_pages.py.
+    assert versioned == {*EDITS, "setup-webhook", "setup-history-import", "setup-rates"}
 
 
 @pytest.mark.parametrize("route", EDITS)
