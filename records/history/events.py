@@ -39,6 +39,11 @@ def record_data(record: Record) -> dict[str, Any]:
     }
 
 
+def _announced(record: Record) -> dict[str, Any]:
+    """With the number for an SMS. Only events have it, since a collector may read their own records."""
+    return record_data(record) | ({"phone": record.source.phone} if record.source.phone else {})
+
+
 def _located(row: Record | Dispute) -> dict[str, Any]:
     return {"location": row.place._asdict()} if row.place else {}
 
@@ -111,7 +116,7 @@ def period_data(period: Period) -> dict[str, Any]:
 def of_record(verb: str, record: Record, act: Act, **more: Any) -> Event:
     """The unsaved event for the record's current version."""
     more = {"version": record.version, "dispute": act.dispute} | more
-    return _event(f"record.{verb}", record_data(record), act, record=record, **more)
+    return _event(f"record.{verb}", _announced(record), act, record=record, **more)
 
 
 def of_dispute(verb: str, dispute: Dispute, act: Act) -> Event:
@@ -138,14 +143,14 @@ def of_restore(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
 
 def of_lost_record(record: Record, version: int, act: Act) -> Event:
     """As a void, which every receiver knows not to count."""
-    data = record_data(record) | {"status": Record.Status.VOID, "version": version, "lost": True}
+    data = _announced(record) | {"status": Record.Status.VOID, "version": version, "lost": True}
     return of_restore("restore.voided", data, act)
 
 
 def of_restated_record(record: Record, act: Act, *, was_counted: bool) -> Event:
     """As the change that takes a receiver from what it last heard to how the record stands."""
     verb = "voided" if not record.live else "corrected" if was_counted else "reinstated"
-    return of_restore(f"restore.{verb}", record_data(record), act, record=record, version=record.version)
+    return of_restore(f"restore.{verb}", _announced(record), act, record=record, version=record.version)
 
 
 def body(event: Event) -> str:
