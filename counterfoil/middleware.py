@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -26,6 +27,21 @@ ONE_PACKET = 700  # Bytes of body. With its headers it fits in one as it is, so 
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+_LINK = re.compile(r"/(link|s)/.+", re.IGNORECASE)  # A sign-in's, or a source's.
+
+
+def _without_secrets(text: str) -> str:
+    return _LINK.sub(r"/\1/", text)
+
+
+def _hide_secrets(record: logging.LogRecord) -> bool:
+    record.msg, record.args = _without_secrets(record.getMessage()), ()
+    return True
+
+
+for _name in ("django.request", "django.security.csrf", "gunicorn.error"):  # Each names a failed address.
+    logging.getLogger(_name).addFilter(_hide_secrets)
+
 
 def log_line(get_response: Handler) -> Handler:
     """One line for each request. No query, body, cookie or link's secret is in it."""
@@ -36,7 +52,7 @@ def log_line(get_response: Handler) -> Handler:
         response = get_response(request)
         line = {
             "method": request.method,
-            "path": "/link/" if request.path.startswith("/link/") else request.path[:300],
+            "path": _without_secrets(request.path)[:300],
             "status": response.status_code,
             "ms": round((time.monotonic() - began) * 1000),
         }
@@ -63,7 +79,7 @@ def own_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Cache-Control", "no-store")
-        response["Content-Security-Policy"] = settings.CONTENT_SECURITY_POLICY
+        response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
         response["Counterfoil-Release"] = settings.RELEASE
         return response
 

@@ -18,6 +18,7 @@ from records.guard.answers import Answer, First
 from records.ledger import lookalikes, merges
 from records.models import Dispute, Source
 from records.reports import exports
+from records.site import source_links
 from records.values.text import storable
 from records.web import actions
 from records.web.actions import Attempted
@@ -62,15 +63,25 @@ def detail(request: Request, id: int) -> HttpResponse:
         target = reverse("setup-source", args=[(into or source).id])
         return merges.merge(actions.arrival(request, target=target), source, request.POST, into_code=code)
 
+    def replace_link() -> Answer:
+        return source_links.replace(actions.arrival(request), source, seen=actions.text(request, "link"))
+
     def show(attempted: Attempted) -> HttpResponse:
         source.refresh_from_db()
         merging = MergeForm({"into": into.code if into else storable(code)})
         merging.show({"into": _("No other source has this code.")} if code else {})
         context = {"source": source, "records": source.records.count(), "into": into, "merging": merging}
         context["lookalikes"] = Dispute.objects.flags().open().filter(source=source).count()
+        context["link"] = {
+            "path": source_links.paths([source])[0],
+            "generation": str(source_links.generation(source)),
+            "public": source_links.is_public(),
+        }
         form = SourceForm(pages.typed(request, "name"), source)
         return pages.render_edit(request, attempted, "setup/source.html", form, context)
 
+    if "link" in request.POST:
+        return actions.handle(request, replace_link, show, done=_("The link is replaced. Print a new card."))
     if "into" in request.POST:
         return actions.handle(request, merge, show, done=_("Merged."))
     return actions.handle(request, lambda: _save(request, id), show, done=_saved(request))

@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from django.db.models import OuterRef, Subquery
+from django.db import models
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.utils.translation import gettext
 
 from records.models import Event, Payment, Period, PeriodLine, Type
 from records.pay.lines import Line
-from records.values import kinds, quantities, times
+from records.reports import reasons
+from records.values import kinds, quantities, site_language, times
 from records.values.batches import batched
 
 SOURCES_AT_A_TIME = 50
@@ -50,9 +53,29 @@ class Statement:
     adjustments: list[Row]
     sums: list[Sum]  # Of the rows.
 
+    @property
+    def by_type(self) -> list[tuple[Type, list[Row]]]:
+        """In the order of the sums."""
+        each = ((sum.type, [row for row in self.rows if row.type.id == sum.type.id]) for sum in self.sums)
+        return [(type, rows) for type, rows in each if rows]
+
+    @property
+    def carried(self) -> list[tuple[str, int]]:
+        """What stands between its sums and the amount to pay."""
+        return [
+            (gettext("Adjustments"), self.payment.adjustments),
+            (gettext("Brought forward"), self.payment.brought_forward),
+            (gettext("Carried forward"), self.payment.carried_forward),
+        ]
+
+    @property
+    def height(self) -> int:
+        """In lines, with headings, and two for an adjustment with its reason."""
+        return len(self.rows) + len(self.sums) + 2 * len(self.adjustments)
+
 
 def sums(lines: Iterable[Any], types: dict[int, Type]) -> list[Sum]:
-    """By type, with deductions last."""
+    """By type: those that are paid, then deductions, then those with no price."""
     counts: Counter[int] = Counter()
     quantity: Counter[int] = Counter()
     amount: Counter[int] = Counter()
@@ -61,24 +84,46 @@ def sums(lines: Iterable[Any], types: dict[int, Type]) -> list[Sum]:
         quantity[line.type_id] += line.quantity
         amount[line.type_id] += line.amount
     found = (Sum(types[id], counts[id], quantity[id], amount[id]) for id in counts)
-    return sorted(found, key=lambda each: (each.amount < 0, each.type.name))
+    return sorted(found, key=_paid_first)
+
+
+def _paid_first(sum: Sum) -> tuple[bool, bool, str]:
+    return sum.amount <= 0, not sum.amount, sum.type.name
 
 
 def of(period: Period, payments: Iterable[Payment]) -> Iterator[Statement]:
+    """To hand to the sources, so in the site's language."""
     words = Words(period)
-    then = Event.objects.filter(record=OuterRef("record"), version=OuterRef("version")).values("payload")
-    frozen = period.lines.annotate(then=Subquery(then)).values_list(*Line._fields, "then", named=True)
     for some in batched(payments, SOURCES_AT_A_TIME):
         by_source = defaultdict(list)
-        for line in frozen.filter(source__in=[each.source_id for each in some]):
+        for line in _frozen(period.lines.filter(source__in=[each.source_id for each in some])):
             by_source[line.source_id].append(line)
         for payment in some:
             lines = by_source[payment.source_id]
-            rows = words.rows(lines, [line.then for line in lines])
             own = sums((line for line in lines if not line.cause), words.types)
-            yield Statement(
-                payment, [row for row in rows if not row.cause], [row for row in rows if row.cause], own
-            )
+            with site_language.spoken():
+                statement = words.statement(payment, lines, own)
+            yield statement
+
+
+def line_ids(payment: Payment) -> QuerySet[PeriodLine, int]:
+    """To choose a `part` from. Adjustments come first."""
+    lines = PeriodLine.objects.filter(period=payment.period_id, source=payment.source_id)
+    return lines.order_by("-cause", "id").values_list("id", flat=True)
+
+
+def part(payment: Payment, ids: Sequence[int]) -> Statement:
+    """All of its sums and only these lines, in the reader's language."""
+    words, lines = Words(payment.period), payment.period.lines.filter(source=payment.source_id)
+    added = (models.Count("id"), models.Sum("quantity"), models.Sum("amount"))
+    by_type = lines.filter(cause="").values_list("type").annotate(*added)
+    own = sorted((Sum(words.types[id], *figures) for id, *figures in by_type), key=_paid_first)
+    return words.statement(payment, list(_frozen(lines.filter(id__in=ids))), own)
+
+
+def _frozen(lines: QuerySet[PeriodLine]) -> QuerySet[PeriodLine, Any]:
+    then = Event.objects.filter(record=OuterRef("record"), version=OuterRef("version")).values("payload")
+    return lines.annotate(then=Subquery(then)).values_list(*Line._fields, "then", named=True)
 
 
 def worded(period: Period, lines: Sequence[Any]) -> list[tuple[Any, Row]]:
@@ -104,6 +149,19 @@ class Words:
         self._rate = functools.cache(period.currency.rate)
         self._amount = functools.cache(period.currency.number)
         self._day = functools.cache(times.day)
+        self._discreet = reasons.Discreet()
+
+    def statement(self, payment: Payment, lines: Sequence[Any], own: list[Sum]) -> Statement:
+        rows = self.rows(lines, [line.then for line in lines])
+        adjusted = [row for row in rows if row.cause]
+        moved = reasons.moved([row.record_id for row in adjusted])
+        told = [
+            row._replace(
+                reason="" if row.record_id in moved else self._discreet.told(row.reason, payment.source)
+            )
+            for row in adjusted
+        ]
+        return Statement(payment, [row for row in rows if not row.cause], told, own)
 
     def rows(self, lines: Sequence[Any], payloads: Sequence[str]) -> list[Row]:
         """In order of time. Each payload is that of the event which made the line's version."""
@@ -122,7 +180,7 @@ class Words:
             f"{when:%H:%M}".replace("00:00", ""),  # Only the day was given.
             type,
             plus * (line.quantity > 0) + self._quantity(line.quantity, type.unit),
-            self._readings(type, then) if then["type"] == type.code else "",
+            self._readings(type, then) if then["type"] == type.code and not line.cause else "",
             "" if line.rate is None else self._rate(line.rate),
             plus * (line.amount > 0) + self._amount(line.amount),
             line.cause and str(PeriodLine.Cause(line.cause).label),

@@ -3,6 +3,8 @@
 from accounts.folding import fold
 from accounts.models import ApiKey, Role, SignIn, SignInLink, User
 from records.db import keyset
+from records.models.source_links import LinkKey, ReplacedLink
+from records.site import source_links
 from records.site.replacement.sides import carry, present
 
 Ids = dict[int, int]  # A person's id in the backup, by their id in the present data.
@@ -13,6 +15,7 @@ def carry_over(*, whole: bool) -> Ids:
     ids = _people(whole=whole)
     _keys(ids)
     _links(ids)
+    _source_links()
     # A sign-in holds its person's id inside it, so it is of no use under another.
     unchanged = {id for id, new_id in ids.items() if id == new_id}
     SignIn.objects.all().delete()
@@ -49,6 +52,9 @@ def _free_usernames(people: list[User], backed_up: list[User]) -> None:
 
 def _take_the_stricter(person: User, then: User) -> None:
     person.is_active &= then.is_active
+    if {person.role, then.role} == {Role.COLLECTOR, Role.VIEWER}:
+        # One records and the other sees everything. Neither is the stricter, so an admin must choose.
+        person.is_active = False
     person.role = min(person.role, then.role, key=Role.values.index)
     if then.sign_in_epoch >= person.sign_in_epoch:
         person.sign_in_epoch, person.password = then.sign_in_epoch, then.password
@@ -71,3 +77,10 @@ def _links(ids: Ids) -> None:
         link.user_id = link.user_id and ids[link.user_id]
     SignInLink.objects.filter(used_at=None).delete()
     SignInLink.objects.bulk_create(links, ignore_conflicts=True)
+
+
+def _source_links() -> None:
+    """Every printed card goes on working, but for those that either side has replaced."""
+    LinkKey.objects.bulk_create(list(present(LinkKey)), ignore_conflicts=True)
+    for replaced in list(present(ReplacedLink)):
+        source_links.end_before(replaced.code, replaced.generation)
