@@ -79,7 +79,9 @@ REGISTER = {
     ),
     "setup-sources": Write("Adds a source", "A statement split between two sources", Guard.TOKEN),
     "setup-source": Write(
-        "Changes, retires or merges a source", "A second merge, or a later change overwritten", Guard.VERSION
+        "Changes, retires or merges a source, or replaces its link",
+        "A second merge, or a later change overwritten",
+        Guard.VERSION,
     ),
     "setup-upload": Write(
         "Keeps a file for its preview", "None: it is stored by its digest", Guard.REPEATABLE

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from ops_console.views import (
     bulk_decisions,
+    cards,
     disputes,
     exceptions,
     handovers,
@@ -44,6 +45,7 @@ urlpatterns = [
     path("phones/restores/", phones.restores, name="ops-restores"),
     path("phones/rescue/", phones.rescue, name="ops-rescue"),
     path("exceptions/", exceptions.index, name="ops-exceptions"),
+    path("cards/", cards.index, name="ops-cards"),
     path("totals/", totals.index, name="ops-totals"),
     path("totals/source/<int:id>/", totals.statement, name="ops-statement"),
     path("", include("ops_console.today.urls")),

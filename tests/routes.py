@@ -8,6 +8,7 @@ from django.utils import timezone
 from records.history import feed
 from records.models import Period, Phone, Token
 from records.outbox import deliveries
+from records.site import source_links
 from tests.helpers import HISTORY, endpoint, entry, imported, phone_link, uploaded
 from tests.ops_console.test_rounds import uploaded_rounds
 from tests.pay import close, collect, dairy
@@ -55,6 +56,7 @@ def furnished(cast):
         "setup-import": [uploaded(cast.ada, b"code,name\n417,Renamed\n1,New\n2,").split("/")[-2]],
         "setup-history-preview": [uploaded(cast.ada, HISTORY, to="history").split("/")[-2]],
         "setup-history-import": [imported(cast.ada).id],
+        "source-page": [source_links.paths([record.source])[0].removeprefix(source_links.PATH)],
         "link": [phone_link(cast.ada, cast.brian).split("/")[-2]],
         **dict.fromkeys(["ops-round", "ops-round-lend", "ops-round-paper"], (give_round(amina).id,)),
         "ops-rounds-import": [uploaded_rounds(olive).split("/")[-2]],

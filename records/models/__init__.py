@@ -12,6 +12,7 @@ from records.models.records import Record
 from records.models.restores import Carryover, LostRecord
 from records.models.rounds import Edition, Loan, Round, Stop
 from records.models.site import Counter, DailyBackup, Milestone, Preference, Restoration, Upload
+from records.models.source_links import LinkKey, ReplacedLink
 from records.models.tokens import Attempt, Channel, Token
 from records.models.webhooks import Delivery, Endpoint, Try
 
@@ -33,6 +34,7 @@ __all__ = [
     "HandoverLine",
     "Import",
     "Job",
+    "LinkKey",
     "Loan",
     "LostPeriod",
     "LostRecord",
@@ -46,6 +48,7 @@ __all__ = [
     "Preference",
     "Rate",
     "Record",
+    "ReplacedLink",
     "Restoration",
     "Round",
     "Source",

@@ -9,6 +9,7 @@ from records.web import (
     questions,
     receipts,
     refill,
+    source_page,
     sources,
     stops,
     sync,
@@ -41,5 +42,6 @@ urlpatterns = [
     path("sw.js", offline.service_worker, name="service-worker"),
     path("manifest.webmanifest", offline.manifest, name="manifest"),
     path("link/<slug:secret>/", link.follow, name="link"),
+    path("s/<path:secret>", source_page.show, name="source-page"),
     path("resume/", refill.Resume.as_view(), name="resume"),
 ]

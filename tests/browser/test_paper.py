@@ -15,7 +15,17 @@ LONG = "Wanjiru Nyambura Cooperative Society of Smallholder Dairy Farmers " * 2 
 ARABIC = "محمد عبد الرحمن بن خالد"
 A4 = {"width": 703, "height": 1032}  # Inside the margins of print.css.
 # What offers to print itself. A new one needs a place in `printable`.
-WITH_A_PRINT_BUTTON = {"receipt", "sign", "handover", "statement", "totals", "codes", "paper"}
+WITH_A_PRINT_BUTTON = {
+    "receipt",
+    "sign",
+    "handover",
+    "statement",
+    "totals",
+    "codes",
+    "paper",
+    "cards",
+    "statements",
+}
 
 FAULTS = r"""() => {
   const faults = [], edge = document.documentElement.clientWidth + 1;
