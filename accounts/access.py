@@ -36,7 +36,8 @@ def only(allowed: Callable[[User], bool]) -> Callable[[View], View]:
     return decorator
 
 
-operators_only = only(lambda user: user.is_operator)
+# A viewer gets this far only to read: see viewers.py.
+operators_only = only(lambda user: user.sees_everything)
 admins_only = only(lambda user: user.is_admin)
 
 

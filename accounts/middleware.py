@@ -1,19 +1,22 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn, cast
 
 from django.conf import settings
 from django.contrib.auth import HASH_SESSION_KEY, logout
 from django.contrib.auth.middleware import AuthenticationMiddleware, LoginRequiredMiddleware
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import UpdateError
+from django.core.exceptions import PermissionDenied
 from django.db import Error
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
 from django.utils.crypto import constant_time_compare
 from django.utils.functional import SimpleLazyObject
 
-from accounts import rate
+from accounts import rate, viewers
 from accounts.models import User
 
 # Set by a phone that signs out with no signal: a script cannot remove the session's own cookie.
@@ -49,7 +52,7 @@ def _user(session: Any) -> User | AnonymousUser:
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
-    """Require a sign-in unless the view says otherwise, and keep it going while it is used."""
+    """Require a sign-in unless the view says otherwise, keep it going, and hold a viewer to reading."""
 
     def process_request(self, request: HttpRequest) -> None:
         if _signed_out_on_phone(request):
@@ -58,6 +61,8 @@ class SignInMiddleware(LoginRequiredMiddleware):
     def process_view(
         self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
     ) -> Any:
+        if not (viewers.may_ask(request) or hasattr(view_func, "by_api_key")) and _is_viewer(request):
+            return _turn_away(request, view_func)
         # Django loads the user first, which fails before a view can keep what was typed.
         if not getattr(view_func, "login_required", True):
             return None
@@ -87,6 +92,30 @@ class SignInMiddleware(LoginRequiredMiddleware):
                 if not session.modified:
                     _renew(request, response)
         return response
+
+
+def _is_viewer(request: HttpRequest) -> bool:
+    try:
+        return request.user.is_authenticated and request.user.is_viewer
+    except Error as error:
+        # The view meets the same failure, and keeps what was typed. A second try could let a viewer through.
+        request.user = SimpleLazyObject(partial(_raise, error))  # type: ignore[assignment]
+        return False
+
+
+def _raise(error: Error) -> NoReturn:
+    raise error
+
+
+def _turn_away(request: HttpRequest, view: Callable[..., Any]) -> HttpResponse:
+    route = viewers.route_of(request)
+    if route in ("sync", "phone-photo"):  # As for a disabled person, so the phone keeps and shows its queue.
+        return JsonResponse({"error": "signin"}, status=401)
+    if route == "record-new":  # The app's icon opens here, and so do the pages about one's own account.
+        return redirect("home")
+    if hasattr(view, "ask_for_owner") and (page := view.ask_for_owner(request)):
+        return cast(HttpResponse, page)  # It was typed by whoever had this browser before.
+    raise PermissionDenied
 
 
 def _signed_out_on_phone(request: HttpRequest) -> bool:

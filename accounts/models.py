@@ -39,6 +39,10 @@ class Users(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> User:
         return self.named(username or "")[:1].get()
 
+    def who_may_collect(self) -> models.QuerySet[User]:
+        """For a list that offers a collector. The disabled are in it, since their paper may come late."""
+        return self.exclude(role=Role.VIEWER)
+
     def working_admins(self) -> models.QuerySet[User]:
         """Those who can sign in. An admin gets no QR code, so that takes a password."""
         admins = self.filter(role=Role.ADMIN, is_active=True)

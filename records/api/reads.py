@@ -80,7 +80,7 @@ def dispute(request: Request, id: UUID) -> HttpResponse:
 
 
 def _dispute(dispute: Dispute, viewer: User) -> dict[str, Any]:
-    hidden = dispute.twin and not viewer.is_operator and dispute.twin.collector_id != viewer.id
+    hidden = dispute.twin and not viewer.sees_everything and dispute.twin.collector_id != viewer.id
     data = events.dispute_data(dispute) | {"standing": standings.of(dispute).state}
     return data | ({"twin": None, "result": None} if hidden else {})
 
@@ -123,7 +123,7 @@ def sources(request: Request) -> HttpResponse:
             Q(code=given["code"]) | Q(id__in=[each.id for each in search.by_code(given["code"])])
         )
     names = ["code", "name", "area", "active"]
-    if request.user.is_operator:
+    if request.user.sees_everything:
         names += ["phone", "account", "latitude", "longitude"]
 
     def as_data(page: list[Source]) -> list[dict[str, Any]]:

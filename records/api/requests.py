@@ -13,7 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone, translation
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import access, rate
+from accounts import access, rate, viewers
 from accounts.access import Request, View
 from records.api import bearers
 from records.api.problems import Problem
@@ -40,6 +40,8 @@ def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
             request.user = user
             if wait := rate.seconds_to_wait(user):
                 return Problem("rate-limit").response(wait)
+            if user.is_viewer and not viewers.may_ask(request):
+                raise Problem("forbidden")
             with translation.override(settings.LANGUAGE_CODE):
                 return handler(request, **arguments)
         except Problem as problem:
@@ -53,11 +55,13 @@ def endpoint(**handlers: Callable[..., HttpResponse]) -> View:
                 raise
             return Problem("unconfirmed").response()
 
+    vars(view)["by_api_key"] = True  # So the middleware does not judge it by a browser's sign-in.
     return csrf_exempt(login_not_required(view))
 
 
 def require_operator(request: Request) -> None:
-    if not request.user.is_operator:
+    """A viewer gets this far only to read."""
+    if not request.user.sees_everything:
         raise Problem("forbidden")
 
 

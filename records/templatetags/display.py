@@ -7,6 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from accounts import viewers
 from records.models import Phone, Record, Type
 from records.values import fields, keys, quantities, times
 from records.values.text import storable
@@ -17,6 +18,7 @@ register.filter("day", times.day)
 register.filter("moment", times.moment)
 register.filter("editable_time", times.editable)
 register.filter("number", quantities.shown)
+register.filter("open_to_viewers", viewers.may_open)
 
 
 @register.filter
@@ -68,6 +70,8 @@ def owing(balance: int, type: Type) -> str:
 @register.simple_tag(takes_context=True)
 def guard(context: template.RequestContext, key: str = "") -> str:
     """What a form needs for its write to happen once, and under its owner's sign-in."""
+    if _is_for_viewer(context):
+        return ""
     fields = {
         "csrfmiddlewaretoken": context["csrf_token"],
         "token": key or keys.new(),
@@ -80,11 +84,21 @@ def guard(context: template.RequestContext, key: str = "") -> str:
 
 @register.simple_tag(takes_context=True)
 def posts_to(context: template.RequestContext, address: str = "") -> str:
-    """A form's attributes. Through htmx a failure leaves the page, and so the input, as it was."""
+    """A form's attributes. Through htmx a failure leaves the page, and so the input, as it was.
+
+    For a viewer the whole form is hidden, so keep what they should see outside it.
+    """
+    if _is_for_viewer(context):
+        return "hidden"
     swap = 'hx-target="main" hx-select="main" hx-swap="outerHTML show:window:top"'
     return format_html(
         'method="post" action="{0}" hx-post="{0}" ' + swap, address or context.request.get_full_path()
     )
+
+
+def _is_for_viewer(context: template.RequestContext) -> bool:
+    me = context.get("me")
+    return bool(me and me.is_viewer)
 
 
 @register.simple_tag
