@@ -16,7 +16,7 @@ from ops_console.views.lists import numbered
 from records.guard.answers import Answer, Invalid
 from records.jobs import jobs
 from records.models import Dispute, Period, Record, Source, Type
-from records.pay import closings, drafts, losses
+from records.pay import closings, currency, drafts, losses
 from records.pay.drafts import Draft
 from records.reports import pay_statements
 from records.values import times
@@ -43,11 +43,18 @@ class Days(forms.Form):
         self.first = not last
 
 
+def usual_first_day(last: Period | None) -> date:
+    if last:
+        return last.through + timedelta(days=1)
+    return (timezone.localdate().replace(day=1) - timedelta(days=1)).replace(day=1)
+
+
 def usual_days(last: Period | None) -> dict[str, str]:
-    """To the end of the month in which it begins, or as much of that as there is."""
-    today = timezone.localdate()
-    last_month = (today.replace(day=1) - timedelta(days=1)).replace(day=1)
-    since = last.through + timedelta(days=1) if last else last_month
+    """To the end of the month in which it begins, or as much of that as there is. Lost days come first."""
+    lost = losses.not_closed_again().order_by("since", "closed_at").first()
+    if lost:
+        return {"through": str(lost.through)} | ({} if last else {"since": str(lost.since)})
+    today, since = timezone.localdate(), usual_first_day(last)
     month_end = (since.replace(day=1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)
     return {"through": str(min(month_end, today))} | ({} if last else {"since": str(since)})
 
@@ -90,8 +97,7 @@ def preview(request: Request) -> HttpResponseBase:
 
 def _shown(request: Request, draft: Draft) -> dict[str, Any]:
     period, doubts = draft.period, draft.doubts
-    own, adjustments = draft.lines[: period.records], draft.lines[period.records :]
-    adjusted = pay_statements.worded(period, adjustments[:ADJUSTMENTS_SHOWN])
+    adjusted = pay_statements.worded(period, draft.adjustments[:ADJUSTMENTS_SHOWN])
     sources = Source.objects.in_bulk({line.source_id for line, _row in adjusted})
     disputes = Dispute.objects.in_full().filter(id__in=[each.id for each in doubts.disputes[:NAMED]])
     return {
@@ -106,7 +112,8 @@ def _shown(request: Request, draft: Draft) -> dict[str, Any]:
         "phones": doubts.phones,
         "no_account": doubts.no_account[:NAMED],
         "differences": losses.differences(period, draft.payments),
-        "sums": pay_statements.sums(own, Type.objects.in_bulk()),
+        "lost_currency": currency.of_lost_list(period),
+        "sums": pay_statements.sums(draft.own, Type.objects.in_bulk()),
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
         "numbered": numbered(request, draft.payments),
     }

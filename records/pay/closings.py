@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 from django.db import Error
@@ -22,6 +23,7 @@ from records.models import Job, Payment, Period, PeriodLine, Record
 from records.pay import drafts, lines, losses
 from records.pay.drafts import Doubts, Draft
 from records.pay.lines import Line
+from records.sheets.spool import Spool
 from records.values import times
 from records.values.content import fingerprint
 
@@ -121,7 +123,12 @@ def _work(draft: Draft, id: uuid.UUID, act: Act) -> Work:
         period.save(force_insert=True)
 
     payments = [{name: getattr(each, name) for name in _PAYMENT} for each in draft.payments]
-    return Work(WRITE, [*draft.lines, *payments], act, subject="period", decide=decide)
+    items: Spool[Any] = Spool(chain(map(_stored, chain(draft.own, draft.adjustments)), payments))
+    return Work(WRITE, items, act, subject="period", decide=decide)
+
+
+def _stored(line: Line) -> list[Any]:
+    return [line.record_id.hex, *line[1:]]
 
 
 def _told(doubts: Doubts) -> str:
@@ -131,7 +138,7 @@ def _told(doubts: Doubts) -> str:
         _("Sources to be paid that have no account"): doubts.no_account,
     }
     sentences = [f"{what}: {len(found)}." for what, found in counts.items() if found]
-    return " ".join([*sentences, *([str(doubts.loss)] if doubts.loss else [])])
+    return " ".join([*sentences, *([doubts.loss] if doubts.loss else [])])
 
 
 def _write(job: Job, items: list[Any]) -> None:

@@ -18,3 +18,8 @@ def settled() -> Currency | None:
     """That of the closed periods. Adjustments and debts are carried in it, so it can no longer change."""
     period = Period.objects.exclude(currency_code="").last()
     return period.currency if period else None
+
+
+def of_lost_list(period: Period) -> Currency:
+    """A restore may have lost the rates too, and then the period has no currency of its own."""
+    return period.currency if period.currency_code else current()

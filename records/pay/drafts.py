@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from itertools import chain
 from uuid import UUID
 
 from django.conf import settings
@@ -23,6 +24,7 @@ from records.pay import currency, lines, losses
 from records.pay.lines import Line, Pricer
 from records.pay.prices import Prices
 from records.phones import contact
+from records.sheets.spool import Spool
 from records.values import money, times
 from records.values.batches import batched
 
@@ -34,7 +36,7 @@ class Doubts:
     disputes: list[Dispute]
     phones: list[Phone]
     no_account: list[Payment]
-    loss: losses.Loss | None
+    loss: str  # Why a list that a restore lost may have paid some of it.
 
     def __bool__(self) -> bool:
         return bool(self.disputes or self.phones or self.no_account or self.loss)
@@ -43,7 +45,8 @@ class Doubts:
 @dataclass(frozen=True)
 class Draft:
     period: Period  # Unsaved, as the payments are.
-    lines: list[Line]
+    own: Spool[Line]  # On disk, since a large site's would double a web process's memory.
+    adjustments: list[Line]
     payments: list[Payment]  # By their sources' codes.
     unpriced: list[UUID]  # The records that no rate fits.
     doubts: Doubts
@@ -54,7 +57,7 @@ class Draft:
         """Of the figures. Approving a record makes it a new version, and changes none."""
         period, doubts = self.period, self.doubts
         digest = hashlib.sha256(repr((period.since, period.through, period.currency, doubts.loss)).encode())
-        for line in self.lines:
+        for line in chain(self.own, self.adjustments):
             digest.update(
                 repr((line.record_id.int, line.source_id, line.type_id, line.quantity, line.amount)).encode()
             )
@@ -82,16 +85,20 @@ def of(
             period.currency_code, period.decimals = _currency()
         pricer = Pricer(prices, period.currency)
         adjustments, settled = lines.adjustments(pricer, closed[0], closed[-1]) if closed else ([], set())
-        own: list[Line] = []
+        own: Spool[Line] = Spool()
+        earned: Counter[int] = Counter()
         for rows in batched(lines.live_between(period, period), keyset.BATCH):
-            own += (pricer.line(row) for row in rows if row.id not in settled)
+            for line in (pricer.line(row) for row in rows if row.id not in settled):
+                own.append(line)
+                earned[line.source_id] += line.amount
             step(len(own))
-        payments = _payments(period, own, adjustments, _debts(closed, pricer))
+        payments = _payments(period, earned, adjustments, _debts(closed, pricer))
         period.records, period.adjustments = len(own), len(adjustments)
         period.to_pay = sum(each.to_pay for each in payments)
         _check_size(period, payments)
-        doubts = _doubts(period, closed[0] if closed else period, payments, now)
-        return Draft(period, own + adjustments, payments, pricer.unpriced, doubts, revision.current())
+        loss = losses.of(period, adjustments)
+        doubts = _doubts(period, closed[0] if closed else period, payments, loss, now)
+        return Draft(period, own, adjustments, payments, pricer.unpriced, doubts, revision.current())
 
 
 def _next_period(closed: list[Period], through: date, since: date | None) -> Period:
@@ -106,12 +113,13 @@ def _next_period(closed: list[Period], through: date, since: date | None) -> Per
         raise Invalid({"since": _("The first period needs its first day. Nothing before it is ever paid.")})
     if not date(1900, 1, 1) <= since <= through < date(9999, 1, 1):
         raise Invalid({"through": _("The last day is before the first, or one is out of range.")})
+    starts_at = closed[-1].ends_at if closed else times.start_of(since)
     return Period(
         since=since,
         through=through,
         zone=settings.TIME_ZONE,
-        starts_at=closed[-1].ends_at if closed else times.start_of(since),
-        ends_at=times.end_of(through),
+        starts_at=starts_at,
+        ends_at=max(starts_at, times.end_of(through)),  # A change of zone can swallow a whole day.
         events_read=feed.head(),
         decimals=0,
     )
@@ -141,12 +149,12 @@ def _debts(closed: list[Period], pricer: Pricer) -> Counter[int]:
     return debts
 
 
-def _payments(period: Period, own: list[Line], adjustments: list[Line], debts: Counter[int]) -> list[Payment]:
-    earned: Counter[int] = Counter()
+def _payments(
+    period: Period, earned: Counter[int], adjustments: list[Line], debts: Counter[int]
+) -> list[Payment]:
     adjusted: Counter[int] = Counter()
-    for sums, its in ((earned, own), (adjusted, adjustments)):
-        for line in its:
-            sums[line.source_id] += line.amount
+    for line in adjustments:
+        adjusted[line.source_id] += line.amount
     sources = Source.objects.only("code", "name", "account", "area").in_bulk({*earned, *adjusted, *debts})
     # People are never deleted, and a restore carries them over, so the first one stands for the site.
     site = User.objects.order_by("id").values_list("uuid", flat=True).first()
@@ -173,12 +181,12 @@ def _check_size(period: Period, payments: list[Payment]) -> None:
         raise Invalid({"": _("The amounts are too large to store. Check the rates and the quantities.")})
 
 
-def _doubts(period: Period, first: Period, payments: list[Payment], now: datetime) -> Doubts:
+def _doubts(period: Period, first: Period, payments: list[Payment], loss: str, now: datetime) -> Doubts:
     days = {"collected_at__gte": first.starts_at, "collected_at__lt": period.ends_at}
     disputes = Dispute.objects.open().bearing_on(**days)
     return Doubts(
         list(disputes.only("kind").order_by("opened_at")),
         contact.in_doubt(now=now, until=min(period.ends_at, now)),
         [each for each in payments if each.to_pay and not each.account],
-        losses.of(period),
+        loss,
     )

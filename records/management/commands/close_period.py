@@ -29,8 +29,8 @@ class Command(SiteCommand):
         except Invalid as refusal:
             option = "".join(f" (--{name})" for name in refusal.errors if name)
             raise CommandError(f"{refusal}{option}") from None
-        if loss := losses.of(period):
-            self.stderr.write(str(loss))
+        for warning in losses.warnings(period):
+            self.stderr.write(warning)
         pay = (
             f", {period.currency.exact(period.to_pay)} {period.currency_code} to pay"
             if period.currency_code

@@ -26,6 +26,6 @@ class Command(ExportCommand):
             hint = f"The last one ends on {last.through}." if last else "None is closed yet."
             raise CommandError(f"No closed period ends on {options['through']}. {hint}")
         closings.finish_writing()
-        if loss := losses.of(period):
-            self.stderr.write(str(loss))
+        for warning in losses.warnings(period):
+            self.stderr.write(warning)
         return pay_exports.payments(period)

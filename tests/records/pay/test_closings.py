@@ -253,3 +253,13 @@ def test_the_database_refuses_to_change_a_closed_period_and_verify_sees_it_done(
             with without_triggers():
                 model.objects.update(**{column: F(column) + step})
             assert bool(list(consistency.problems())) == (step == 1)
+
+
+def test_a_change_of_zone_that_swallows_a_day_pays_for_nothing_twice(cast, settings):
+    settings.TIME_ZONE = "Etc/GMT+12"
+    collect(cast.amina, "03-31T23:30", "2")
+    close("03-31")
+    settings.TIME_ZONE = "Etc/GMT-14"
+    close("04-01"), close("04-30")
+
+    assert list(Payment.objects.values_list("to_pay", flat=True)) == [9100]
