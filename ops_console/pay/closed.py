@@ -1,5 +1,6 @@
 """Closed periods: their payment lists, adjustments and statements."""
 
+import io
 from uuid import UUID
 
 from django.db.models import Count, Sum
@@ -17,6 +18,7 @@ from records.db import keyset
 from records.models import Payment, Period, Type
 from records.pay import currency, lines, losses, rates
 from records.reports import pay_exports, pay_statements
+from records.sheets import writer
 from records.values.text import storable
 from records.web import share
 
@@ -31,7 +33,7 @@ def index(request: Request) -> HttpResponse:
         "last": last,
         "days": open_period.Days(None, last),
         "numbered": numbered(request, Period.objects.select_related("closed_by").order_by("-since"), 24),
-        "lost": losses.not_closed_again(),
+        "lost": losses.not_closed_again().order_by("since", "closed_at"),
         "rates": rates.in_force(timezone.localdate()),
         "currency": currency.current(),
     }
@@ -41,10 +43,14 @@ def index(request: Request) -> HttpResponse:
 @require_safe
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponseBase:
+    if losses.lost().filter(id=id).exists():  # As from a tab that was open during the restore.
+        return redirect("ops-pay")
     period = get_object_or_404(Period.objects.select_related("closed_by"), id=id)
     context = {"period": period, "currency": period.currency, "loss": losses.of(period)}
     if not lines.written().contains(period):
         return render(request, "pay/period.html", context | {"writing": True})
+    if request.GET.get("export") == "csv":
+        return _for_a_bank(request, period)
     if "export" in request.GET:
         return downloads.download(request, pay_exports.payments(period))
 
@@ -60,11 +66,20 @@ def detail(request: Request, id: UUID) -> HttpResponseBase:
                 (pay_statements.Sum(types[id], *sums) for id, *sums in own), key=lambda each: -each.amount
             ),
             "differences": losses.differences(period, payments),
+            "lost_currency": currency.of_lost_list(period),
             "numbered": numbered(request, _found(request, payments)),
         }
         return render(request, "pay/period.html", context | shown)
 
     return share.heavy_beyond(share.LIGHT, period.payments.all(), page)(request)
+
+
+@share.heavy
+def _for_a_bank(request: Request, period: Period) -> HttpResponseBase:
+    """As `export_pay` writes it. The console's other CSV files dress numbers up for Excel: ="0712"."""
+    export = pay_exports.payments(period)
+    file = io.BytesIO("".join(writer.csv_for_programs(export)).encode())
+    return downloads.attachment(request, file, f"{export.name}.csv", downloads.CONTENT_TYPES["csv"])
 
 
 def _found(request: Request, payments: list[Payment]) -> list[Payment]:
@@ -78,6 +93,8 @@ def _found(request: Request, payments: list[Payment]) -> list[Payment]:
 @operators_only
 def adjustments(request: Request, id: UUID) -> HttpResponse:
     period = get_object_or_404(Period, id=id)
+    if not lines.written().contains(period):
+        return redirect("ops-period", period.id)
     page = keyset.page(period.lines.exclude(cause="").select_related("source"), ["id"], request.GET, size=200)
     adjusted = [(line.source, row) for line, row in pay_statements.worded(period, page.rows)]
     context = {"period": period, "currency": period.currency, "page": page, "adjusted": adjusted}

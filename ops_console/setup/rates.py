@@ -5,10 +5,10 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Request, admins_only
+from ops_console.pay import open_period
 from records.catalog import setup
 from records.guard.answers import Answer, Invalid
 from records.models import Period, Type
@@ -40,13 +40,13 @@ def of_type(request: Request, id: int) -> HttpResponse:
         opens = last and last.through + timedelta(days=1)
         # Bands are added one after another, so the last date is kept while it is open.
         latest = sets[0][0].since if sets else None
-        usual = (
-            latest
-            if latest and not (opens and latest < opens)
-            else opens or timezone.localdate().replace(day=1)
-        )
+        usual = latest if latest and not (opens and latest < opens) else open_period.usual_first_day(last)
+        errors = attempted.errors
+        if band.endswith(">="):  # What is wrong is then the number beside the list.
+            errors = {"least" if name == "when" else name: error for name, error in errors.items()}
         context = {
             "type": type,
+            "errors": errors,
             "sets": sets,
             "opens": opens,
             "usual": usual,

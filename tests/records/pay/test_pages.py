@@ -8,7 +8,7 @@ import pytest
 from records.jobs import jobs
 from records.models import Period, Preference, Rate, Source, Type
 from records.pay import closings
-from tests.helpers import form_in, rows_of
+from tests.helpers import command, form_in, rows_of
 from tests.pay import close, collect, dairy, listed, paid, set_rate
 from tests.records.ledger.test_balances import words
 from tests.records.ledger.test_bulk_decisions import finish
@@ -112,6 +112,7 @@ def test_the_list_is_the_same_by_command_excel_csv_and_api(cast):
     assert (period["to_pay"], period["perhaps_paid"]) == ("397.73", False)
     assert first["payments"] + rest["payments"] == listed("03-31")
     assert [row["to_pay"] for row in rows_of(download("csv").decode())] == ["352.23", "45.50"]
+    assert download("csv").decode() == command("export_pay", "--through", "2026-03-31")
     row = list(openpyxl.load_workbook(io.BytesIO(download("xlsx"))).active.values)[1]
     assert (row[0], row[2], row[6]) == ("00417", "0012345678901234567", 352.23)
 
@@ -122,7 +123,7 @@ def test_half_a_list_is_shown_nowhere(cast, monkeypatch):
     collect(cast.amina, "03-02", "2")
     page = cast.olive.send(closing_form(cast.olive))["Location"]
 
-    for address in (page, f"{page}?export=csv", f"{page}statements/"):
+    for address in (page, f"{page}?export=csv", f"{page}statements/", f"{page}adjustments/"):
         assert "once all is written" in cast.olive.get(address).text
     assert cast.olive.api("GET", "periods").json()["periods"] == []
     assert cast.olive.api("GET", f"periods/{Period.objects.get().id}/payments").status_code == 404
@@ -149,6 +150,16 @@ def test_a_wrong_rate_comes_back_as_typed(ada, wrong):
     refused = ada.send(form := rate_form(ada, **wrong))
     assert (refused.status_code, Rate.objects.count()) == (422, 3)
     assert form_in(refused, "amount")["amount"] == form["amount"]
+
+
+def test_a_missing_threshold_is_marked_at_its_own_box(ada):
+    assert list(ada.send(rate_form(ada, band="fat>=")).context["errors"]) == ["least"]
+
+
+def test_a_first_rate_is_offered_from_the_day_that_the_first_period_is(ada):
+    Rate.objects.all().delete()
+    offered = form_in(ada.get(rates_page()), "amount")["since"]
+    assert offered == ada.get("/ops/pay/").context["days"]["since"].value()
 
 
 def test_a_rate_set_on_an_old_page_overwrites_nobodys(ada):
