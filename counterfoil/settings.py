@@ -49,6 +49,7 @@ MIDDLEWARE = [
     "counterfoil.middleware.own_headers",
     "django.middleware.locale.LocaleMiddleware",
     "counterfoil.middleware.reader",
+    "counterfoil.wording.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -107,6 +108,7 @@ FIXED_PREFERENCES = _site.fixed_preferences
 TIME_ZONE = _site.time_zone
 SITE_LOCALE = _site.locale
 SITE_NAME = SITE_CONTACT = ""
+SOURCE_WORD = "source"
 RELEASE = regions.release(BUILD, TIME_ZONE, SITE_LOCALE)
 
 LANGUAGE_CODE = "en"

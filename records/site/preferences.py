@@ -26,10 +26,10 @@ from records.history import events
 from records.history.events import Act
 from records.models import Preference
 from records.pay import currency
-from records.values import phone_numbers, regions
+from records.values import phone_numbers, regions, source_words
 from records.values.content import fingerprint
 
-OPTIONAL = ("site_name", "site_contact", "country", "currency")
+OPTIONAL = ("site_name", "site_contact", "source_word", "country", "currency")
 PAUSE = 1  # Seconds between a running process's readings.
 
 _loaded: dict[str, str] = {}  # The choice that this process's settings hold.
@@ -50,6 +50,12 @@ class SiteForm(SetupForm):
         label=_("How to reach the office"),
         help_text=_("A phone number or an address. Anyone can read it"),
         max_length=120,
+        required=False,
+    )
+    source_word = forms.ChoiceField(
+        label=_("You collect from a"),
+        help_text=_("Pages use this word"),
+        choices=[("" if word == source_words.USUAL else word, word) for word in source_words.LABELS],
         required=False,
     )
     time_zone = forms.ChoiceField(
@@ -137,9 +143,10 @@ def load() -> None:
     timezone.get_default_timezone.cache_clear()  # type: ignore[attr-defined]
     settings.SITE_NAME = choice.get("site_name", "")
     settings.SITE_CONTACT = choice.get("site_contact", "")
-    settings.RELEASE = regions.release(
-        settings.BUILD, settings.TIME_ZONE, settings.SITE_LOCALE, settings.SITE_NAME, settings.SITE_CONTACT
-    )
+    word = choice.get("source_word", "")
+    settings.SOURCE_WORD = word if word in source_words.LABELS else source_words.USUAL
+    own_words = settings.SITE_NAME, settings.SITE_CONTACT, word
+    settings.RELEASE = regions.release(settings.BUILD, settings.TIME_ZONE, settings.SITE_LOCALE, *own_words)
     _loaded = choice
 
 
