@@ -13,8 +13,10 @@ from accounts.models import User
 from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration, Type
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
+from records.pay import losses
 from records.phones import contact
 from records.reports import missed
+from records.reports.pay_outlook import Outlook
 from records.site import counters, daily_backups, restores
 from records.values import times
 from records.values.times import moment
@@ -28,12 +30,14 @@ class Item:
     address: str
 
 
-def items(now: datetime) -> list[Item]:
+def items(now: datetime, pay: Outlook | None) -> list[Item]:
     return [
         *_worker(now),
         *_backups(now),
         *_restores(now),
+        *_lost_closings(),
         *_disputes(),
+        *(_pay(pay) if pay else ()),
         *_missed(now),
         *_handovers(now),
         *_phones(now),
@@ -45,6 +49,27 @@ def _disputes() -> Iterator[Item]:
     kinds = Dispute.objects.open().values_list("kind").annotate(n=Count("*"), since=Min("opened_at"))
     for kind, count, since in kinds.order_by("since"):
         yield Item(str(Dispute.Kind(kind).label), count, since, reverse("ops-disputes", query={"kind": kind}))
+
+
+def _lost_closings() -> Iterator[Item]:
+    for since, through in (
+        losses.not_closed_again().order_by("since").values_list("since", "through").distinct()
+    ):
+        text = _("A restore lost the closing of %(since)s to %(through)s, which may have been paid")
+        days = {"since": times.day(since), "through": times.day(through)}
+        yield Item(text % days, None, None, reverse("ops-pay"))
+
+
+def _pay(pay: Outlook) -> Iterator[Item]:
+    preview = reverse("ops-close")
+    if pay.changed is None:
+        text = _("Too much has happened since the last closing to check it here: preview the next period")
+        yield Item(text, None, None, preview)
+    elif pay.changed:
+        yield Item(_("Changes to closed periods, which the next will carry"), pay.changed, None, preview)
+    if pay.overdue:
+        text = _("%(month)s is over and not closed") % {"month": times.day(pay.overdue.first, "yMMMM")}
+        yield Item(text, None, times.end_of(pay.overdue.last), preview)
 
 
 def _missed(now: datetime) -> Iterator[Item]:

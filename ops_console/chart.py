@@ -1,12 +1,14 @@
-"""Thirty days of records, repeats and disputes, laid out for an SVG."""
+"""Days of figures, laid out for an SVG."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import zip_longest
 
-from django.db.models import Case, Count, QuerySet, Sum, Value, When
+from django.db.models import Count, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from records.models import Attempt, Dispute, Record
+from records.reports import months
 from records.values import times
 
 DAYS = 30
@@ -16,8 +18,34 @@ HEIGHT = 100
 @dataclass(frozen=True)
 class Bar:
     day: date
-    count: int
+    value: int
     height: int
+
+
+def _bars(days: list[date], values: list[int], most: int) -> list[Bar]:
+    # Rounded up, so that a day with one is never drawn as a day with none.
+    return [Bar(day, n, -(-n * HEIGHT // (most or 1))) for day, n in zip(days, values, strict=False)]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A type's month in front of the month before, on one scale."""
+
+    trend: months.Trend
+    bars: list[Bar]
+    bars_before: list[Bar]
+    most: int
+
+    @property
+    def pairs(self) -> list[tuple[Bar | None, Bar | None]]:
+        return list(zip_longest(self.bars, self.bars_before))
+
+
+def comparison(month: months.Month, trend: months.Trend) -> Comparison:
+    most = max(*trend.days, *trend.days_before)
+    return Comparison(
+        trend, _bars(month.days, trend.days, most), _bars(month.before.days, trend.days_before, most), most
+    )
 
 
 @dataclass(frozen=True)
@@ -28,24 +56,23 @@ class Series:
 
     @property
     def total(self) -> int:
-        return sum(bar.count for bar in self.bars)
+        return sum(bar.value for bar in self.bars)
 
     @property
     def most(self) -> int:
-        return max(bar.count for bar in self.bars)
+        return max(bar.value for bar in self.bars)
 
 
-def month(today: date) -> list[Series]:
+def guards_work(today: date) -> list[Series]:
+    """Thirty days of records, repeats and disputes."""
     days = [today - timedelta(days=n) for n in reversed(range(DAYS))]
 
     def series(name: str, label: str, rows: QuerySet, field: str, count: Count | Sum) -> Series:
         period = {f"{field}__gte": times.start_of(days[0]), f"{field}__lt": times.end_of(today)}
-        counts = dict(rows.filter(**period).values_list(_day_among(days, field)).annotate(n=count).order_by())
-        most = max(counts.values(), default=1)
-        # Rounded up, so that a day with one is never drawn as a day with none.
-        return Series(
-            name, label, [Bar(day, n := counts.get(day, 0), -(-n * HEIGHT // most)) for day in days]
-        )
+        by_day = rows.filter(**period).values_list(months.day_among(days, field))
+        counts = dict(by_day.annotate(n=count).order_by())
+        values = [counts.get(day, 0) for day in days]
+        return Series(name, label, _bars(days, values, max(values)))
 
     repeats = Attempt.objects.filter(answer=Attempt.Answer.REPEAT)
     return [
@@ -53,8 +80,3 @@ def month(today: date) -> list[Series]:
         series("repeats", _("Repeats absorbed"), repeats, "at", Sum("times")),
         series("disputes", _("Disputes opened"), Dispute.objects.all(), "opened_at", Count("*")),
     ]
-
-
-def _day_among(days: list[date], field: str) -> Case:
-    """Which of these days, in order, a time falls on. SQLite would call back into Python to truncate each."""
-    return Case(*(When(**{f"{field}__lt": times.end_of(day)}, then=Value(day)) for day in days))

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from records.ledger import standings
-from records.models import Dispute, Job, Record, Round
+from records.models import Dispute, Job, Period, Rate, Record, Round
 
 register = template.Library()
 
@@ -107,3 +107,8 @@ def unfinished_jobs() -> list[Job]:
 @register.simple_tag
 def has_rounds() -> bool:
     return Round.objects.exists()
+
+
+@register.simple_tag
+def has_pay() -> bool:
+    return Rate.objects.exists() or Period.objects.exists()

@@ -158,7 +158,7 @@ def test_the_overview_and_the_activity_page_tell_what_happened(amina, olive, mon
     dispute = amina.dispute()
     amina.submit(dispute.key), amina.submit(dispute.key)
     page = olive.get("/ops/").text
-    assert re.findall(r"<figcaption>\s*(.*?)\s+<strong>(\d+)", page) == [
+    assert re.findall(r"<figcaption>\s*(.*?)\s+<strong>(\d+)", olive.get("/ops/tokens/").text) == [
         ("Records", "1"),
         ("Repeats absorbed", "2"),
         ("Disputes opened", "1"),
