@@ -6,6 +6,7 @@ from html import unescape
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from accounts.models import User
 from ops_console.views import overview
 from records.history import feed
 from records.models import LostPeriod, Preference
@@ -45,6 +46,13 @@ def test_every_page_of_the_console_marks_one_tab(cast):
     whole = {name: page for name, page in pages.items() if b'class="desk"' in getattr(page, "content", b"")}
     assert len(whole) > 25
     assert [name for name, page in whole.items() if len(tabs(page)[1]) != 1] == []
+
+
+def test_a_viewer_is_offered_nothing_that_only_writes(olive):
+    assert "/records/new/" in olive.get("/ops/").text
+    User.objects.filter(id=olive.user.id).update(role="viewer")
+    page = olive.get("/ops/")
+    assert page.status_code == 200 and not re.search("/records/new/|Close a period|Plan rounds", page.text)
 
 
 def test_an_earlier_month_shows_its_quantities_and_a_wrong_one_shows_this_month(amina, olive):
