@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from babel.numbers import is_currency
 from django.utils import timezone
 
 from accounts.models import User
@@ -16,6 +17,8 @@ from records.values import hours, quantities, times
 
 AHEAD = timedelta(days=28)  # How long a phone can go with no signal and still know its rounds.
 ONE_DAY = timedelta(days=1)
+# Currencies' codes that are as likely to mean kilograms, cups or ounces of a metal.
+_MEASURES = {"KGS", "CUP", "XAU", "XAG", "XPT", "XPD"}
 
 _OPENING = """
     SELECT (SELECT t.code FROM records_record r JOIN records_type t ON t.id = r.type_id
@@ -71,16 +74,16 @@ def _day(when: RoundDay) -> dict[str, Any]:
         "edition": when.edition.id,
         "name": when.round.name,
         "type": when.edition.type.code,
-        "fee": _is_counted(when.edition.type),
+        "fee": _is_money(when.edition.type),
         "hours": hours_of(when),
         "from": _milliseconds(when.opens),
         "until": _milliseconds(when.closes),
     }
 
 
-def _is_counted(type: Type) -> bool:
-    """Money and whole things, whose usual amount is a fixed one. What is measured differs each day."""
-    return not type.decimals or type.handover == Type.Handover.OWED
+def _is_money(type: Type) -> bool:
+    """Only its usual amount is a fixed one. What is measured or counted differs each day."""
+    return type.handover == Type.Handover.OWED or (is_currency(type.unit) and type.unit not in _MEASURES)
 
 
 def _stop(call: schedule.Call) -> dict[str, Any]:

@@ -90,6 +90,8 @@ def submit(request: Request) -> HttpResponse:
         return form.show(
             request, typed, status=400, warning=_("Not saved: the page was damaged. Save again.")
         )
+    if "ask_if_done" in request.POST:
+        return form.show(request, typed, warning=stops.whether_done(request.user, typed, now))
     arrival = tokens.Arrival(
         user=request.user,
         key=key,

@@ -1,19 +1,25 @@
 """A collector's rounds: fetched by the phone, or as a plain list of links."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
-from records.models import Record
+from accounts.models import User
+from records.catalog import search
+from records.models import Record, Type
 from records.phones import rounds
 from records.rounds import states
 from records.rounds.states import Progress, Visit
+from records.templatetags.display import of
 from records.values.text import storable
 
 
@@ -27,6 +33,20 @@ def done(request: Request) -> HttpResponse:
     type, source = (storable(request.GET.get(name, "")) for name in ("type", "source"))
     known = rounds.done_today(request.user, type=type, source=source, now=timezone.now())
     return JsonResponse({"owner": str(request.user.uuid), "known": known})
+
+
+def whether_done(collector: User, typed: Mapping[str, Any], now: datetime) -> str:
+    """What already.js says by itself, for a form with no scripts."""
+    type = Type.objects.filter(code=storable(typed.get("type", ""))).first()
+    source = search.named(storable(typed.get("source", "")))
+    if not (type and source):
+        return _("Choose a type, and type a source's code or whole name.")
+    known = rounds.done_today(collector, type=type.code, source=source.code, now=now)
+    if quantity := sum(fact["quantity"] for fact in known):
+        said = _("Already done today: %(amount)s") % {"amount": of(quantity, type)}
+    else:
+        said = _("Already visited today, with nothing collected") if known else _("Not done today")
+    return f"{source.name} ({source.code}) · {said}"
 
 
 def after(round: str, record_id: object) -> str:

@@ -295,3 +295,61 @@ def test_without_scripts_saving_leads_to_the_next_stop(visit, amina):
         expect(page.locator(".stop-name")).to_have_text(name)
     expect(page.locator(".stops .state")).to_have_text(["To do", "Done", "Done"])
     assert books() == {"milk": (2, 15)}
+
+
+def test_without_scripts_a_typed_source_can_be_asked_about_and_enter_still_saves(visit, amina, brian):
+    brian.record(quantity="3")
+    page = visit(amina, "/records/new/", java_script_enabled=False, viewport=PHONE)
+    fill(page, "")
+    page.get_by_role("button", name="Is this source done today?").click()
+    expect(page.get_by_role("alert").first).to_contain_text("Already done today: 3\xa0L")
+    page.fill("#quantity", "4")
+    page.press("#quantity", "Enter")
+    expect(page.locator(".receipt")).to_be_visible()
+    assert books() == {"milk": (2, 7)}
+
+
+def test_one_stops_usual_amount_does_not_go_along_to_another(phone, amina):
+    give_round(amina, [("00417", "7"), ("00418", "20")])
+    page = phone()
+    page.get_by_role("button", name="Usual: 7").click()
+    page.locator("#stops").get_by_role("button", name="José").click()
+    expect(page.locator("#quantity")).to_have_value("")
+    page.keyboard.type("7")
+    page.locator("#stops").get_by_role("button", name="Mary").click()
+    expect(page.locator("#quantity")).to_have_value("7")
+
+
+def test_a_page_left_open_goes_on_to_the_evenings_round_and_the_next_days(phone, network, amina):
+    give_round(amina, THREE[:2], window=(6 * 60, 9 * 60))
+    give_round(amina, THREE[2:], name="Evening", window=(16 * 60, 19 * 60))
+    page = phone()
+    no_signal(network)
+    midnight = timezone.localtime().replace(hour=0, minute=0) + timedelta(days=2)
+
+    def wake_at(hour):
+        page.clock.set_system_time(midnight + timedelta(hours=hour))
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    wake_at(7)
+    expect(save_button(page)).to_be_enabled()
+    page.locator("#stops").get_by_role("button", name="José").click()
+    weigh(page)
+    at(page, "Mary Kamau", "1 of 2")
+    wake_at(17)
+    at(page, "Hill Farm", "0 of 1")
+    wake_at(24 + 1)
+    at(page, "Mary Kamau", "0 of 2")
+
+
+def test_an_error_stays_with_its_stop_and_a_reason_is_typed_in_sight(phone, amina):
+    give_round(amina, THREE)
+    page = phone()
+    tap_save(page)
+    expect(page.locator("#outcome")).to_contain_text("Not saved")
+    page.locator("#stops").get_by_role("button", name="José").click()
+    expect(page.locator("#outcome .banner, #record .wrong")).to_have_count(0)
+    page.get_by_role("button", name="Nothing today", exact=True).click()
+    page.get_by_role("button", name="Another reason").click()
+    note = page.locator("#note").bounding_box()
+    assert 0 < note["y"] <= save_button(page).bounding_box()["y"] - note["height"]

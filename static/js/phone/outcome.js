@@ -33,6 +33,12 @@ export class Outcome {
     return links.length > 0;
   }
 
+  /** They were about another stop. */
+  dropProblems() {
+    controls.showProblems({});
+    this.element.querySelector(".banner.bad")?.remove();
+  }
+
   /** @param {(string | HTMLElement)[]} why */
   notSaved(...why) {
     this.last = undefined;

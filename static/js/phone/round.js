@@ -29,6 +29,7 @@ export class Round {
   chosen = false;
   /** The id of the round that they chose. */
   chosenDay = "";
+  followedAt = Date.now();
 
   /** @param {import("./form.js").RecordForm} form @param {import("./itinerary.js").Itinerary} itinerary */
   constructor(form, itinerary) {
@@ -90,6 +91,12 @@ export class Round {
   /** Call it when the rounds, the entries or the time may have changed. It never alters what was typed. */
   follow() {
     const { days, day: before, form } = this;
+    // A choice made in the morning must not keep the evening's round from opening.
+    if (before && this.followedAt < before.until && before.until <= Date.now()) {
+      this.chosen = false;
+      this.chosenDay = "";
+    }
+    this.followedAt = Date.now();
     const untouched = form.isBlank() && !form.photo.begun && !form.busy;
     const mayMove = untouched && !this.chosen && document.activeElement !== byId("source");
     const staysOn = mayMove ? this.chosenDay : before?.id;
@@ -134,6 +141,10 @@ export class Round {
   /** With no stop, any source can be typed. What else is typed stays. @param {Stop} [stop] */
   open(stop) {
     const replaces = Boolean(this.stop);
+    if (stop?.code !== this.stop?.code) {
+      this.card.takeBackUsual();
+      this.form.outcome.dropProblems();
+    }
     byId("source").value = stop?.code ?? "";
     byId("unlisted").checked = false;
     this.stop = stop;

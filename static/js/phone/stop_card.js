@@ -16,6 +16,8 @@ export class StopCard {
   /** What Save takes if no quantity is typed. Never an amount that is measured. */
   fee = "";
   usual = "";
+  /** The quantity, if a button filled it in. */
+  filled = "";
   /** @type {string | undefined} The open stop's. */
   code;
   /** Runs from a save until the taps have stopped. */
@@ -59,6 +61,9 @@ export class StopCard {
       each.addEventListener("mousedown", (event) => this.head.hidden || event.preventDefault());
     document.addEventListener("click", (event) => this.swallow(event), true);
     form.element.addEventListener("input", ({ isTrusted }) => isTrusted && this.settled());
+    byId("quantity").addEventListener("input", () => {
+      this.filled = "";
+    });
   }
 
   /** Another stop has come under the thumb. No button acts on it until there has been a pause. */
@@ -133,8 +138,14 @@ export class StopCard {
 
   /** @param {string} quantity With a dot. */
   fill(quantity) {
-    byId("quantity").value = typeable(quantity);
+    byId("quantity").value = this.filled = typeable(quantity);
     this.form.typed();
+  }
+
+  /** What was typed goes along to another stop, but one stop's usual amount is not another's. */
+  takeBackUsual() {
+    if (byId("quantity").value === this.filled) byId("quantity").value = "";
+    this.filled = "";
   }
 
   /** They open under the button, so that a second tap on it picks none. @param {boolean | string} open */
@@ -156,6 +167,7 @@ export class StopCard {
     if (reason) return this.form.submit();
     this.offerReasons(false);
     byId("note").focus();
+    byId("note").scrollIntoView({ block: "center" }); // Focus alone may leave it behind Save.
   }
 }
 

@@ -48,11 +48,34 @@ def test_a_lent_round_is_the_stand_ins_for_that_day(amina, brian):
     assert "Mary Kamau" not in brian.get("/phone/form").text
 
 
-def test_only_money_and_whole_things_have_a_fee(amina):
+def test_only_money_has_a_fee(amina):
     Type.objects.filter(code="gold").update(handover="owed")
     for type in ("milk", "cash", "gold"):
         give_round(amina, name=type, type=type)
     assert {each["type"] for each in told(amina)["days"] if each["fee"]} == {"cash", "gold"}
+
+
+def test_a_unit_says_whether_it_is_money_and_decimals_do_not(amina):
+    give_round(amina)
+    for unit, decimals, fee in [("L", 0, False), ("eggs", 0, False), ("KGS", 0, False), ("USD", 2, True)]:
+        Type.objects.filter(code="milk").update(unit=unit, decimals=decimals)
+        assert told(amina)["days"][0]["fee"] is fee, unit
+
+
+def test_a_plain_form_can_ask_whether_a_source_is_done_and_saves_nothing(amina, brian):
+    brian.record(quantity="3")
+    brian.record(source="417", quantity="0")
+    for source, said in [
+        ("mary kamau", "Mary Kamau (00417) · Already done today: 3\xa0L"),
+        ("417", "Already visited today"),
+        ("00418", "Not done today"),
+        ("nobody\0", "whole name"),
+    ]:
+        form = amina.form(source=source, quantity="8")
+        page = amina.send(form | {"ask_if_done": ""})
+        assert said in page.text
+        assert (form_in(page)["token"], form_in(page)["quantity"]) == (form["token"], "8")
+    assert Record.objects.count() == 2
 
 
 def test_a_plain_stop_sent_twice_counts_once_and_adds_no_statement(amina, brian):
