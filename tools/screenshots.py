@@ -28,22 +28,20 @@ def signed_in(browser: Browser, site: Site, role: str, width: int, height: int) 
 
 
 def phone(browser: Browser, page: Page) -> None:
-    page.select_option("#type", "milk")
-    page.fill("#source", "00403")
+    """The next stop, the one after a save with no signal, and the round's list."""
+    page.wait_for_selector("#stop bdi")
+    page.wait_for_selector("[data-offline=ready]")
+    page.wait_for_load_state("networkidle")  # Or the first report would take the entry along.
     page.fill("#quantity", "12.5")
     page.fill("[name=x_fat]", "3.9")
+    page.evaluate("scrollTo(0, 0)")
     shots = [page.screenshot()]
-    fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('#record')))")
-    page.goto(page.request.post("/records/", form=fields).url)
-    page.evaluate("localStorage.clear()")  # That was sent past the form, which still has it as a draft.
-    page.wait_for_selector("[data-offline=ready]")
-    shots.append(page.screenshot())
-    page.goto("/records/new/", wait_until="networkidle")  # Or the first report would take the entry along.
     page.context.set_offline(True)
-    page.fill("#source", "00404")
-    page.fill("#quantity", "9")
     page.click("#record > button")
-    page.wait_for_selector("[data-state=waiting]")
+    page.wait_for_selector("#outcome [data-state=waiting]")
+    page.wait_for_selector("#record > button[aria-disabled=false]")
+    shots.append(page.screenshot())
+    page.evaluate("document.querySelector('#stops').scrollIntoView()")
     shots.append(page.screenshot())
     sheet = browser.new_page(viewport={"width": 392 * len(shots), "height": 672})
     style = "margin:15px;border:1px solid #999;border-radius:14px"

@@ -60,13 +60,22 @@ def _weigh_with_everything(site: Site, cookies: str) -> None:
     site.run("add_field", "milk", "fat", "--name", "Fat %", "--kind", "number", "--decimals", 1)
     site.run("add_field", "milk", "grade", "--name", "Grade", "--kind", "choice", "--choices", "A,B")
     site.query("UPDATE records_type SET place = true, photo = 'optional'")
+    _weigh(site, cookies, "with fields, a place and a photo", ".camera")
+    [(username,)] = site.query("SELECT username FROM accounts_user WHERE role = 'collector'")
+    codes = site.query("SELECT code FROM records_source ORDER BY id LIMIT 50")
+    rows = [f"Morning,{username},milk,daily,00:00,23:59,{code},7" for (code,) in codes]
+    file = site.home / "rounds.csv"
+    file.write_text("\n".join(["round,collector,type,days,from,until,source,usual", *rows]))
+    site.run("import_rounds", file)
+    _weigh(site, cookies, "with those and a round of 50 stops", ".camera", "#stop bdi")
+
+
+def _weigh(site: Site, cookies: str, what: str, *parts: str) -> None:
     with sync_playwright() as playwright, playwright.chromium.launch(**chromium.options()) as browser:
-        context = browser.new_context(base_url=site.url)
-        page = _open_form(context, site.url, cookies)
-        page.wait_for_selector(".camera")
-        report.line(
-            "The first load with fields, a place and a photo, KB", f"{page.evaluate(WEIGHT) / 1000:.1f}"
-        )
+        page = _open_form(browser.new_context(base_url=site.url), site.url, cookies)
+        for part in parts:
+            page.wait_for_selector(part)
+        report.line(f"The first load {what}, KB", f"{page.evaluate(WEIGHT) / 1000:.1f}")
 
 
 def _open_form(context: BrowserContext, url: str, cookies: str) -> Page:
