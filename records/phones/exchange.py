@@ -111,17 +111,21 @@ def _line(key: Any, number: int, fingerprint: str, standing: Standing) -> dict[s
         "about": [str(each.id) for each in about],
     }
     if record := standing.record:
-        line["record"] = {
-            "receipt": record.receipt,
-            "type": record.type.name,
-            "type_code": record.type.code,
-            "unit": record.type.unit,
-            "source": record.source.name,
-            "source_code": record.source.code,
-            "quantity": quantities.plain(record.quantity),
-            "collected_at": _milliseconds(record.collected_at),
-        }
+        line["record"] = summary(record)
     return line
+
+
+def summary(record: Record) -> dict[str, Any]:
+    return {
+        "receipt": record.receipt,
+        "type": record.type.name,
+        "type_code": record.type.code,
+        "unit": record.type.unit,
+        "source": record.source.name,
+        "source_code": record.source.code,
+        "quantity": quantities.plain(record.quantity),
+        "collected_at": _milliseconds(record.collected_at),
+    }
 
 
 def _milliseconds(when: datetime) -> int:

@@ -60,6 +60,7 @@ def for_phone(collector: User, now: datetime) -> dict[str, Any]:
         "at": _milliseconds(now),
         "days": [_day(each) | {"known": known.get(each, {})} for each in days],
         "stops": {id: [_stop(call) for call in its if call.source.active] for id, its in calls.items()},
+        "phones": {id: _numbers(its) for id, its in calls.items()},
     }
 
 
@@ -78,6 +79,7 @@ def _day(when: RoundDay) -> dict[str, Any]:
         "hours": hours_of(when),
         "from": _milliseconds(when.opens),
         "until": _milliseconds(when.closes),
+        "keep_until": _milliseconds(max(when.closes, times.end_of(when.day))),  # Its sources' numbers.
     }
 
 
@@ -89,6 +91,11 @@ def _is_money(type: Type) -> bool:
 def _stop(call: schedule.Call) -> dict[str, Any]:
     usual = quantities.plain(call.usual) if call.usual else None
     return {"code": call.source.code, "name": call.source.name, "usual": usual}
+
+
+def _numbers(calls: Sequence[schedule.Call]) -> dict[str, str]:
+    """For a receipt by SMS. A phone is told no others."""
+    return {call.source.code: call.source.phone for call in calls if call.source.active and call.source.phone}
 
 
 def done_today(collector: User, *, type: str, source: str, now: datetime) -> list[dict[str, Any]]:

@@ -1,23 +1,29 @@
 """A record's receipt."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request
 from records.db import keyset
-from records.ledger import change_requests
+from records.ledger import change_requests, standings
 from records.models import Dispute, Record
+from records.phones import exchange
 from records.reports import recent
+from records.templatetags.display import details
 from records.web import collect, histories
 
 
 @require_safe
 def receipt(request: Request, id: UUID) -> HttpResponse:
+    asked_at = timezone.now()
     record, eventful = recent.record_in_full(id)
     if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
         raise Http404
@@ -32,7 +38,18 @@ def receipt(request: Request, id: UUID) -> HttpResponse:
             "request_open": change_requests.open_about(record),
             "twins": _own_twins(record),
         }
-    return render(request, "records/receipt.html", context)
+    return render(request, "records/receipt.html", context | {"slip": _slip(record, asked_at)})
+
+
+def _slip(record: Record, asked_at: datetime) -> dict[str, object]:
+    """The Facts of static/js/phone/slip_text.js."""
+    return {
+        "state": standings.of(record).state,
+        "summary": exchange.summary(record),
+        "collector": str(record.collector),
+        "details": [(label, text) for label, text in details(record) if label != _("Note")],
+        "as_of": int(asked_at.timestamp() * 1000),
+    }
 
 
 def _held_and_asked(record: Record) -> QuerySet[Dispute]:

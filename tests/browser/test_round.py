@@ -353,3 +353,16 @@ def test_an_error_stays_with_its_stop_and_a_reason_is_typed_in_sight(phone, amin
     page.get_by_role("button", name="Another reason").click()
     note = page.locator("#note").bounding_box()
     assert 0 < note["y"] <= save_button(page).bounding_box()["y"] - note["height"]
+
+
+def test_a_stop_whose_entry_is_held_says_so_and_is_passed_over(phone, network, amina):
+    give_round(amina, THREE)
+    page = phone()
+    no_signal(network)
+    weigh(page)
+    at(page, "José Njoroge", "1 of 3")
+    give_fields("milk", (*FAT[:3], {"decimals": 2, "required": True}))
+    signal(network, page)
+    expect(states(page)).to_have_text(["Under review", "To do", "To do"])
+    page.reload()
+    at(page, "José Njoroge", "1 of 3")

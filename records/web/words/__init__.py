@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from records.values import locales, problems, quantities
 from records.values.fields import FIELDS
-from records.web.words import browser, own, photos, queue, rounds, sources
+from records.web.words import browser, own, photos, queue, rounds, slips, sources
 
 
 def address(language: str) -> str:
@@ -29,6 +29,8 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
             "mark": quantities.decimal_mark(),
             "zone": settings.TIME_ZONE,
             "release": release,
+            "name": settings.SITE_NAME,
+            "contact": settings.SITE_CONTACT,
             "fields": [
                 {"name": f.name, "kind": f.kind.name, "longest": f.kind.longest, "optional": f.may_be_blank}
                 for f in FIELDS
@@ -41,5 +43,5 @@ def script(request: HttpRequest, release: str, language: str) -> HttpResponse:
 
 def words() -> dict[str, str]:
     wrong = {code: _(sentence) for code, sentence in problems.SENTENCES.items()}
-    parts = (queue, browser, own, photos, rounds, sources)
+    parts = (queue, browser, own, photos, rounds, slips, sources)
     return wrong | {name: said for part in parts for name, said in part.words().items()}

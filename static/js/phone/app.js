@@ -27,6 +27,8 @@ function run(user, form) {
   let most = 0; // That were pending at once.
   /** @type {import("./store.js").Entry[]} */
   let pending = [];
+  /** @type {import("./slip.js").Slip | undefined} */
+  let slip;
 
   /** A phone that is full cannot store that it is. @param {import("./store.js").Entry} entry */
   const explained = (entry) =>
@@ -39,11 +41,13 @@ function run(user, form) {
     queued = false;
     if (who.current() !== user.id) {
       sender.stopped = true;
+      slip?.close();
       return hideEverything();
     }
     sender.stopped = false;
     delete page.nobody;
     form?.refresh().catch(() => {}); // Save will say if storage is failing.
+    if (slip?.isOpen) slip.draw().catch(() => slip?.close());
     const before = pending;
     const [read, theirs, myPhotos] = await Promise.all([
       store.list(user.id, 1),
@@ -89,6 +93,20 @@ function run(user, form) {
     if (!queued) drawing = drawing.then(draw).catch(() => {});
     queued = true;
   }
+
+  /** @param {number} number */
+  async function openSlip(number) {
+    const { Slip } = await import("./slip.js");
+    if (slip?.isOpen || who.current() !== user.id) return;
+    slip = new Slip(user, number);
+    await slip.open();
+    if (form?.round?.stop) form.round.card.focus();
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const number = /** @type {Element} */ (target).closest("[data-slip]")?.getAttribute("data-slip");
+    if (number) openSlip(Number(number)).catch(() => ask(say("slip-failed"), "slip-close"));
+  });
 
   const changed = () => {
     redraw();

@@ -58,7 +58,12 @@ export function item(entry, nextTry, advise = true) {
   ];
   const onlyHere = pending || state === "held";
   const body = onlyHere ? foldable(entry, el("summary", {}, ...row)) : el("a", { href: entry.url }, ...row);
-  return el("li", { "data-key": entry.key }, body);
+  const slip = el(
+    "button",
+    { type: "button", class: "link", "data-slip": String(entry.number) },
+    say("slip"),
+  );
+  return el("li", { "data-key": entry.key }, body, slip);
 }
 
 /** As they were typed. @param {[string, string][]} fields */

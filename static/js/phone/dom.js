@@ -3,7 +3,7 @@
 /**
  * From records/web/words.
  * @type {{formats: import("./formats.js").Formats, mark: string, zone: string, release: string, fields: import("./kinds.js").Field[],
- *   words: Record<string, string>}}
+ *   name: string, contact: string, words: Record<string, string>}}
  */
 export const site = /** @type {any} */ (self).counterfoil;
 
@@ -40,37 +40,53 @@ export function show(parent, ...children) {
   if (!same) parent.replaceChildren(...wanted);
 }
 
+/**
+ * Safari before 15.4 knows no <dialog>, so nothing here counts on what the element does by itself.
+ * @param {string} label @param {Element[]} parts @param {() => void} onEscape
+ * @returns {() => void} Takes it away.
+ */
+export function modal(label, parts, onEscape, style = "veil") {
+  const before = /** @type {HTMLElement | null} */ (document.activeElement);
+  const behind = [...document.body.children];
+  const dialog = el(
+    "dialog",
+    { open: "", role: "dialog", "aria-modal": "true", "aria-label": label },
+    ...parts,
+  );
+  const veil = el("div", { class: style }, dialog);
+  const controls = /** @type {HTMLElement[]} */ ([...dialog.querySelectorAll("button, a")]);
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    if (event.key === "Escape") onEscape();
+    if (event.key !== "Tab") return;
+    event.preventDefault();
+    const at = controls.indexOf(/** @type {HTMLElement} */ (document.activeElement));
+    controls[(at + (event.shiftKey ? controls.length - 1 : 1)) % controls.length].focus();
+  }
+
+  addEventListener("keydown", onKey);
+  for (const part of behind) part.setAttribute("inert", "");
+  document.body.append(veil);
+  controls[0].focus();
+  return () => {
+    removeEventListener("keydown", onKey);
+    veil.remove();
+    for (const part of behind) part.removeAttribute("inert");
+    before?.focus();
+  };
+}
+
 /** @param {string} question @param {string[]} answers Names of words. @returns {Promise<string>} The one chosen, or none. */
 export function ask(question, ...answers) {
   return new Promise((resolve) => {
-    const before = /** @type {HTMLElement | null} */ (document.activeElement);
-    const behind = [...document.body.children];
     const buttons = answers.map((answer) => button(say(answer), "quiet", () => close(answer)));
-    // Safari before 15.4 knows no <dialog>, so nothing here counts on what the element does by itself.
-    const modal = { open: "", role: "dialog", "aria-modal": "true", "aria-label": question };
-    const veil = el("div", { class: "veil" }, el("dialog", modal, el("p", {}, question), ...buttons));
-
-    /** @param {KeyboardEvent} event */
-    function onKey(event) {
-      if (event.key === "Escape") close("");
-      if (event.key !== "Tab") return;
-      event.preventDefault();
-      const at = buttons.indexOf(/** @type {HTMLElement} */ (document.activeElement));
-      buttons[(at + (event.shiftKey ? buttons.length - 1 : 1)) % buttons.length].focus();
-    }
+    const remove = modal(question, [el("p", {}, question), ...buttons], () => close(""));
 
     /** @param {string} answer */
     function close(answer) {
-      removeEventListener("keydown", onKey);
-      veil.remove();
-      for (const part of behind) part.removeAttribute("inert");
-      before?.focus();
+      remove();
       resolve(answer);
     }
-
-    addEventListener("keydown", onKey);
-    for (const part of behind) part.setAttribute("inert", "");
-    document.body.append(veil);
-    buttons[0].focus();
   });
 }

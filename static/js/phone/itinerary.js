@@ -8,15 +8,40 @@ import { DAY } from "./times.js";
  * From records/phones/rounds.py. Its days and hours are the site's.
  * @typedef {{code: string, name: string, usual: string | null}} Stop
  * @typedef {import("./standing.js").Span & {id: string, day: string, edition: number, name: string, fee: boolean,
- *   hours: string, known: Record<string, import("./standing.js").Fact[]>}} Day
- * @typedef {{version: number, at: number, days: Day[], stops: Record<number, Stop[]>}} Itinerary
+ *   hours: string, keep_until: number, known: Record<string, import("./standing.js").Fact[]>}} Day
+ * @typedef {{version: number, at: number, days: Day[], stops: Record<number, Stop[]>,
+ *   phones?: Record<string, Record<string, string>>}} Itinerary `phones` is by edition, and then by source.
  */
 
 /** @param {string} owner */
 const name = (owner) => `rounds of ${owner}`;
 
 /** @param {string} owner @returns {Promise<Itinerary | undefined>} */
-export const load = (owner) => store.fact(name(owner));
+export async function load(owner) {
+  const kept = await store.fact(name(owner));
+  const lean = withoutPastNumbers(kept);
+  if (lean !== kept) await store.changeFact(name(owner), withoutPastNumbers).catch(() => {});
+  return lean;
+}
+
+/** A loan ends with no word from the server. @param {Itinerary | undefined} kept */
+function withoutPastNumbers(kept) {
+  if (!kept?.phones) return kept;
+  const toCome = kept.days.filter(({ keep_until }) => keep_until > Date.now());
+  const all = Object.entries(kept.phones);
+  const theirs = all.filter(([id]) => toCome.some(({ edition }) => String(edition) === id));
+  return theirs.length === all.length ? kept : { ...kept, phones: Object.fromEntries(theirs) };
+}
+
+/** They come again with the person's next sign-in. @param {string} owner */
+export const forgetNumbers = (owner) =>
+  store.changeFact(name(owner), (kept) => kept && { ...kept, phones: {} });
+
+/** @param {string} owner @param {string} [code] A source's. */
+export async function phoneNumber(owner, code) {
+  const numbers = Object.values((await load(owner))?.phones ?? {}).flatMap((its) => Object.entries(its));
+  return numbers.find(([source]) => source === code)?.[1] ?? "";
+}
 
 /**
  * Someone with no round asks once a day, and when the set-up has changed.

@@ -108,6 +108,9 @@ const insert = ({ photoOf, ...saved }, again) =>
     return { entry, added: true };
   });
 
+/** @param {string} owner @param {number} number @returns {Promise<Entry>} */
+export const get = (owner, number) => transact("readonly", (entries) => result(entries.get([owner, number])));
+
 /** In the order of saving. @param {string} owner @param {0 | 1} pending @returns {Promise<Entry[]>} */
 export const list = (owner, pending) =>
   transact("readonly", (entries) => result(entries.index("pending").getAll([owner, pending])));

@@ -1,5 +1,6 @@
 // Who has the phone. The server says so in a cookie, which a page from the cache can read too.
 
+import { forgetNumbers } from "./itinerary.js";
 import * as store from "./store.js";
 
 /** @typedef {{id: string, name: string, noPassword?: boolean}} User */
@@ -17,9 +18,15 @@ export async function whose(page) {
   const noPassword = Boolean(document.querySelector("[data-no-password]"));
   const known = last?.id === id ? last : { id, name: "" };
   const user = page.name === undefined ? known : { id, name: page.name, noPassword };
-  if (id === current() && JSON.stringify(last) !== JSON.stringify(user))
-    await store.changeFact("user", () => user).catch(() => {});
+  if (id === current() && JSON.stringify(last) !== JSON.stringify(user)) await handTo(user).catch(() => {});
   return user;
+}
+
+/** Sources' phone numbers are kept only for the person who has the phone. @param {User} [user] */
+async function handTo(user) {
+  const last = await store.fact("user");
+  await store.changeFact("user", () => user);
+  if (last && last.id !== user?.id) await forgetNumbers(last.id);
 }
 
 /** The server ends the session as soon as it sees either change, however much later that is. */
@@ -28,5 +35,5 @@ export async function signOut() {
     // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
     document.cookie = `${cookie}; path=/; samesite=lax`;
   }
-  await store.changeFact("user", () => undefined).catch(() => {});
+  await handTo().catch(() => {});
 }

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from records.history.events import Act
-from records.models import Record, Type
+from records.models import Record, Source, Type
 from records.rounds import editions
 from tests.helpers import answer, form_in, statements
 from tests.rounds import give_round
@@ -91,3 +91,15 @@ def test_a_plain_stop_sent_twice_counts_once_and_adds_no_statement(amina, brian)
     give_round(brian, name="Other")
     for after in (record.id, "nonsense"):
         assert record.receipt not in brian.get(f"/records/new/?round={round.id}&after={after}").text
+
+
+def test_a_phone_is_told_the_numbers_of_its_own_rounds_sources_and_no_account(amina, brian):
+    for n, code in enumerate(("00417", "00418", "417")):
+        Source.objects.filter(code=code).update(phone=f"+25471200000{n}", account="ACCOUNT-1")
+    give_round(amina)
+    Source.objects.filter(code="00418").update(active=False)
+    assert list(told(amina)["phones"].values()) == [{"00417": "+254712000000"}]
+    assert "ACCOUNT-1" not in amina.get("/phone/rounds").text
+    for path in ("/phone/rounds", "/phone/catalog", brian.record().get_absolute_url()):
+        text = brian.get(path).getvalue()
+        assert text and b"25471200000" not in text and b"ACCOUNT-1" not in text
