@@ -35,7 +35,18 @@ def each(do: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
     except BrokenProcessPool:
         raise OperationalError("a process that was writing to it was killed.") from None
     finally:
+        _stop(pool)
+
+
+def _stop(pool: ProcessPoolExecutor) -> None:
+    """No lane may go on writing once the caller has let go of its locks."""
+    try:
         pool.shutdown(cancel_futures=True)
+    except KeyboardInterrupt:  # Ctrl-C again, from someone who will not wait.
+        for lane in multiprocessing.active_children():
+            lane.kill()
+            lane.join()
+        raise
 
 
 def _begin(turn: Lock) -> None:

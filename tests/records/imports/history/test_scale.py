@@ -1,11 +1,16 @@
 """Long files, and crowded days."""
 
+import multiprocessing
 import os
+import signal
+import time
 from collections import Counter
+from multiprocessing.connection import wait
 
 import pytest
 from django.core.management import CommandError
 
+from records.db import lanes
 from records.guard.answers import Invalid
 from records.imports.history import runs, visits
 from records.models import Dispute, Import, Record
@@ -107,3 +112,20 @@ def test_a_note_with_spaces_inside_its_wrapping_is_known_the_second_time(bring):
     bring(line, headings=headings)
     assert "1 known" in bring(line, headings=headings)
     assert Record.objects.get().note == "late"
+
+
+def press_ctrl_c_twice(_task):
+    for _press in range(2):
+        time.sleep(0.5)
+        os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(10)
+
+
+def test_no_lane_outlives_the_imports_turn_after_a_second_ctrl_c(transactional_db):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(lanes.each(press_ctrl_c_twice, [1]))
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert all(wait([lane.sentinel], timeout=0) for lane in multiprocessing.active_children())
