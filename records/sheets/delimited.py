@@ -19,6 +19,7 @@ SEPARATORS = "\t;,|"  # In a tie, the one that ordinary text is least likely to 
 SAMPLE = 20 * 2**20
 TELLING_CELLS = 300
 NEARLY = 0.6  # Of the best guess's confidence. Any higher, and plain Spanish lists become questions.
+FOR_A_COMMAND = " Give it as --encoding"  # A page leaves out the end of the question, from here.
 _CELL = re.compile(rb"[^,;\t\r\n]+")
 # What many programs give as an "Excel" download, under the name .xls.
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|head|meta|style|body|div|table)\b", re.IGNORECASE)
@@ -53,16 +54,14 @@ def encoding_name(encoding: str) -> str:
 def find_encoding(file: IO[bytes]) -> str:
     """Unicode or Windows-1252, if that is how the file most plainly reads. Anything else is a question."""
     cells = _telling_cells(file)
-    # The library learned from prose, so it gets each word once, and again in small letters.
-    words = dict.fromkeys(b" ".join(cells).split())
-    sample = b" ".join([*words, *map(bytes.lower, words)])
+    sample = b"".join(cell + b"\n" for cell in dict.fromkeys(cells))
     guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,
         compat_names=False,
         include_encodings=[*ENCODINGS, "utf-8-sig"],
         # It knows no Swahili, and would take the curly apostrophe of Ng'ombe for a letter of theirs.
-        exclude_encodings=["mac-roman", "cp850"] if b"ng\x92" in sample else None,
+        exclude_encodings=["mac-roman", "cp850"] if b"ng\x92" in sample.lower() else None,
         no_match_encoding=None,
     )
     likely = [
@@ -80,11 +79,9 @@ def find_encoding(file: IO[bytes]) -> str:
 
 def _telling_cells(file: IO[bytes]) -> list[bytes]:
     """Those that are not plain ASCII. Among the rest, a few accents would count for nothing."""
-    start = file.read(SAMPLE)
+    start = file.read(SAMPLE) + file.readline(LONGEST_ROW)  # So as not to end in the middle of a letter.
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return [start[:2]]  # The mark says it all, and its letters would not survive being cut into cells.
-    if file.read(1):
-        start = start.rpartition(b"\n")[0]  # Not in the middle of a letter.
     cells = (match[0] for match in _CELL.finditer(start))
     return list(itertools.islice((cell for cell in cells if not cell.isascii()), TELLING_CELLS))
 
@@ -106,10 +103,9 @@ def _question(cells: list[bytes], likely: list[str]) -> str:
     listed = (one % {"text": text, "encoding": encoding_name(each)} for text, each in readings.items())
     question = _(
         "This file can be read in more than one way, so choose its encoding: %(readings)s. "
-        "A command takes it as --encoding (%(names)s). "
         "If none is right, the file may mix encodings: mend those letters, and save it as UTF-8."
     )
-    return question % {"readings": "; ".join(listed), "names": ", ".join(readings.values())}
+    return question % {"readings": "; ".join(listed)} + f"{FOR_A_COMMAND} ({', '.join(readings.values())})."
 
 
 def rows(

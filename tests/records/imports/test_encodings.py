@@ -80,6 +80,12 @@ def test_the_console_asks_the_same_and_imports_in_the_one_chosen(ada):
     address = uploaded(ada, listed("José Peña").encode("mac-roman"))
     asked = ada.get(address).text
     assert "“José Peña” in Mac" in asked and "“JosŽ Pe–a” in Windows-1252" in asked
-    assert "Import all of it" not in asked
+    assert "Import all of it" not in asked and "--encoding" not in asked
     ada.send(form_in(ada.get(f"{address}?encoding=mac-roman")))
     assert ("1", "José Peña", "") in stored()
+
+
+@pytest.mark.parametrize("name", USUAL)
+def test_a_name_that_is_on_every_row_reads_as_it_does_once(name):
+    text = listed(*[name] * 400)
+    assert as_read(text.encode("cp1252")) == text
