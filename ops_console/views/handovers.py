@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import BadRequest
@@ -72,20 +73,19 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponseBase:
         sheet = Sheet([], []) if filing else handover_sheets.sheet(collector, type, until)
         page = Paginator(sheet.lines, LINES_SHOWN).get_page(request.GET.get("page"))
         records = Record.objects.in_full().in_bulk([line.record_id for line in page])
-        earlier = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")
         now = timezone.now()
-        rounds = schedule.on(timezone.localdate(now), collector=collector)
+        rounds = schedule.closed_today(now, collector=collector)
         context = {
             "collector": collector,
             "type": type,
             "sheet": sheet,
             "until": until,
-            "rounds": [each for each in rounds if each.edition.type == type and each.closes <= now],
+            "rounds": [each for each in rounds if each.edition.type == type],
             "lines": [(line, records[line.record_id]) for line in page],
             "numbered": page,
             "filing": filing,
             "refusal": two_people.refusal(request.user, collector.id),
-            "last": earlier.first(),
+            **_last_signed(request, collector, type),
             "phones": contact.in_doubt(now=now, until=until and min(until, now), collector=collector),
         }
         return attempted.render(request, "ops/sign.html", context)
@@ -112,11 +112,18 @@ def write_off(request: Request, collector_id: int, type_id: int) -> HttpResponse
             "collector": collector,
             "type": type,
             "owed": handover_sheets.balance(collector, type),
+            **_last_signed(request, collector, type),
             "refusal": two_people.refusal(request.user, collector.id),
         }
         return attempted.render(request, "ops/write_off.html", context)
 
     return actions.handle(request, act, show, done=_("Written off."))
+
+
+def _last_signed(request: Request, collector: User, type: Type) -> dict[str, Any]:
+    """If it is newer than the page that was sent, it may be of the very amount that was typed there."""
+    last = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at").first()
+    return {"last": last, "overtaken": last and request.POST.get("after", str(last.id)) != str(last.id)}
 
 
 def _arrival(request: Request) -> Arrival:

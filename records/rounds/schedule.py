@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
 from records.models import Edition, Loan, Round, Source, Stop
-from records.values import hours
+from records.values import hours, times
+
+ONE_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,16 @@ class RoundDay:
     def closes(self) -> datetime:
         """The first moment outside its window."""
         return _clock(self.day, self.edition.closes)
+
+    @cached_property
+    def around(self) -> tuple[datetime, datetime]:
+        """When an early or late visit may fall: on its day, or for a night round, nearer to this night."""
+        opens, closes = self.edition.opens, self.edition.closes
+        start = (opens + closes - hours.DAY) // 2 if closes > hours.DAY else 0
+        return _clock(self.day, start), _clock(self.day, start + hours.DAY)
+
+    def is_near(self, time: datetime) -> bool:
+        return self.around[0] <= time < self.around[1]
 
 
 def _clock(day: date, minutes: int) -> datetime:
@@ -70,6 +83,27 @@ def between(
 
 def on(day: date, *, collector: User | None = None, round: Round | None = None) -> list[RoundDay]:
     return between(day, day, collector=collector, round=round)
+
+
+def current(
+    now: datetime,
+    ahead: timedelta = timedelta(),
+    *,
+    collector: User | None = None,
+    round: Round | None = None,
+) -> list[RoundDay]:
+    """From today on, with last night's while it is open."""
+    today = timezone.localdate(now)
+    days = between(today - ONE_DAY, today + ahead, collector=collector, round=round)
+    return [each for each in days if each.day >= today or each.closes > now]
+
+
+def closed_today(now: datetime, *, collector: User) -> list[RoundDay]:
+    """Last night's too, in the order in which they closed."""
+    today = timezone.localdate(now)
+    days = between(today - ONE_DAY, today, collector=collector)
+    closed = [each for each in days if times.start_of(today) < each.closes <= now]
+    return sorted(closed, key=lambda each: each.closes)
 
 
 def as_if_on(day: date, round: Round) -> RoundDay | None:

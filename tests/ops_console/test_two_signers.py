@@ -1,0 +1,37 @@
+import pytest
+
+from records.models import Handover, Type
+from tests.helpers import form_in
+from tests.ops_console.test_rounds import said
+
+
+@pytest.fixture
+def sheet(amina):
+    Type.objects.filter(code="cash").update(handover=Type.Handover.OWED)
+    amina.record(type="cash", quantity="1000")
+    return f"/ops/handovers/{amina.user.id}/{Type.objects.get(code='cash').id}/"
+
+
+def both_send(cast, path, field, amount):
+    """What the second of them is shown."""
+    typed = {field: amount, "reason": "Short"}
+    first, second = (form_in(who.get(path), field) | typed for who in (cast.olive, cast.oscar))
+    cast.olive.send(first)
+    return cast.oscar.send(second)
+
+
+@pytest.mark.parametrize(("path", "field"), [("", "counted"), ("write-off/", "amount")])
+def test_the_second_cannot_count_the_same_money_by_pressing_again(cast, sheet, path, field):
+    both_send(cast, sheet, "counted", "300")
+    page = both_send(cast, sheet + path, field, "300")
+    assert "by olive" in said(page) and "You typed 300" in said(page)
+    again = cast.oscar.send(form_in(page, field))
+    assert again.status_code == 422 and list(Handover.objects.balances().values()) == [400_000]
+    cast.oscar.send(form_in(again, field) | {field: "400"})
+    assert Handover.objects.balances() == {}
+
+
+def test_a_count_stays_in_its_box_when_only_the_records_changed(olive, amina, sheet):
+    form = form_in(olive.get(sheet), "counted") | {"counted": "1200"}
+    amina.record(type="cash", quantity="200")
+    assert form_in(olive.send(form), "counted")["counted"] == "1200"
