@@ -32,5 +32,5 @@ def asked_day(request: HttpRequest, round: Round) -> date:
         if 2000 <= (day := date.fromisoformat(request.GET.get("day", ""))).year < 3000:
             return day
     now, today = timezone.now(), timezone.localdate()
-    week = schedule.between(today, today + timedelta(days=7), round=round)
+    week = schedule.current(now, timedelta(days=7), round=round)
     return next((when.day for when in week if when.closes > now), today)

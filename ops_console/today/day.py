@@ -76,15 +76,20 @@ def _show(
         (each.when, visit) for each in rounds for visit in each.visits if round or visit.state == State.MISSED
     ]
     stops = _page(request, "page", listed, STOPS)
-    strays = coverage.strays(day, {visit.source.id for _, visit in stops if not visit.accounted_for})
-    lines = [
-        Line(when, visit, strays[when.edition.type_id, visit.source.id], silences.get(when.round.id))
-        for when, visit in stops
-    ]
+    strays = coverage.strays(days, {visit.source.id for _, visit in stops if not visit.accounted_for})
+
+    def line(when: RoundDay, visit: Visit) -> Line:
+        its = [
+            each for each in strays[when.edition.type_id, visit.source.id] if when.is_near(each.collected_at)
+        ]
+        return Line(when, visit, its, silences.get(when.round.id))
+
+    is_today = day == timezone.localdate(now)
     context = {
         "form": form,
         "day": day,
-        "is_today": day == timezone.localdate(now),
+        "is_today": is_today,
+        "last_night": is_today and [when for when in schedule.current(now, round=round) if when.day < day],
         "before": (day - timedelta(days=1)).isoformat(),
         "after": (day + timedelta(days=1)).isoformat(),
         "now": now,
@@ -94,7 +99,7 @@ def _show(
         ),
         "counts": {state.value: sum(each.counts[state] for each in rounds) for state in State},
         "stops": stops,
-        "lines": lines,
+        "lines": [line(when, visit) for when, visit in stops],
         "runs": _page(request, "runs", missed.runs(day, rounds, now=now), RUNS),
     }
     return render(request, "today/day.html", context)

@@ -61,7 +61,11 @@ def close_shared(*, now: datetime) -> bool:
 
 
 def on_shared_sources() -> QuerySet[Dispute]:
-    return Dispute.objects.flags().open().filter(record__source__shared=True)
+    """Less those between a collector's own entry and their sheet, which sharing does not explain."""
+    flags = Dispute.objects.flags().open().filter(record__source__shared=True)
+    return flags.exclude(
+        record__entered_by=None, twin__key__startswith=paper.ROW, twin__collector=F("collector")
+    )
 
 
 def crowded_sources() -> list[tuple[Source, int]]:
@@ -120,12 +124,15 @@ def _follow(ids: list[UUID], now: datetime, *, wait: bool) -> None:
     """A caller that has locked records must not `wait`: whoever has locked a flag may be waiting for them."""
     flags = Dispute.objects.filter(id__in=ids).order_by("id")
     flags = flags.select_related("collector", "twin", "record__type", "record__source")
+    locked = list(flags.select_for_update(of=["self"], no_key=True, skip_locked=not wait))
+    suspects = [flag.id for flag in locked if flag.record and flag.record.source.shared]
+    shared = set(on_shared_sources().filter(id__in=suspects).values_list("id", flat=True))
     over, moved = [], []
-    for flag in flags.select_for_update(of=["self"], no_key=True, skip_locked=not wait):
+    for flag in locked:
         assert flag.record
         if not flag.is_open:
             continue
-        if decision := why_over(flag) or (flag.record.source.shared and Decision.SHARED):
+        if decision := why_over(flag) or (flag.id in shared and Decision.SHARED):
             flag.decision = decision
             over.append(flag)
         elif _content(flag) != _content(flag.record) or flag.collected_at != flag.record.collected_at:

@@ -12,11 +12,10 @@ from django.utils import timezone
 from records.models import Phone, Record, Source, Stop
 from records.phones import contact
 from records.rounds import schedule, states
-from records.rounds.coverage import Coverage
+from records.rounds.coverage import Coverage, span
 from records.rounds.schedule import RoundDay
 from records.rounds.states import FEW_SOURCES, Progress
 from records.sheets.writer import Export
-from records.values import times
 
 SEVERAL = 3
 LONGEST_RUN = 7  # A run is followed no further back, so that an old site costs no more than a new one.
@@ -140,9 +139,10 @@ def _expected(editions: set[int]) -> dict[int, set[int]]:
 
 def _visited(day: date, days: Sequence[RoundDay], sources: set[int]) -> dict[int, set[int]]:
     """Which of the sources each round reached. A visit outside its hours ends a run too."""
-    end_of_day = times.end_of(day)
-    end = max([end_of_day, *(when.closes for when in days)])
-    which = Q(collected_at__gte=times.start_of(day), collected_at__lt=end)
+    if not days:
+        return {}
+    start, end = span(days)
+    which = Q(collected_at__gte=start, collected_at__lt=end)
     if len(sources) <= FEW_SOURCES:
         which &= Q(source__in=sources)
     seen = [
@@ -151,13 +151,17 @@ def _visited(day: date, days: Sequence[RoundDay], sources: set[int]) -> dict[int
         for type, source, time in rows.filter(which).values_list("type", "source", "collected_at")
         if source in sources
     ]
-    by_round, strays = defaultdict(set), defaultdict(set)
+    by_round, strays = defaultdict(set), defaultdict(list)
     if seen:
-        coverage = Coverage(day, day, {source for _, source, _ in seen})
+        last = timezone.localdate(max(time for _, _, time in seen))
+        coverage = Coverage(day, last, {source for _, source, _ in seen})
         for type, source, time in seen:
             shifts = coverage.at(type, source, time)
             for shift in shifts:
                 by_round[shift].add(source)
-            if not shifts and time < end_of_day:
-                strays[type].add(source)
-    return {when.round.id: by_round[when.round.id, day] | strays[when.edition.type_id] for when in days}
+            if not shifts:
+                strays[type].append((source, time))
+    for when in days:
+        its = strays[when.edition.type_id]
+        by_round[when.round.id, day].update(source for source, time in its if when.is_near(time))
+    return {when.round.id: by_round[when.round.id, day] for when in days}

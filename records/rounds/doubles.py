@@ -38,18 +38,20 @@ def _review(changed: set[UUID], pairs: list[Pair]) -> list[Pair]:
     for record in records.values():
         by_source[record.source_id].append(record)
     late = [
-        (entry.id, row.id)
+        (entry, row)
         for its in by_source.values()
         for row in filter(paper.is_row, its)
         for entry in its
         if changed & {entry.id, row.id} and paper.may_repeat(entry, row) and _one_stop(entry, row, coverage)
     ]
-    return kept + _not_yet_asked(late, kept)
+    personal = [(entry.id, row.id) for entry, row in late if not row.source.shared]
+    shared = [(entry, row) for entry, row in late if row.source.shared]
+    return kept + _not_yet_asked(personal, kept) + _one_for_each_row(shared)
 
 
 def _beside_rows(changed: set[UUID]) -> dict[UUID, Record]:
     """The rows of sheets near these records, and all else from their sources at about that time."""
-    comparable = Record.objects.live().filter(imported=None, quantity__gt=0, source__shared=False)
+    comparable = Record.objects.live().filter(imported=None, quantity__gt=0)
     sources_by_day = defaultdict(set)
     for source, time in comparable.filter(id__in=changed).values_list("source", "collected_at"):
         sources_by_day[time.replace(hour=0, minute=0, second=0, microsecond=0)].add(source)
@@ -60,7 +62,7 @@ def _beside_rows(changed: set[UUID]) -> dict[UUID, Record]:
         )
         rows = near.filter(source__in=sources, key__startswith=paper.ROW)
         if on_paper := set(rows.values_list("source", flat=True)):
-            found |= near.filter(source__in=on_paper).in_bulk()
+            found |= near.filter(source__in=on_paper).select_related("source").in_bulk()
     return found
 
 
@@ -68,7 +70,27 @@ def _one_stop(entry: Record, row: Record, coverage: Coverage) -> bool:
     its, rows = coverage.of(entry), coverage.of(row)
     if its and rows:
         return bool(its & rows)
+    if rows:
+        return any(when.is_near(entry.collected_at) for when in coverage.rounds_of(row))
     return timezone.localdate(entry.collected_at) == timezone.localdate(row.collected_at)
+
+
+def _one_for_each_row(late: list[tuple[Record, Record]]) -> list[Pair]:
+    """A shared source has many entries. A row may be of one that its own collector had made by then."""
+    own = [
+        (entry, row)
+        for entry, row in late
+        if entry.collector_id == row.collector_id and entry.collected_at <= row.received_at
+    ]
+    if not own:
+        return []
+    flags = Dispute.objects.flags_on({record.id for pair in own for record in pair})
+    asked, found = {id for pair in flags.values_list("record", "twin") for id in pair}, []
+    for entry, row in sorted(own, key=lambda pair: abs(pair[0].quantity - pair[1].quantity)):
+        if not asked & {entry.id, row.id}:
+            asked |= {entry.id, row.id}
+            found.append((entry.id, row.id))
+    return found
 
 
 def _not_yet_asked(late: list[Pair], pairs: list[Pair]) -> list[Pair]:

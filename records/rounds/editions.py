@@ -107,7 +107,7 @@ def lend(round: Round, day: date, stand_in: User | None, act: Act) -> None:
     """With no stand-in, it is its own collector's again."""
     revision.lock()
     today = timezone.localdate(act.now)
-    if day < today:
+    if day < today and day not in {when.day for when in schedule.current(act.now, round=round)}:
         raise Invalid({"day": _("Choose today or a later day.")})
     if day > today + LENT_AHEAD:
         raise Invalid({"day": _("Choose a day within a year.")})
@@ -123,9 +123,8 @@ def lend(round: Round, day: date, stand_in: User | None, act: Act) -> None:
 
 
 def loans(round: Round, *, now: datetime) -> list[schedule.RoundDay]:
-    """Today's, and those to come."""
-    today = timezone.localdate(now)
-    return [when for when in schedule.between(today, today + LENT_AHEAD, round=round) if when.lent]
+    """Those that can still be taken back."""
+    return [when for when in schedule.current(now, LENT_AHEAD, round=round) if when.lent]
 
 
 def follow_sources(*, now: datetime) -> None:

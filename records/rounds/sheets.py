@@ -58,7 +58,7 @@ class Ledger:
         for entry in _in_hours(sheet, Q(source__in=sources)):
             self._entries[entry.source_id].append(entry)
         self._add_rows_that_lie_elsewhere(sources)
-        self._strays = coverage.strays(sheet.day, sources) if sheet.when else {}
+        self._strays = coverage.strays([sheet.when] if sheet.when else [], sources)
 
     def entries(self, source_id: int) -> list[Entry]:
         return self._entries[source_id]

@@ -85,3 +85,45 @@ def test_without_scripts_enter_does_not_send(visit, olive, sheet):
     page.get_by_label("Quantity: José Njoroge").fill("3")
     page.get_by_role("button", name="Record these rows").click()
     expect(page.get_by_text("2 rows were recorded")).to_be_visible()
+
+
+def test_back_keeps_what_is_unsent_and_brings_back_nothing_that_was_sent(visit, history, olive, sheet):
+    def leave_and_come_back():
+        page.get_by_role("link", name="All rounds").click()
+        page.wait_for_url("**/today/*")
+        page.go_back(wait_until="commit")
+
+    page = visit(olive, sheet, using=history)
+    type_down(page, "7.5", "", "417", "2")
+    leave_and_come_back()
+    expect(page.locator("#typed")).to_have_text("9.5 L")
+    page.get_by_role("button", name="Record these rows").click()
+    expect(page.get_by_text("2 rows were recorded")).to_be_visible()
+    type_down(page, "3")
+    leave_and_come_back()
+    expect(page.locator("#typed")).to_have_text("3 L")
+    expect(page.get_by_label("Quantity: José Njoroge")).to_have_value("3")
+    page.get_by_role("button", name="Record these rows").click()
+    expect(page.get_by_text("1 row was recorded")).to_be_visible()
+    assert books() == {"milk": (3, Decimal("12.5"))} and not Dispute.objects.exists()
+
+
+def test_a_reload_keeps_the_draft_though_the_round_is_now_anothers(visit, olive, amina, brian, sheet):
+    page = visit(olive, sheet)
+    type_down(page, "7.5")
+    give_round(brian)
+    page.reload()
+    expect(page.get_by_role("heading", name="A sheet from amina")).to_be_visible()
+    expect(page.get_by_label("Quantity: Mary Kamau")).to_have_value("7.5")
+
+
+def test_the_reason_for_a_stop_that_is_done_does_not_shift_the_column(visit, olive, amina):
+    round = give_round(amina, ["00417", "00418", "417"])
+    amina.record(source="00418", quantity="0", note="Away")
+    page = visit(olive, f"/ops/records/sheet/?round={round.id}")
+    type_down(page, "1", "0", "Away", "2")
+    expect(page.get_by_label("Note: José Njoroge")).to_have_value("Away")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("2 rows were recorded")).to_be_visible()
+    recorded = Record.objects.values_list("source__code", "quantity")
+    assert sorted(recorded) == [("00417", 1000), ("00418", 0), ("417", 2000)]

@@ -3,8 +3,10 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from records.ledger import lookalikes
 from records.models import Dispute, Record, Source, Type
 from tests.helpers import CAN, FAT, GRADE, at_once, books, entry, flag_lookalikes, give_fields
+from tests.ops_console.test_rounds import farms
 from tests.rounds import at, give_round, stop_states
 from tests.sheets import filled, ticked
 
@@ -203,3 +205,34 @@ def test_500_rows_with_the_types_own_fields(olive, amina):
 
 def test_a_site_with_no_rounds_is_not_asked_for_one(olive):
     assert 'name="round"' not in olive.get("/ops/records/sheet/").text
+
+
+def test_the_longest_sheet_is_under_500_kb(olive, amina):
+    give_fields("milk", FAT, GRADE, CAN)
+    farms(500)
+    round = give_round(amina, [(f"F{n:03}", "12.5") for n in range(500)])
+    assert len(olive.get(address(round, 0)).content) < 500_000
+
+
+def test_a_row_at_a_shared_source_is_flagged_once_with_its_collectors_late_entry(sheet, olive, amina, brian):
+    Source.objects.update(shared=True)
+    olive.send(filled(olive.get(sheet), {"00417": "7.5"}))
+    from_phone(brian, quantity="7.5")
+    assert not flag_lookalikes().exists()
+    for quantity in ("3", "7.5", "7.5"):
+        from_phone(amina, quantity=quantity)
+    flag_lookalikes()
+    from_phone(amina, quantity="7.5")
+    lookalikes.close_shared(now=timezone.now())
+    flag = flag_lookalikes().get()
+    assert (flag.is_open, flag.collector, flag.quantity) == (True, amina.user, 7500)
+    olive.decide(flag, "void-twin")
+    assert not flag_lookalikes().open().exists() and books() == milk(5, "33")
+
+
+def test_a_row_of_0_doubles_nothing_and_is_flagged_once_it_has_an_amount(sheet, olive, amina):
+    olive.send(filled(olive.get(sheet), {"00417": {"quantity": "0", "note": "Away"}}))
+    from_phone(amina, quantity="7.5")
+    assert not flag_lookalikes().exists() and books() == milk(2, "7.5")
+    olive.send(olive.correction(Record.objects.get(quantity=0), quantity="8"))
+    assert flag_lookalikes().open().count() == 1

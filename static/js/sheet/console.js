@@ -79,13 +79,22 @@ function neighbour(cell, step) {
   return row && (cellIn(row, fieldOf(cell)) ?? cellIn(row, "quantity"));
 }
 
+/** A stop that is done has no note, and a reason typed after its 0 would land in the next stop. @param {Element} row */
+function addNote(row) {
+  const note = document.createElement("input");
+  note.name = `note.${nameOf(row)}`;
+  note.ariaLabel = `${sheet().dataset.note}: ${row.querySelector("th bdi")?.textContent}`;
+  row.querySelector(".said")?.append(note);
+  return note;
+}
+
 /** Enter stays in a row that needs more: a source its quantity, and a 0 its reason. @param {Control} cell */
 function afterEnter(cell) {
   const [row, field] = [/** @type {Element} */ (cell.closest("tbody")), fieldOf(cell)];
   const [quantity, note] = [cellIn(row, "quantity"), cellIn(row, "note")];
   const nothing = quantity && amount(quantity.value) === 0;
   if (field === "source" && cell.value) return quantity;
-  if (field === "quantity" && nothing && note && !note.value) return note;
+  if (field === "quantity" && nothing && !note?.value) return note ?? addNote(row);
   return neighbour(field === "note" && nothing ? quantity : cell, 1);
 }
 
@@ -179,6 +188,8 @@ function restore(draft) {
 /** @param {boolean} announce */
 function start(announce) {
   if (!sheet()) return;
+  // A reload must open this sheet and its draft, though the round was lent since or midnight has passed.
+  history.replaceState(history.state, "", sheet().getAttribute("action"));
   const returned = rows().filter((row) => row.matches(".returned"));
   changeDraft((draft) => {
     if (restore(draft) && announce) document.getElementById("restored")?.removeAttribute("hidden");
