@@ -34,16 +34,9 @@ def opening(collector: User, today: date) -> tuple[str, bool]:
     return type_code or "", bool(may_have)
 
 
-def current(collector: User, now: datetime, ahead: timedelta = timedelta()) -> list[RoundDay]:
-    """From today on, with last night's while it is open."""
-    today = timezone.localdate(now)
-    days = schedule.between(today - ONE_DAY, today + ahead, collector=collector)
-    return [each for each in days if each.day >= today or each.closes > now]
-
-
 def for_phone(collector: User, now: datetime) -> dict[str, Any]:
     version = revision.current()  # Read first, so that a change meanwhile makes the phone ask again.
-    days = current(collector, now, AHEAD)
+    days = schedule.current(now, AHEAD, collector=collector)
     begun = states.of([each for each in days if each.opens <= now], now=now)
     known = {
         each.when: {

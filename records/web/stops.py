@@ -17,7 +17,7 @@ from accounts.models import User
 from records.catalog import search
 from records.models import Record, Type
 from records.phones import rounds
-from records.rounds import states
+from records.rounds import schedule, states
 from records.rounds.states import Progress, Visit
 from records.templatetags.display import of
 from records.values.text import storable
@@ -57,7 +57,7 @@ def after(round: str, record_id: object) -> str:
 def plain(request: Request) -> dict[str, Any]:
     """For the form's page. ?round= with ?stop= opens that stop, and with ?after= the next that is left."""
     now = timezone.now()
-    todays = states.of(rounds.current(request.user, now), now=now)
+    todays = states.of(schedule.current(now, collector=request.user), now=now)
     chosen = next((each for each in todays if str(each.when.round.id) == request.GET.get("round")), None)
     saved = _saved(request)
     visit = None
