@@ -1,4 +1,4 @@
-"""Send our scripts without their comments, which are a fifth of what a phone would download."""
+"""Send our scripts and styles without comments and indents, which are a fifth of their weight."""
 
 import re
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from django.http import FileResponse, HttpRequest, HttpResponseBase
 
 # Only comments that have their lines to themselves, so none can be inside a string on one line.
 _COMMENT = re.compile(rb"^[ ]*(?://[^\n]*|/\*(?:(?!\*/).)*\*/)$", re.MULTILINE | re.DOTALL)
+_INDENT = re.compile(rb"^ +", re.MULTILINE)
 
 Answering = Callable[[HttpRequest], HttpResponseBase]
 
@@ -22,10 +23,11 @@ def middleware(get_response: Answering) -> Answering:
 
     def lean(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        is_script = request.path.startswith(f"{settings.STATIC_URL}js/") and request.method == "GET"
-        if not (is_script and isinstance(response, FileResponse) and response.status_code == 200):
+        is_script = request.path.startswith(f"{settings.STATIC_URL}js/")
+        is_ours = (is_script or request.path.endswith(".css")) and request.method == "GET"
+        if not (is_ours and isinstance(response, FileResponse) and response.status_code == 200):
             return response
-        script = without_comments(response.getvalue())
+        script = _INDENT.sub(b"", without_comments(response.getvalue()))
         response.streaming_content, response["Content-Length"] = [script], len(script)
         return response
 

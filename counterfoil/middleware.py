@@ -62,6 +62,12 @@ def log_line(get_response: Handler) -> Handler:
     return middleware
 
 
+class _Unpadded(GZipMiddleware):
+    """Random padding hides a page's secrets, and a static file has none."""
+
+    max_random_bytes = 0
+
+
 class Compression(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         if not response.streaming and len(response.content) < ONE_PACKET:
@@ -70,6 +76,8 @@ class Compression(GZipMiddleware):
             return response
         if response.get("Content-Type") == "image/jpeg":
             return response
+        if request.path.startswith(settings.STATIC_URL):
+            return _Unpadded(self.get_response).process_response(request, response)
         return super().process_response(request, response)
 
 

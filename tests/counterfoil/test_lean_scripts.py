@@ -1,3 +1,4 @@
+import gzip
 import re
 
 from django.conf import settings
@@ -26,3 +27,11 @@ def test_a_script_is_sent_lean_and_may_be_kept(settings, db):
     sent = answer.getvalue()
     assert (b"class RecordForm" in sent, b"// The record form" in sent) == (True, False)
     assert (int(answer["Content-Length"]), "immutable" in answer["Cache-Control"]) == (len(sent), True)
+
+
+def test_a_stylesheet_is_sent_lean_and_with_no_padding(settings, db):
+    ours, whitenoise = "counterfoil.lean_scripts.middleware", "whitenoise.middleware.WhiteNoiseMiddleware"
+    settings.MIDDLEWARE = ["counterfoil.middleware.Compression", ours, whitenoise]
+    sent = Client().get(static("round.css"), headers={"Accept-Encoding": "gzip"}).getvalue()
+    assert not sent[3] & gzip.FNAME
+    assert b"\ndisplay: none;" in gzip.decompress(sent) and b"/*" not in gzip.decompress(sent)
