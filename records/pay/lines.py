@@ -76,7 +76,10 @@ def live_between(first: Period, last: Period) -> Iterator[Any]:
 
 def changed_since(first: Period, last: Period) -> QuerySet[Event]:
     """The events since the last closing that may need an adjustment."""
-    later = Event.objects.filter(Q(number__gt=last.events_read) | Q(number=None), version__isnull=False)
+    # A union, because with OR SQLite reads every event that there has ever been.
+    ids = Event.objects.values("id")
+    unread = ids.filter(number__gt=last.events_read).union(ids.filter(number=None), all=True)
+    later = Event.objects.filter(id__in=unread, version__isnull=False)
     closed_day = Q(record__collected_at__gte=first.starts_at, record__collected_at__lt=last.ends_at)
     counted = Exists(PeriodLine.objects.filter(record=OuterRef("record")))
     return later.exclude(type="record.approved").filter(closed_day | (~Q(type="record.created") & counted))

@@ -13,7 +13,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from records.values import kinds
+from records.values import kinds, source_words
 
 Values = dict[str, Any]  # By field name, as a record holds them.
 OWN = "x_"
@@ -42,7 +42,9 @@ class Field:
 
 FIELDS = [
     Field("type", kinds.TypeCode(), _("Type"), "A type's code.", required=True, example="milk"),
-    Field("source", kinds.SourceCode(), _("Source"), "A source's code.", required=True, example="00417"),
+    Field(
+        "source", kinds.SourceCode(), source_words.LABEL, "A source's code.", required=True, example="00417"
+    ),
     Field(
         "quantity",
         kinds.Quantity(),

@@ -17,3 +17,12 @@ def test_a_full_overview_prints_on_one_page_under_the_sites_name(visit, cast, se
     assert page.title() == f"Overview · {NAME}"
     assert on_paper(page, tmp_path / "overview.pdf") == 1
     assert NAME in page.inner_text("main")
+
+
+def test_a_long_name_costs_the_form_no_row(visit, amina, settings):
+    page = visit(amina, "/records/new/", viewport={"width": 360, "height": 640})
+    before = page.locator(".top").bounding_box()
+    settings.SITE_NAME = NAME
+    page.reload()
+    assert page.inner_text(".brand") == NAME and page.locator(".top").bounding_box() == before
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
