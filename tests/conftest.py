@@ -77,6 +77,16 @@ def ada(cast):
 
 
 @pytest.fixture
+def vera(cast):
+    """A viewer. She joins the cast only where a test asks for her."""
+    user = User(username="vera", role="viewer")
+    user.set_password(PASSWORD)
+    user.save()
+    cast.vera = Person(user)
+    return cast.vera
+
+
+@pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr(transactions, "LOCK_WAIT_MS", 200)
     connection.close()  # The wait is set on the connection.

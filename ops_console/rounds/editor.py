@@ -84,6 +84,9 @@ def detail(request: Request, id: int) -> HttpResponse:
             "holds_from": editions.takes_effect(round, now=now),
             "today": timezone.localdate(now),
             "loans": editions.loans(round, now=now),
+            "edition": edition,
+            "days": shown.days(edition),
+            "hours": shown.times(edition),
         }
         return _render(request, attempted, outline, typed, context)
 
@@ -156,7 +159,8 @@ def _render(
     unit = Type.objects.filter(code=storable(typed.get("type", ""))).values_list("unit", flat=True).first()
     context |= {"stops": stops, "unit": unit, "version": edits.version_of(outline)}
     context |= _matches({"q": request.GET.get("q", ""), **typed}, ids)
-    return pages.render(request, attempted, "rounds/round.html", form, context)
+    template = "rounds/viewed.html" if request.user.is_viewer else "rounds/round.html"
+    return pages.render(request, attempted, template, form, context)
 
 
 def _matches(typed: Mapping[str, str], stops: list[int]) -> dict[str, Any]:

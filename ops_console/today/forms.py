@@ -36,7 +36,11 @@ class _People(forms.ModelChoiceField):
 
 
 class SheetForm(DayForm):
-    collector = _People(User.objects.order_by("-is_active", "username"), label=_("Collector"), required=False)
+    collector = _People(
+        User.objects.who_may_collect().order_by("-is_active", "username"),
+        label=_("Collector"),
+        required=False,
+    )
     type = forms.ModelChoiceField(Type.objects.all(), label=_("Type"), required=False)
 
     sheet: Sheet

@@ -29,10 +29,11 @@ def numbered(request: HttpRequest, rows: Any, size: int | None = None) -> Page:
     return Paginator(rows, size or LINES).get_page(request.GET.get("page"))
 
 
-def people(request: HttpRequest) -> Page:
+def people(request: HttpRequest, *, who_may_collect: bool = False) -> Page:
     """For ops/_find_person.html. Matched here, since no column holds a folded name."""
     words = fold(request.GET.get("q", "")).split()
-    everyone = User.objects.order_by("-is_active", "username")
+    among = User.objects.who_may_collect() if who_may_collect else User.objects.all()
+    everyone = among.order_by("-is_active", "username")
     if not words:
         return numbered(request, everyone, PEOPLE)
     named = ((person, fold(f"{person.name} {person.username}")) for person in everyone)

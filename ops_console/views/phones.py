@@ -52,7 +52,7 @@ def rescue(request: Request) -> HttpResponse:
     except Invalid as error:
         asking = person or isinstance(error, rescue_files.Ownerless)
         too_many = User.objects.all()[filters.MOST_OFFERED :].exists()
-        people = [] if too_many else User.objects.all()
+        people = [] if too_many else User.objects.who_may_collect()
         context = {"errors": error.errors, "person": person, "asking": asking, "people": people}
         return render(request, "ops/rescue.html", context, status=422)
     said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")

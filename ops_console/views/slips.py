@@ -27,7 +27,7 @@ LAST_DAY = "slip_day"  # A cookie: a pile of slips is mostly from one day.
 @require_safe
 @operators_only
 def choose(request: Request) -> HttpResponse:
-    return render(request, "ops/slips.html", {"numbered": lists.people(request)})
+    return render(request, "ops/slips.html", {"numbered": lists.people(request, who_may_collect=True)})
 
 
 @actions.form_view

@@ -154,6 +154,9 @@ class _Planner:
         if collector and not collector.is_active and collector != (before and before.collector):
             text = _("%(name)s is disabled.") % {"name": collector.label}
             self.problems.append((listed.detail_rows["collector"], text))
+        elif collector and collector.is_viewer and collector != (before and before.collector):
+            text = _("%(name)s is a viewer, and records nothing.") % {"name": collector.label}
+            self.problems.append((listed.detail_rows["collector"], text))
         if type and not type.active and type != (before and before.type):
             text = _("%(name)s is no longer collected.") % {"name": type.name}
             self.problems.append((listed.detail_rows["type"], text))

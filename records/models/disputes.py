@@ -41,7 +41,7 @@ class Disputes(models.QuerySet["Dispute"]):
         return self.filter(sides[0] | sides[1] | sides[2])
 
     def seen_by(self, user: User) -> Disputes:
-        return self if user.is_operator else self.filter(collector=user)
+        return self if user.sees_everything else self.filter(collector=user)
 
     def in_full(self) -> Disputes:
         return self.select_related(

@@ -7,7 +7,7 @@ from accounts.models import User
 
 class Photos(models.QuerySet["Photo"]):
     def seen_by(self, user: User) -> Photos:
-        return self if user.is_operator else self.filter(collector=user)
+        return self if user.sees_everything else self.filter(collector=user)
 
     def light(self) -> Photos:
         return self.defer("thumbnail", "image")

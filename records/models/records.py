@@ -20,7 +20,7 @@ class Records(models.QuerySet["Record"]):
         return self.filter(LIVE)
 
     def seen_by(self, user: User) -> Records:
-        return self if user.is_operator else self.filter(collector=user)
+        return self if user.sees_everything else self.filter(collector=user)
 
     def in_full(self) -> Records:
         return self.select_related("collector", "type", "source")

@@ -19,7 +19,8 @@ from records.values import hours
 
 class PersonField(forms.ModelChoiceField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(User.objects.filter(is_active=True), to_field_name="username", **options)
+        people = User.objects.who_may_collect().filter(is_active=True)
+        super().__init__(people, to_field_name="username", **options)
 
     def label_from_instance(self, person: User) -> str:
         return person.label
@@ -65,8 +66,7 @@ class RoundForm(SetupForm):
         super().__init__(typed)
         fields: dict[str, Any] = self.fields
         fields["mon"].label = _("Days")  # It carries the error for all seven.
-        people = User.objects.filter(Q(is_active=True) | Q(username=stored.get("collector", "")))
-        fields["collector"].queryset = people
+        fields["collector"].queryset |= User.objects.filter(username=stored.get("collector", ""))
         fields["type"].queryset = Type.objects.filter(Q(active=True) | Q(code=stored.get("type", "")))
 
     def offer_areas(self) -> None:

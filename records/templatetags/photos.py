@@ -52,7 +52,7 @@ def _where(context: template.RequestContext) -> dict[str, Any]:
 def _sides(dispute: Dispute, viewer: User) -> dict[Subject, str]:
     """Each with its heading in the table of versions. A collector never sees another's."""
     both = (dispute.record, dispute) if dispute.is_entry else (dispute.twin, dispute.record)
-    seen = [side for side in both if side and (viewer.is_operator or side.collector_id == viewer.id)]
+    seen = [side for side in both if side and (viewer.sees_everything or side.collector_id == viewer.id)]
     return dict(zip(seen, (_("First"), _("Second")) if len(seen) == 2 else ("",), strict=False))
 
 
@@ -61,6 +61,6 @@ def _form(context: template.RequestContext, subject: Subject, found: Found) -> d
     counts = isinstance(subject, Dispute) or subject.live
     return {
         "subject": subject,
-        "can_add": asked and counts and not found.photo,
+        "can_add": asked and counts and not found.photo and not context["me"].is_viewer,
         "csrf_token": context.get("csrf_token"),
     }

@@ -73,7 +73,7 @@ def versions(dispute: Dispute, viewer: User) -> list[Line]:
     sides = (dispute.twin, dispute.record, dispute)
     own = [field for side in sides if side and side.type for field in side.type.fields]
     if dispute.twin and dispute.record:
-        visible = viewer.is_operator or dispute.twin.collector_id == viewer.id
+        visible = viewer.sees_everything or dispute.twin.collector_id == viewer.id
         return lines(
             of_record(dispute.twin, who=True) if visible else {}, of_record(dispute.record, who=True), own
         )

@@ -25,7 +25,7 @@ from records.web import collect, histories
 def receipt(request: Request, id: UUID) -> HttpResponse:
     asked_at = timezone.now()
     record, eventful = recent.record_in_full(id)
-    if not (record and (request.user.is_operator or record.collector_id == request.user.id)):
+    if not (record and (request.user.sees_everything or record.collector_id == request.user.id)):
         raise Http404
     context: dict[str, object] = {"record": record, "nothing_new": collect.nothing_new(request, id)}
     # A photo has its event, unless a restore carried it over and the worker has yet to write that.

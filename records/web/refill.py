@@ -18,7 +18,7 @@ from django.urls import is_valid_path, reverse
 from django.utils.translation import gettext as _
 
 from accounts import rate
-from accounts.access import View
+from accounts.access import Request, View
 from accounts.models import User
 from accounts.views import SignIn
 from records.db import transactions
@@ -91,7 +91,12 @@ def keeps_typing(view: View) -> View:
                 raise
             return not_confirmed(request, status=503)
 
+    vars(checked)["ask_for_owner"] = _ask_for_owner  # For a viewer, whom the middleware stops before this.
     return login_not_required(checked)
+
+
+def _ask_for_owner(request: Request) -> HttpResponse | None:
+    return None if _belongs_to(request.POST, request.user) else _sign_in_page(request, Draft.of(request))
 
 
 def not_confirmed(request: HttpRequest, *, status: int) -> HttpResponse:

@@ -21,7 +21,7 @@ MOST_BESIDE = 100  # In each list beside the day's own. A decision in bulk can t
 
 @require_safe
 def home(request: Request) -> HttpResponse:
-    return redirect("ops" if request.user.is_operator else "record-new")
+    return redirect("ops" if request.user.sees_everything else "record-new")
 
 
 @keeps_typing

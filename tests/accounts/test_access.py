@@ -10,14 +10,14 @@ from records.values import keys
 from tests.helpers import flag_lookalikes
 from tests.routes import furnished
 
-EVERYONE = {"stranger", "brian", "amina", "olive", "ada"}
+EVERYONE = {"stranger", "brian", "amina", "olive", "ada", "vera"}
 SIGNED_IN = EVERYONE - {"stranger"}
 OPERATORS = {"olive", "ada"}
 
 ALLOWED = {
     **dict.fromkeys(["login", "logout", "resume", "healthz"], EVERYONE),
     **dict.fromkeys(["offline-form", "offline-day", "service-worker", "manifest", "words", "link"], EVERYONE),
-    "api-openapi": EVERYONE,
+    **dict.fromkeys(["api-openapi", "source-page"], EVERYONE),
     "handovers": SIGNED_IN,
     **dict.fromkeys(["api-records", "api-types", "api-sources"], SIGNED_IN),
     **dict.fromkeys(["api-record", "api-dispute", "api-photo"], OPERATORS | {"amina"}),
@@ -35,7 +35,23 @@ ALLOWED = {
 }
 
 
+# A viewer reads what an operator does, but for the pages that only lead to a write.
+ONLY_FOR_WRITING = {
+    *("record-photo", "dispute-photo", "source-search", "catalog", "phone-rounds", "phone-done"),
+    *("ops-slips", "ops-slip", "ops-sheet", "ops-rescue", "ops-write-off"),
+    *("ops-correct", "ops-selected", "ops-bulk-choose"),
+    *("ops-round-new", "ops-round-sources", "ops-round-lend", "ops-rounds-upload", "ops-rounds-import"),
+}
+OWN_ACCOUNT = {"login", "logout", "resume", "link", "password", "language"}
+
+
 def allowed(name, method):
+    others = allowed_but_for_viewers(name, method) - {"vera"}
+    reads = method == "get" and "olive" in others and name not in ONLY_FOR_WRITING
+    return others | {"vera"} if reads or name in OWN_ACCOUNT else others
+
+
+def allowed_but_for_viewers(name, method):
     if (name, method) == ("ops-restores", "post"):  # Reviewing access is for an admin.
         return {"ada"}
     return OPERATORS if name.startswith("ops") else {"ada"} if name.startswith("setup") else ALLOWED[name]
@@ -54,7 +70,7 @@ def let_in(cast, who, method, address):
     return not to_sign_in and reply.status_code not in (401, 403, 404)
 
 
-def test_each_address_lets_in_only_whom_it_should(cast):
+def test_each_address_lets_in_only_whom_it_should(cast, vera):
     assert all(getattr(cast, who).secret for who in SIGNED_IN)
     for name, address in furnished(cast).items():
         methods = ["get"] * (
@@ -103,4 +119,5 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     few = {name: count(name) for name in lists}
     grow(), grow()
     assert {name: count(name) for name in lists} == few
-    assert max(few.values()) <= 21
+    assert few.pop("ops-exceptions") <= 25  # It looks for each kind of exception in turn.
+    assert {name: n for name, n in few.items() if n > 21} == {}
