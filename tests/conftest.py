@@ -2,6 +2,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from django.conf import settings
 from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
 from django.db.models.signals import post_migrate
@@ -10,6 +11,7 @@ from accounts.models import User
 from records.catalog import search
 from records.db import transactions
 from records.models import Source, Type
+from records.site import preferences
 from tests.helpers import PASSWORD, Person, without_triggers
 from tools import postgres
 from tools.site import Site
@@ -29,6 +31,14 @@ def django_db_setup(django_db_setup):
     # Most of a flush's time goes on making these again, and nothing here reads them.
     post_migrate.disconnect(create_contenttypes)
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+
+
+@pytest.fixture(autouse=True)
+def own_preferences(monkeypatch):
+    """A process keeps those that it last read, and the next test has another database."""
+    monkeypatch.setattr(preferences, "_loaded", {})
+    for name in ("SITE_NAME", "SITE_CONTACT", "SOURCE_WORD", "RELEASE"):
+        monkeypatch.setattr(settings, name, getattr(settings, name))
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from django.urls import get_resolver
 from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parent.parent
-CONSOLE_TEMPLATES = ["ops", "setup", "rounds", "today"]  # It is in English, though its strings are marked.
+# The console is in English, though its strings are marked too.
+CONSOLE_TEMPLATES = ["ops", "setup", "rounds", "today", "pay"]
 COLLECTORS_PACKAGES = ["records.web", "records.templatetags", "accounts"]
 
 

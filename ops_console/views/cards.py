@@ -28,6 +28,6 @@ def index(request: Request) -> HttpResponseBase:
     def page(request: Request) -> HttpResponse:
         areas = in_use.exclude(area="").order_by("area").values_list("area", flat=True).distinct()
         context = {"areas": areas, "numbered": numbered(request, sources, IN_A_PRINT_JOB)}
-        return render(request, "proof/cards.html", context)
+        return render(request, "ops/cards.html", context)
 
     return share.heavy_beyond(LIGHT, sources, page)(request)

@@ -120,4 +120,5 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     grow(), grow()
     assert {name: count(name) for name in lists} == few
     assert few.pop("ops-exceptions") <= 25  # It looks for each kind of exception in turn.
+    assert few.pop("ops") <= 70  # It also prices the open period, and follows the rounds.
     assert {name: n for name, n in few.items() if n > 21} == {}

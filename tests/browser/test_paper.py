@@ -24,6 +24,7 @@ WITH_A_PRINT_BUTTON = {
     "codes",
     "paper",
     "cards",
+    "exceptions",
     "statements",
 }
 
@@ -101,6 +102,7 @@ def printable(cast):
         "statement-merged": statement("00418"),
         "totals": f"/ops/totals/?{MARCH}",
         "totals-filtered": f"/ops/totals/?{MARCH}&by=day&collector=amina&type=cash",
+        "exceptions": f"/ops/exceptions/?{MARCH}",
         "list-of-records": f"/ops/records/?{MARCH}",
         "list-of-handovers": "/ops/handovers/",
         "list-of-disputes": "/ops/disputes/",

@@ -18,9 +18,8 @@ from tests.helpers import PASSWORD, failing, form_in, phone_link
 from tests.routes import furnished
 
 # What the stories type, the product's name, and the languages' own names.
-TYPED = (
-    "rang the farm misread checked my thumb slipped spilt lots Counterfoil English Français Español Kiswahili"
-)
+TYPED = """rang the farm misread checked my thumb slipped spilt lots Fat Grade Morning
+    Counterfoil English Français Español Kiswahili"""
 
 
 def words_in(text):
