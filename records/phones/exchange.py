@@ -15,7 +15,7 @@ from records.models import Dispute, Record
 from records.phones import contact, entries
 from records.phones.entries import Entry, whole_number
 from records.phones.messages import Message, Report
-from records.values import quantities
+from records.values import quantities, times
 
 SLOW_COMMIT = timedelta(minutes=5)  # A change is dated before it commits, so look back further than asked.
 
@@ -49,7 +49,11 @@ def answer(arrival: Arrival, sent: Message) -> dict[str, Any]:
         why = "too-many" if isinstance(refusal, TooMany) else "server"
         lines.append({"key": entry.key_as_sent, "number": entry.number, "retry": why})
 
-    reply: dict[str, Any] = {"owner": str(user.uuid), "now": _milliseconds(arrival.now), "entries": lines}
+    reply: dict[str, Any] = {
+        "owner": str(user.uuid),
+        "now": times.milliseconds(arrival.now),
+        "entries": lines,
+    }
     if sent.since:
         reply["changed"] = standings.changed(user, sent.since - SLOW_COMMIT)
     if report := sent.report:
@@ -124,9 +128,5 @@ def summary(record: Record) -> dict[str, Any]:
         "source": record.source.name,
         "source_code": record.source.code,
         "quantity": quantities.plain(record.quantity),
-        "collected_at": _milliseconds(record.collected_at),
+        "collected_at": times.milliseconds(record.collected_at),
     }
-
-
-def _milliseconds(when: datetime) -> int:
-    return int(when.timestamp() * 1000)

@@ -50,7 +50,7 @@ def for_phone(collector: User, now: datetime) -> dict[str, Any]:
     return {
         "owner": str(collector.uuid),
         "version": version,
-        "at": _milliseconds(now),
+        "at": times.milliseconds(now),
         "days": [_day(each) | {"known": known.get(each, {})} for each in days],
         "stops": {id: [_stop(call) for call in its if call.source.active] for id, its in calls.items()},
         "phones": {id: _numbers(its) for id, its in calls.items()},
@@ -70,9 +70,9 @@ def _day(when: RoundDay) -> dict[str, Any]:
         "type": when.edition.type.code,
         "fee": _is_money(when.edition.type),
         "hours": hours_of(when),
-        "from": _milliseconds(when.opens),
-        "until": _milliseconds(when.closes),
-        "keep_until": _milliseconds(max(when.closes, times.end_of(when.day))),  # Its sources' numbers.
+        "from": times.milliseconds(when.opens),
+        "until": times.milliseconds(when.closes),
+        "keep_until": times.milliseconds(max(when.closes, times.end_of(when.day))),  # Its sources' numbers.
     }
 
 
@@ -120,7 +120,3 @@ def _facts(collector: User, records: Sequence[Record], held: Sequence[Dispute]) 
         named = {"id": each.id, "key": each.key} if each.collector_id == collector.id else {}
         facts.append({"held": True} | named)
     return facts
-
-
-def _milliseconds(when: datetime) -> int:
-    return int(when.timestamp() * 1000)

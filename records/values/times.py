@@ -38,6 +38,11 @@ def iso(when: datetime) -> str:
     return when.astimezone(timezone.get_default_timezone()).isoformat()
 
 
+def milliseconds(when: datetime) -> int:
+    """As a phone counts time."""
+    return int(when.timestamp() * 1000)
+
+
 def start_of(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
 
