@@ -58,7 +58,7 @@ def test_only_pages_about_columns_and_the_register_still_say_source(choose, cast
     for name, address in addresses.items():
         page = (cast.ada if address.startswith("/ops/") else cast.amina).get(address)
         if page.get("Content-Type", "").startswith("text/html"):
-            texts[name] = strip_tags(re.sub(r"(?s)<select.*?</select>|sources\.csv", "", page.text))
+            texts[name] = strip_tags(re.sub(r"(?s)<(select|script).*?</\1>|sources\.csv", "", page.text))
     saying = {name for name, text in texts.items() if re.search(r"(?i)\bsources?\b", text)}
     assert len(texts) > 25
     assert [name for name in saying if "column" not in texts[name].lower()] == ["ops-writes"]
