@@ -1,8 +1,9 @@
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import partial
 
 from django.forms import BaseForm
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -17,17 +18,26 @@ from records.reports.exceptions import review
 from records.reports.exceptions.findings import Finding, Reason
 from records.web import share
 
+OPENS_ON = 30  # Days. This month would hide last night's on the 1st, just before last month is closed.
+
 
 @require_safe
 @operators_only
 def index(request: Request) -> HttpResponseBase:
-    form = report_filters.Exceptions(this_month_unless_given(request.GET), Record.objects.none()).form
+    form = report_filters.Exceptions(_with_days(request.GET), Record.objects.none()).form
     if "export" in request.GET:
         return downloads.download(request, review.export(_listed(request, form)), form)
     if not form.is_valid():
         return render(request, "ops/exceptions.html", {"filter": form})
     read = review.dated(form.cleaned_data["since"], form.cleaned_data["until"])
     return share.heavy_beyond(share.LIGHT, read, partial(_page, form))(request)
+
+
+def _with_days(query: QueryDict) -> QueryDict:
+    if not (query.get("since") or query.get("until")):
+        query = query.copy()
+        query["since"] = (timezone.localdate() - timedelta(days=OPENS_ON - 1)).isoformat()
+    return this_month_unless_given(query)
 
 
 def _listed(request: Request, form: BaseForm) -> Iterator[list[Finding]]:

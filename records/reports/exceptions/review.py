@@ -54,6 +54,7 @@ def _with_neighbours(first: date, last: date) -> Iterator[Finding]:
     yield from _far(visits)
     yield from rounds.off_round(visits)
     yield from timing.too_soon(visits)
+    yield from timing.in_one_minute(visits)
 
 
 def _outside_range(rows: Sequence[Row], types: Mapping[int, Type]) -> Iterator[Finding]:

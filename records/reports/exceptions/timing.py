@@ -1,5 +1,6 @@
 """Checks of when a record was made. A phone may send a week's entries at once, so arrival says little."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
@@ -18,6 +19,7 @@ from records.values import times
 from records.values.batches import batched
 
 SOON = timedelta(seconds=15)
+MOST_IN_A_MINUTE = timedelta(minutes=1) // SOON
 ONE_SYNC = timedelta(minutes=10)  # A long queue comes in several requests.
 QUEUED = (Channel.PHONE, Channel.RECOVERED, Channel.RESCUE)
 
@@ -38,6 +40,18 @@ def too_soon(rows: Sequence[Row]) -> Iterator[Finding]:
             continue  # The phone's clock was not believed, so its whole batch has the time of arrival.
         text = _("%(seconds)s s after the collector's last visit, which was to someone else.")
         yield Finding(row, Reason.TOO_SOON, text % {"seconds": round(gap.total_seconds())})
+
+
+def in_one_minute(rows: Sequence[Row]) -> Iterator[Finding]:
+    """A typed time has no seconds, so these are too soon only when a minute could not hold them all."""
+    minutes = defaultdict(list)
+    for row in rows:
+        if not row.by_clock and not row.entered_by_id:
+            minutes[row.collector_id, row.collected_at].append(row)
+    for its in minutes.values():
+        if (visits := len({row.source_id for row in its})) > MOST_IN_A_MINUTE:
+            text = _("One of %(visits)s visits that the collector dated the same minute.")
+            yield from (Finding(row, Reason.TOO_SOON, text % {"visits": visits}) for row in its)
 
 
 def backdated(start: datetime, end: datetime) -> Iterator[Finding]:

@@ -173,3 +173,19 @@ def test_a_photo_is_overdue_after_three_days(amina, olive):
     assert found("photo-overdue", days=2) == {}
     words = "Its photo has not come, 4 days after it arrived."
     assert found("photo-overdue", days=4) == {lacking.id: words, promised.id: words}
+
+
+def test_typed_times_are_too_soon_when_one_minute_cannot_hold_them(cast):
+    codes = [Source.objects.create(code=f"S{n}", name="Stall").code for n in range(5)]
+    minute = typed(hours=2)
+    hurried(cast.amina, *({"source": code, "collected_at": minute} for code in codes))
+    hurried(cast.brian, *({"source": code, "collected_at": minute} for code in [*codes[:4], codes[0]]))
+    spread = ({"source": code, "collected_at": typed(hours=2, minutes=2 * n)} for n, code in enumerate(codes))
+    hurried(cast.oscar, *spread)
+    for code in codes:
+        as_paper(cast.olive.record(source=code, collected_at=minute), cast.ada)
+    hers = Record.objects.filter(collector=cast.amina.user).values_list("id", flat=True)
+    assert Record.objects.count() == 20
+    assert found("too-soon") == dict.fromkeys(
+        hers, "One of 5 visits that the collector dated the same minute."
+    )

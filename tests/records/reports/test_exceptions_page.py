@@ -82,3 +82,10 @@ def test_late_arrivals_are_found_by_their_own_index(cast):
         connection.cursor().execute("SET enable_seqscan = off")
     assert "record_late" in late.explain()
     connection.close()
+
+
+def test_it_opens_on_thirty_days_whatever_the_day_of_the_month(amina, olive):
+    Type.objects.filter(code="milk").update(low=10_000)
+    within, before = (amina.record(quantity="9", collected_at=typed(days=days)) for days in (29, 30))
+    text = read(olive, "/ops/exceptions/?reason=range")
+    assert within.receipt in text and before.receipt not in text
