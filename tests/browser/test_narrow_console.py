@@ -1,0 +1,17 @@
+"""The console on a phone."""
+
+from tests.pay import dairy
+from tests.rounds import give_round
+
+PHONE = {"width": 360, "height": 640}
+
+
+def test_the_navigation_keeps_its_rows_and_a_total_is_in_sight(visit, amina, ada):
+    dairy(), give_round(amina), amina.record(type="cash", quantity="12500")
+    page = visit(ada, "/ops/", viewport=PHONE)
+    header = page.locator(".top").bounding_box()
+    for tab in ("exceptions", "handovers", "totals"):
+        page.goto(f"/ops/{tab}/")
+        assert page.locator(".top").bounding_box() == header
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#results .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
