@@ -11,10 +11,10 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db import models
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext
 
-from records.models import Event, Payment, Period, PeriodLine, Type
+from records.models import Event, Payment, Period, PeriodLine, Source, Type
 from records.pay.lines import Line
 from records.reports import reasons
 from records.values import kinds, quantities, site_language, times
@@ -60,12 +60,11 @@ class Statement:
         return [(type, rows) for type, rows in each if rows]
 
     @property
-    def carried(self) -> list[tuple[str, int]]:
-        """What stands between its sums and the amount to pay."""
+    def added(self) -> list[tuple[str, int]]:
+        """To its sums. If they then come to a debt, that is carried forward and nothing is paid."""
         return [
             (gettext("Adjustments"), self.payment.adjustments),
             (gettext("Brought forward"), self.payment.brought_forward),
-            (gettext("Carried forward"), self.payment.carried_forward),
         ]
 
     @property
@@ -126,6 +125,15 @@ def _frozen(lines: QuerySet[PeriodLine]) -> QuerySet[PeriodLine, Any]:
     return lines.annotate(then=Subquery(then)).values_list(*Line._fields, "then", named=True)
 
 
+def _as_last_held(line: Any, source: Source) -> str:
+    """A line that takes a record off has the version that it became under another source, and its date."""
+    became = source.merged_into_id or source.id
+    codes = set(Source.objects.filter(Q(id=became) | Q(merged_into=became)).values_list("code", flat=True))
+    events = Event.objects.filter(record=line.record_id, version__lte=line.version).order_by("-version")
+    payloads = events.values_list("payload", flat=True)
+    return next((each for each in payloads if json.loads(each)["source"] in codes), line.then)
+
+
 def worded(period: Period, lines: Sequence[Any]) -> list[tuple[Any, Row]]:
     """A few lines, frozen or not, in their own order."""
     made = Event.objects.filter(
@@ -152,9 +160,12 @@ class Words:
         self._discreet = reasons.Discreet()
 
     def statement(self, payment: Payment, lines: Sequence[Any], own: list[Sum]) -> Statement:
-        rows = self.rows(lines, [line.then for line in lines])
+        moved = reasons.moved([line.record_id for line in lines if line.cause])
+        stood = [
+            _as_last_held(line, payment.source) if line.record_id in moved else line.then for line in lines
+        ]
+        rows = self.rows(lines, stood)
         adjusted = [row for row in rows if row.cause]
-        moved = reasons.moved([row.record_id for row in adjusted])
         told = [
             row._replace(
                 reason="" if row.record_id in moved else self._discreet.told(row.reason, payment.source)

@@ -71,15 +71,15 @@ class Own:
         return Days(day, day) if crowded else month
 
     def last_day(self, before: datetime) -> date | None:
-        """With a record, or with one that was moved away."""
+        """With a record, one that was moved away, or an entry that was discarded."""
         return max(self._nearest("-collected_at", collected_at__lt=before), default=None)
 
     def first_day(self, since: datetime) -> date | None:
         return min(self._nearest("collected_at", collected_at__gte=since), default=None)
 
     def _nearest(self, order: str, **lookups: datetime) -> Iterator[date]:
-        moved = Record.objects.filter(id__in=Event.objects.filter(former_source=self.source).values("record"))
-        for records in (self._records, moved):
+        left = Event.objects.filter(former_source__in=list(self._codes)).values("record")
+        for records in (self._records, Record.objects.filter(id__in=left), self._discarded()):
             found = records.filter(**lookups).order_by(order).values_list("collected_at", flat=True)[:1]
             yield from map(timezone.localdate, found)
 
@@ -93,7 +93,10 @@ class Own:
 
     def discarded(self, days: Days) -> list[Row]:
         """Its collector may have given a receipt for each."""
-        return self._entries(self._sent().filter(decision=Dispute.Decision.DISCARD, **days.lookups))
+        return self._entries(self._discarded().filter(**days.lookups))
+
+    def _discarded(self) -> Any:
+        return self._sent().filter(decision=Dispute.Decision.DISCARD)
 
     def _sent(self) -> Any:
         return Dispute.objects.holding().exclude(kind=Dispute.Kind.REPORTED).filter(source=self.source)

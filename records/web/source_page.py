@@ -4,6 +4,7 @@ Many phones share one address, so an address is never refused a link that is rig
 session, so no cookie is set.
 """
 
+import logging
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -26,6 +27,8 @@ from records.reports import pay_statements, statements
 from records.reports.source_records import Own
 from records.site import source_links
 from records.values import site_language, times
+
+log = logging.getLogger(__name__)
 
 PER_LINK = 60  # Pages a minute.
 UNKNOWN_LINKS = 120  # That the database is asked about in a minute, from everyone together.
@@ -55,7 +58,15 @@ _queue = turns.Queue(_Busy)
 @require_safe
 def show(request: HttpRequest, secret: str) -> HttpResponse:
     translation.activate(_language(request))
-    secret = secret.rstrip("/")
+    try:
+        return _opened(request, secret.rstrip("/"))
+    except Exception as error:
+        # The site's own error page loads scripts and styles, each with this link as its referrer.
+        log.exception("Internal Server Error: %s", source_links.PATH)
+        return _page(request, "proof/failed.html", status=503 if transactions.unsettled(error) else 500)
+
+
+def _opened(request: HttpRequest, secret: str) -> HttpResponse:
     # First by the keys that this process knows, so that a flood of wrong links does not reach the database.
     if known := source_links.signed(secret):
         wait = rate.count(known, most=PER_LINK)

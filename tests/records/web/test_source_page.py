@@ -15,7 +15,7 @@ from records.models import Event, Payment, Source
 from records.models.source_links import LinkKey
 from records.reports import reasons, source_records
 from records.web import source_page
-from tests.helpers import command, flag_lookalikes
+from tests.helpers import command, failing, flag_lookalikes
 from tests.pay import close, collect, dairy
 from tests.proof import link, opened, read, replacement, usual_month
 from tests.records.reports.pages import merge
@@ -58,6 +58,27 @@ def test_a_discarded_entry_is_not_hidden_from_its_source(cast):
     cast.olive.decide(held, "discard", reason="sent twice")
     text = read(link())
     assert "Under review" not in text and "15 L Milk Discarded sent twice" in text.partition("not counted")[2]
+
+
+def test_a_month_with_only_a_discarded_entry_can_be_reached(cast):
+    collect(cast.amina, "01-05", "1"), collect(cast.amina, "05-05", "1")
+    when = {"collected_at": "2026-03-01T06:00"}
+    cast.olive.decide(cast.amina.dispute(when | {"source": "00418"}, **when), "discard", reason="no")
+    for month in ("01", "05"):
+        assert "?on=2026-03-01" in opened(f"{link()}?on=2026-{month}-05").text
+    assert "Received, but not counted" in read(link() + "?on=2026-03-01")
+
+
+def test_a_record_that_was_taken_off_keeps_its_day_and_a_debt_follows_the_total(cast):
+    dairy()
+    gone = collect(cast.amina, "03-02", "2")
+    close("03-31")
+    cast.olive.send(cast.olive.correction(gone, source="00418", collected_at="2026-03-20T06:00"))
+    close("04-30")
+    hers = read(statement())
+    assert f"Mar 2, 2026 {gone.receipt}" in hers and "Mar 20" not in hers
+    assert f"Mar 20, 2026 {gone.receipt}" in read(statement("00418"))
+    assert "Adjustments -91.00 To pay 0.00 KES Carried forward -91.00" in hers
 
 
 def test_it_shows_nothing_of_another_source(cast):
@@ -142,6 +163,17 @@ def test_no_answer_is_kept_indexed_or_logged_or_sets_a_cookie(cast, caplog, monk
     assert "Internal Server Error: /s/" in caplog.text and address[3:] not in caplog.text.lower()
 
 
+@pytest.mark.parametrize("at", ["SELECT", 'FROM "records_record"'])
+def test_a_failure_passes_the_link_to_nothing(cast, at):
+    address = link()
+    opened(address)
+    with failing(at):
+        page = Client(raise_request_exception=False).get(address)
+    assert page.status_code == 503 and "Something went wrong" in page.text
+    assert page["Referrer-Policy"] == "no-referrer" and "noindex" in page["X-Robots-Tag"]
+    assert "<script" not in page.text and "/static/" not in page.text
+
+
 def test_wrong_links_and_a_busy_link_shut_nobody_else_out(cast, monkeypatch):
     monkeypatch.setattr(source_page, "UNKNOWN_LINKS", 2)
     monkeypatch.setattr(source_page, "PER_LINK", 2)
@@ -213,8 +245,8 @@ def test_cards_are_for_one_source_an_area_or_all_and_say_when_they_are_useless(c
 
 
 def test_printed_statements_are_in_the_sites_language(cast, settings):
-    settings.SITE_LOCALE = "fr_SN"
     dairy(), collect(cast.amina, "03-01", "2.5"), close("03-31")
+    settings.SITE_LOCALE = "fr_SN"  # After the commands, which load the stored choice.
     page = cast.olive.get(f"/ops/pay/{Payment.objects.get().period_id}/statements/").text
     console, _, paper = page.partition("<article")
     assert "Mar 1, 2026" in console
