@@ -49,25 +49,27 @@ def of(source: Source, first: date, last: date) -> Statement:
     start, end = times.start_of(first), times.end_of(last)
     period = {"collected_at__gte": start, "collected_at__lt": end}
     its = Record.objects.filter(**period, source=source)
-    places = [*(Place(*row) for row in its.values_list("collected_at", "id")), *_left(source, start, end)]
-    absorbed = Source.objects.filter(merged_into=source).order_by("code")
+    absorbed = list(Source.objects.filter(merged_into=source).order_by("code"))
+    places = [Place(*row) for row in its.values_list("collected_at", "id")]
+    places += _left(source, absorbed, start, end)
     held = Dispute.objects.open().in_full().bearing_on(**period, source=source).order_by("collected_at")
-    return Statement(source, sorted(places), list(absorbed), held, totals.with_averages(its))
+    return Statement(source, sorted(places), absorbed, held, totals.with_averages(its))
 
 
-def _left(source: Source, start: datetime, end: datetime) -> list[Place]:
+def _left(source: Source, absorbed: list[Source], start: datetime, end: datetime) -> list[Place]:
+    """Also those that left a source which has since been merged into this one."""
+    known_as = {each.code: each for each in (source, *absorbed)}
+    moves = Event.objects.filter(former_source__in=list(known_as.values()))
     period = Q(collected_at__gte=start, collected_at__lt=end)
     # Only a correction changes a date, and each change of source names the one that it left.
     redated = Record.objects.filter(source=source, corrected=True).exclude(period)
-    moved = Record.objects.filter(
-        period | Q(corrected=True), id__in=Event.objects.filter(former_source=source).values("record")
-    )
+    moved = Record.objects.filter(period | Q(corrected=True), id__in=moves.values("record"))
     latest = {}
     for records in (redated, moved.exclude(source=source)):
         its = _changes().filter(record__in=records.values("id"), version__isnull=False)
         for id, record, payload in its.values_list("id", "record", "payload").iterator():
             then = fields.load(json.loads(payload))
-            if then["source"] == source.code and start <= then["collected_at"] < end:
+            if then["source"] in known_as and start <= then["collected_at"] < end:
                 latest[record] = Place(then["collected_at"], record, id)
     return list(latest.values())
 
