@@ -19,6 +19,11 @@ from accounts.middleware import WHO, WHO_WAS_SET
 from accounts.models import User
 
 
+def _without_host(context: dict[str, Any]) -> dict[str, Any]:
+    """Django's own views give the host as `site_name`, which would hide the name that the site chose."""
+    return {name: value for name, value in context.items() if name != "site_name"}
+
+
 class SignIn(views.LoginView):
     """With a password, or with the code from a QR card."""
 
@@ -36,7 +41,7 @@ class SignIn(views.LoginView):
         return CodeForm if "code" in self.request.POST else AuthenticationForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(chosen_language=self.language, **kwargs)
+        return _without_host(super().get_context_data(chosen_language=self.language, **kwargs))
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         if self.language:  # Or the next page would go back to the one that they could not read.
@@ -61,6 +66,9 @@ class SignIn(views.LoginView):
 class SignOut(views.LogoutView):
     template_name = "accounts/logout.html"
     http_method_names = ["get", "head", "post"]
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return _without_host(super().get_context_data(**kwargs))
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().post(request, *args, **kwargs)

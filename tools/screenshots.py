@@ -54,8 +54,14 @@ def phone(browser: Browser, page: Page) -> None:
 
 def desk(page: Page) -> None:
     page.screenshot(path=IMAGES / "overview.png")
+    page.goto("/ops/today/")
+    page.screenshot(path=IMAGES / "today.png")
+    page.locator("a[href^='/ops/records/sheet/?']").first.click()
+    page.wait_for_url("**/sheet/?*")
+    page.screenshot(path=IMAGES / "sheet.png")
     for name, path, link in [
         ("dispute", "disputes/?kind=conflict", "a"),
+        ("period", "pay/", "a"),
         ("handover", "handovers/", "tr:has-text('Milk') a"),
     ]:
         page.goto(f"/ops/{path}")

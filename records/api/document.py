@@ -43,7 +43,11 @@ def _own(type: Type, field: Field) -> dict[str, Any]:
     match field.kind:
         case Number(decimals=decimals):
             about["description"] += f" Decimals: up to {decimals}."
-            return about | field.kind.schema | {"type": ["string", "number", "null"]}
+            or_blank = {
+                "type": ["string", "number", "null"],
+                "pattern": rf"^\s*$|{field.kind.schema['pattern']}",
+            }
+            return about | field.kind.schema | or_blank
         case Choice(choices=choices):
-            return about | {"enum": [*choices, None]}
+            return about | {"enum": [*choices, "", None]}
     return about | field.kind.schema | {"maxLength": field.kind.longest}

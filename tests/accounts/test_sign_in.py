@@ -1,6 +1,7 @@
 import time
 from datetime import timedelta
 
+import pytest
 from django.test import Client
 from django.utils import timezone
 
@@ -63,3 +64,10 @@ def test_changing_the_password_signs_other_phones_out(amina):
 def test_pages_carry_a_strict_policy(amina):
     policy = amina.get("/records/new/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
+
+
+@pytest.mark.parametrize("address", ["/accounts/login/", "/accounts/logout/"])
+def test_the_page_has_the_sites_name_and_not_its_host(amina, settings, address):
+    settings.SITE_NAME = "Limuru Dairy"
+    page = amina.get(address).text
+    assert "· Limuru Dairy</title>" in page and "testserver" not in page

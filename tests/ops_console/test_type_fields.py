@@ -113,7 +113,7 @@ def test_a_page_from_before_these_values_saves_with_the_fingerprint_that_it_had(
     what, id = model.__name__.lower(), model.objects.first().id
     form = form_in(ada.get(f"/ops/setup/{what}s/{id}/")) | {"name": "New"}
     version = json.loads(form["version"])
-    for name in form.keys() & {"place", "photo", "phone", "account", "latitude", "longitude"}:
+    for name in form.keys() & {"place", "photo", "handover", "phone", "account", "latitude", "longitude"}:
         del form[name], version[name]
     assert ada.send(form | {"version": json.dumps(version)}).status_code == 303
     before = fingerprint(what, str(id), {name: form[name] for name in sent.split()})

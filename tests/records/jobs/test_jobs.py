@@ -138,7 +138,7 @@ def test_a_rival_who_signs_between_the_reading_and_the_decision_wins(cast, amina
         cast.oscar.send(theirs)
         return sheet
 
-    monkeypatch.setattr(handovers, "sheet", overtaken)
+    monkeypatch.setattr(handover_sheets, "sheet", overtaken)
     assert olive.send(mine).status_code == 412
     assert Handover.objects.get().signed_by == cast.oscar.user
 
@@ -246,7 +246,7 @@ def test_a_restore_between_the_reading_and_the_decision_undoes_the_reading(amina
         Restoration.objects.create(lost_from=timezone.now(), lost_until=timezone.now())
         return read(*arguments)
 
-    monkeypatch.setattr(handovers, "sheet", restored)
+    monkeypatch.setattr(handover_sheets, "sheet", restored)
     assert (olive.send(form).status_code, Handover.objects.count()) == (412, 0)
 
 

@@ -220,7 +220,7 @@ def test_the_apis_document_names_the_fields_only_to_someone_who_is_signed_in(ami
         return answer.json()["components"]["schemas"]["Extra"]["properties"]
 
     assert listed(client.get("/api/v1/openapi.json")) == {}
-    assert listed(amina.api("GET", "openapi.json"))["grade"]["enum"] == ["A", "B", "C", None]
+    assert listed(amina.api("GET", "openapi.json"))["grade"]["enum"] == ["A", "B", "C", "", None]
     milk = next(each for each in amina.api("GET", "types").json()["types"] if each["code"] == "milk")
     assert [each["kind"] for each in milk["fields"]] == ["number", "choice", "text"]
 

@@ -38,7 +38,7 @@ def test_every_kind_of_change_skips_the_lost_versions(cast):
 
 def test_only_an_admin_reviews_access_and_only_for_the_restores_that_were_shown(cast):
     form, later = review_form(cast), restored()
-    theirs = form_in(cast.olive.get("/ops/phones/restores/"), "after")
+    theirs = form | {"csrfmiddlewaretoken": cast.olive.form()["csrfmiddlewaretoken"]}
     assert cast.olive.send(theirs).status_code == 403
     assert Carryover.objects.filter(access_in_doubt=True).count() == 2
     cast.ada.send(form)
