@@ -30,6 +30,11 @@ def decimals_field() -> forms.IntegerField:
     )
 
 
+def as_sent(handover: str) -> str:
+    """The usual way is blank, so that a page which does not have the field is not out of date."""
+    return "" if handover == Type.Handover.NOTED else str(handover)
+
+
 class CatalogForm(SetupForm, forms.ModelForm):
     """For a row that has a permanent code, and is retired and never deleted."""
 
@@ -79,7 +84,7 @@ class TypeForm(CatalogForm):
     handover = forms.ChoiceField(
         label=_("Handover"),
         help_text=_("What is owed is carried to the next one"),
-        choices=Type.Handover.choices,
+        choices=[(as_sent(way), way.label) for way in Type.Handover],
         required=False,
     )
 
@@ -99,7 +104,7 @@ class TypeForm(CatalogForm):
 
     def __init__(self, typed: Typed | None, row: Type) -> None:
         super().__init__(typed, row)
-        self.initial.update(place="on" if row.place else "", photo=row.photo, handover=row.handover)
+        self.initial.update(place="on" if row.place else "", photo=row.photo, handover=as_sent(row.handover))
         self.keep_unsent("lookalike_minutes", "place", "photo", "handover")
         for name in ("low", "high"):
             if (limit := getattr(row, name)) is not None:
@@ -113,7 +118,7 @@ class TypeForm(CatalogForm):
         return [field for field in self if field.name not in ("place", "photo")]
 
     def clean_handover(self) -> str:
-        way: str = self.cleaned_data["handover"] or self.initial["handover"]
+        way: str = self.cleaned_data["handover"] or Type.Handover.NOTED.value
         if way != Type.Handover.OWED and Handover.objects.filter(type=self.row.pk).balances():
             raise ValidationError(_("Something is still owed. Have it paid in, or write it off, first."))
         return way

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from records.catalog import edits
+from records.catalog import edits, forms
 from records.history.events import Act
 from records.management.base import SiteCommand
 from records.management.refusals import naming_fields
@@ -31,5 +31,9 @@ class Command(SiteCommand):
 
     def handle(self, **options: Any) -> None:
         with naming_fields():
-            type = edits.save_type(None, options, act=Act(None, timezone.now()))
+            type = edits.save_type(
+                None,
+                options | {"handover": forms.as_sent(options["handover"])},
+                act=Act(None, timezone.now()),
+            )
         self.stdout.write(f"Added {type}.")

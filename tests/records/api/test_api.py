@@ -278,4 +278,4 @@ def test_the_api_keeps_to_its_openapi_document(cast, live_server, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
-    assert "Tested: 12" in done.stdout
+    assert "Tested: 14" in done.stdout

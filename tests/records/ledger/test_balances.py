@@ -131,10 +131,10 @@ def test_a_difference_that_was_only_noted_never_becomes_a_debt(cast):
 
 def test_a_type_goes_on_carrying_while_anything_is_owed(cast):
     page = f"/ops/setup/types/{Type.objects.get(code='cash').id}/"
-    refused = owing(cast).ada.send(form_in(cast.ada.get(page)) | {"handover": "noted"})
+    refused = owing(cast).ada.send(form_in(cast.ada.get(page)) | {"handover": ""})
     assert "still owed" in refused.text
     hand_in(cast, "200")
-    cast.ada.send(form_in(cast.ada.get(page)) | {"handover": "noted"})
+    cast.ada.send(form_in(cast.ada.get(page)) | {"handover": ""})
     assert Type.objects.get(code="cash").handover == "noted"
 
 
