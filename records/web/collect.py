@@ -90,7 +90,7 @@ def submit(request: Request) -> HttpResponse:
         return form.show(
             request, typed, status=400, warning=_("Not saved: the page was damaged. Save again.")
         )
-    if "ask_if_done" in request.POST:
+    if "ask_if_done" in request.GET:  # Not a field, which a program that sends the whole form would send too.
         return form.show(request, typed, warning=stops.whether_done(request.user, typed, now))
     arrival = tokens.Arrival(
         user=request.user,

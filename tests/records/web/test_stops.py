@@ -1,5 +1,6 @@
 """What a collector is told of their rounds."""
 
+import re
 from datetime import timedelta
 
 from django.db import transaction
@@ -72,10 +73,14 @@ def test_a_plain_form_can_ask_whether_a_source_is_done_and_saves_nothing(amina, 
         ("nobody\0", "whole name"),
     ]:
         form = amina.form(source=source, quantity="8")
-        page = amina.send(form | {"ask_if_done": ""})
+        page = amina.send(form.to("/records/?ask_if_done"))
         assert said in page.text
         assert (form_in(page)["token"], form_in(page)["quantity"]) == (form["token"], "8")
     assert Record.objects.count() == 2
+
+
+def test_a_program_that_sends_every_named_control_of_the_form_still_saves(amina):
+    assert not re.search(r"<button[^>]*\sname=", amina.get("/records/new/").text)
 
 
 def test_a_plain_stop_sent_twice_counts_once_and_adds_no_statement(amina, brian):
