@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from records.models import Carryover, Dispute, Endpoint, Handover, Record, Restoration, Type
+from records.models import Carryover, Dispute, Endpoint, Handover, Record, Type
 from records.models.records import UNSIGNED
 from records.outbox import deliveries
 from records.pay import losses
@@ -129,16 +129,13 @@ def _backups(now: datetime) -> Iterator[Item]:
 
 def _restores(now: datetime) -> Iterator[Item]:
     # For as long as phones remember.
-    recent = restores.in_force().filter(pk=OuterRef("pk"), lost_until__gt=now - timedelta(days=30))
-    in_doubt = Carryover.objects.filter(restoration=OuterRef("pk"), access_in_doubt=True)
-    found = Restoration.objects.annotate(recent=Exists(recent), in_doubt=Exists(in_doubt)).order_by("id")
-    for lost in found:
-        if lost.recent:
-            text = _("A restore lost the changes from %(start)s to %(end)s") % {
-                "start": moment(lost.lost_from),
-                "end": moment(lost.lost_until),
-            }
-            yield Item(text, None, lost.lost_until, reverse("ops-restores"))
-    if doubts := [lost.lost_until for lost in found if lost.in_doubt]:
+    for lost in restores.in_force().filter(lost_until__gt=now - timedelta(days=30)).order_by("id"):
+        text = _("A restore lost the changes from %(start)s to %(end)s") % {
+            "start": moment(lost.lost_from),
+            "end": moment(lost.lost_until),
+        }
+        yield Item(text, None, lost.lost_until, reverse("ops-restores"))
+    doubts = Carryover.objects.filter(access_in_doubt=True)
+    if since := doubts.aggregate(first=Min("restoration__lost_until"))["first"]:
         text = _("An admin must review who has access: a restore may have let someone back in")
-        yield Item(text, None, min(doubts), reverse("ops-restores"))
+        yield Item(text, None, since, reverse("ops-restores"))
