@@ -39,7 +39,7 @@ def sync(request: HttpRequest) -> HttpResponse:
         arrival = Arrival(
             user=user, key="", now=timezone.now(), channel=Channel.PHONE, device=access.device(request)
         )
-        return JsonResponse(exchange.answer(arrival, sent))
+        return JsonResponse(exchange.answer(arrival, sent), json_dumps_params={"separators": (",", ":")})
     except Error as error:
         if not transactions.unsettled(error):
             raise

@@ -22,7 +22,7 @@ export function item(entry, nextTry, advise = true) {
   const { record, content, pending, state } = entry;
   const now = record ?? entry.summary;
   const code = record ? record.source_code : !content.unlisted && content.source;
-  const advice = pending === 1 && advise && entry.why && `${say(`why-${entry.why}`)} ${say("safe")}`;
+  const advice = pending === 1 && advise && entry.why && [say(`why-${entry.why}`), say("safe")].join(" ");
   const retry = pending === 1 && state !== "signin" && nextTry;
   const sameSlip = entry.about?.length === 1 && record?.receipt && record.receipt !== receipt(entry.key);
   const row = [

@@ -20,9 +20,12 @@ export class Failure extends Error {
  * @property {string[]} [changed]
  */
 
+/** The server reads these when they are left out. @param {string} _name @param {unknown} value */
+const unlessBlank = (_name, value) => (value === "" || value === false ? undefined : value);
+
 /** @param {string} owner @param {object} request @returns {Promise<Answer>} Or a Failure is thrown. */
 export function exchange(owner, request) {
-  const body = JSON.stringify({ owner, clock: Date.now(), ...request });
+  const body = JSON.stringify({ owner, clock: Date.now(), ...request }, unlessBlank);
   const sent = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   return call("/phone/sync", sent, (answer) => answer.owner === owner && Array.isArray(answer.entries));
 }
@@ -37,7 +40,7 @@ export async function call(address, sent, echoes, patience = PATIENCE) {
   const timer = setTimeout(() => giveUp.abort(), patience);
   let response, text;
   try {
-    response = await fetch(address, { ...sent, redirect: "manual", signal: giveUp.signal });
+    response = await fetch(address, { ...sent, referrer: "", redirect: "manual", signal: giveUp.signal });
     text = await response.text();
   } catch {
     throw new Failure("no-answer");
