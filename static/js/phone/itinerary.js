@@ -53,6 +53,7 @@ export async function refresh(owner, version, withStops) {
   const holds = kept?.version === version && Math.abs(Date.now() - kept.at) < DAY;
   if (holds && !(withStops && kept.days.length)) return false;
   const told = await call("/phone/rounds", {}, (answer) => answer.owner === owner);
-  await store.changeFact(name(owner), () => told);
+  // The phone may have changed hands while the answer was on its way.
+  await store.setFactOf(name(owner), owner, (theirs) => (theirs ? told : { ...told, phones: {} }));
   return true;
 }
