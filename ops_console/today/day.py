@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
-from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
@@ -14,6 +12,7 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from ops_console import downloads
 from ops_console.today.forms import DayForm
+from ops_console.views.lists import numbered
 from records.models import Record, Round, Stop
 from records.reports import missed
 from records.rounds import coverage, schedule, states
@@ -75,7 +74,7 @@ def _show(
     listed = [
         (each.when, visit) for each in rounds for visit in each.visits if round or visit.state == State.MISSED
     ]
-    stops = _page(request, "page", listed, STOPS)
+    stops = numbered(request, listed, STOPS)
     strays = coverage.strays(days, {visit.source.id for _, visit in stops if not visit.accounted_for})
 
     def line(when: RoundDay, visit: Visit) -> Line:
@@ -94,16 +93,12 @@ def _show(
         "after": (day + timedelta(days=1)).isoformat(),
         "now": now,
         "round": round,
-        "rounds": _page(
-            request, "rounds", [(each, silences.get(each.when.round.id)) for each in rounds], ROUNDS
+        "rounds": numbered(
+            request, [(each, silences.get(each.when.round.id)) for each in rounds], ROUNDS, "rounds"
         ),
         "counts": {state.value: sum(each.counts[state] for each in rounds) for state in State},
         "stops": stops,
         "lines": [line(when, visit) for when, visit in stops],
-        "runs": _page(request, "runs", missed.runs(day, rounds, now=now), RUNS),
+        "runs": numbered(request, missed.runs(day, rounds, now=now), RUNS, "runs"),
     }
     return render(request, "today/day.html", context)
-
-
-def _page(request: Request, name: str, rows: list[Any], size: int) -> Page:
-    return Paginator(rows, size).get_page(request.GET.get(name))

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Request, operators_only
 from ops_console import downloads, filters, mending, options
-from ops_console.views.lists import filtered, listing
+from ops_console.views.lists import filtered, listing, numbered
 from records.db import keyset
 from records.guard import attempts
 from records.guard.answers import Answer, Invalid
@@ -113,7 +113,8 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
     nearby = Record.objects.in_full().filter(source=source, collected_at__range=week) if source else None
     keyed = [dispute.twin, dispute.record] if dispute.twin else [dispute]
     arrived = [Token.objects.get(user=each.collector, key=each.key) for each in keyed if each]
-    history = dispute.events.filter(type__startswith="dispute.").select_related("actor").order_by("id")
+    events = dispute.events.filter(type__startswith="dispute.").select_related("actor").order_by("id")
+    history = numbered(request, events, keyset.PAGE, "history")
     context = form.controls(request.user, typed, attempted.errors) | {
         "dispute": dispute,
         "address": reverse("ops-dispute", args=[id], query=request.GET),
@@ -133,6 +134,7 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
             (each for token in arrived for each in attempts.timeline(token)), key=lambda each: each.at
         ),
         "history": [comparisons.Step(event, comparisons.title(event), []) for event in history],
+        "history_page": history,
         "source": source,
         "nearby": nearby.order_by("-collected_at")[:10] if nearby is not None else [],
     }

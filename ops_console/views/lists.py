@@ -24,9 +24,9 @@ def listing(request: HttpRequest, filter: FilterSet, order: Sequence[str]) -> di
     return {"filter": filter.form, "page": keyset.page(filtered(filter), order, request.GET)}
 
 
-def numbered(request: HttpRequest, rows: Any, size: int | None = None) -> Page:
+def numbered(request: HttpRequest, rows: Any, size: int | None = None, name: str = "page") -> Page:
     """For _numbered_pager.html. It counts the rows, so a table that grows daily takes `listing`."""
-    return Paginator(rows, size or LINES).get_page(request.GET.get("page"))
+    return Paginator(rows, size or LINES).get_page(request.GET.get(name))
 
 
 def people(request: HttpRequest, *, who_may_collect: bool = False) -> Page:

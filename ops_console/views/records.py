@@ -61,6 +61,7 @@ def _list(request: Request, filter: filters.Records, *, map_all: bool) -> HttpRe
 def detail(request: Request, id: UUID) -> HttpResponse:
     record = get_object_or_404(Record.objects.in_full(), id=id)
     disputes = Dispute.objects.filter(Q(record=record) | Q(twin=record)).in_full()
+    lines = record.handover_lines.select_related("handover__type").order_by("id")
     context = {
         "record": record,
         **histories.paged(record.events.all(), request.GET),
@@ -68,7 +69,7 @@ def detail(request: Request, id: UUID) -> HttpResponse:
         "deliveries": deliveries.of_record(record),
         "recovered": record.tokens.filter(key=record.key, channel=Channel.RECOVERED).exists(),
         "disputes": numbered(request, disputes.order_by("opened_at", "id"), keyset.PAGE),
-        "handovers": record.handover_lines.select_related("handover__type").order_by("id"),
+        "handovers": numbered(request, lines, keyset.PAGE, "handovers"),
     }
     return render(request, "ops/record.html", context)
 

@@ -18,7 +18,7 @@ from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
 from records.reports import exports, groupings, statements, total_exports, total_lines, totals
 from records.values import times
-from records.web import comparisons, share
+from records.web import histories, share
 
 
 def _grouping(filter: report_filters.Totals) -> groupings.Grouping:
@@ -109,9 +109,7 @@ def _statement(source: Source, period: BaseForm, days: tuple[date, date], reques
         "filter": period,
         "statement": found,
         "numbered": page,
-        "rows": [
-            (line, field_columns.filled(line.record), comparisons.history(line.history)[1:]) for line in lines
-        ],
+        "rows": [(line, field_columns.filled(line.record), histories.latest(line.history)) for line in lines],
         "any_fields": any(line.record.extra for line in lines),
         "totals": found.totals,
         "phones": _phones_in_doubt(period.cleaned_data),

@@ -23,6 +23,14 @@ def _trimmed(rendered: str) -> str:
     return mark_safe(rendered.strip())
 
 
+@register.simple_tag(takes_context=True)
+def page_address(context: template.RequestContext, number: int) -> str:
+    """For _numbered_pager.html."""
+    query = context.request.GET.copy()
+    query[context.get("pager") or "page"] = str(number)
+    return f"?{query.urlencode()}"
+
+
 @register.simple_block_tag
 def table(content: str, label: str, narrow: bool = False) -> str:
     return _render("table", content=content, label=label, narrow=narrow)

@@ -9,6 +9,8 @@ from records.db import keyset
 from records.models import Event
 from records.web import comparisons
 
+LATEST = 10
+
 
 def paged(events: QuerySet[Event], query: Mapping[str, Any], *, with_first: bool = True) -> dict[str, Any]:
     """For _history.html and _pager.html."""
@@ -23,3 +25,8 @@ def since(events: QuerySet[Event], version: int) -> list[comparisons.Step]:
     """The latest page of what has happened since a version that somebody saw."""
     latest = list(events.select_related("actor").order_by("-id")[: keyset.PAGE + 1])
     return comparisons.history(reversed(latest), version)[-keyset.PAGE :]
+
+
+def latest(events: list[Event]) -> list[comparisons.Step]:
+    """A record's last few changes, for under its line in a list. Its own page has the rest."""
+    return comparisons.history(events[-LATEST - 1 :])[1:]

@@ -8,7 +8,7 @@ import pytest
 from accounts.models import ApiKey
 from ops_console.views import lists
 from records.db import keyset
-from records.models import Record
+from records.models import Dispute, Handover, Record
 from tests.helpers import form_in
 
 KEYS = "/ops/setup/keys/"
@@ -60,6 +60,38 @@ def test_a_records_disputes_are_paged(amina, olive, monkeypatch):
     first, second = map(disputes, pages(olive, f"/ops/records/{record.id}/"))
     assert (len(first), len(second)) == (2, 1)
     assert first | second == {str(each.id) for each in record.disputes.all()}
+
+
+def test_a_statement_shows_a_lines_latest_changes_and_leads_to_the_rest(corrected, olive):
+    page = olive.get(f"/ops/totals/source/{corrected.source_id}/")
+    assert changes(page) == [(n, n + 1) for n in range(44, 54)]
+    assert f'{corrected.id}/">Earlier changes' in page.text
+
+
+def test_a_disputes_history_is_paged(amina, olive, monkeypatch):
+    monkeypatch.setattr(keyset, "PAGE", 2)
+    form = amina.form()
+    for quantity in "12":
+        amina.send(form | {"quantity": quantity})
+    dispute = Dispute.objects.get()
+    olive.decide(dispute, "discard", reason="a slip of the thumb")
+    address = f"/ops/disputes/{dispute.id}/"
+    olive.send(form_in(olive.get(address)) | {"reason": "she says otherwise"})
+    first, second = pages(olive, address)
+    assert "of the thumb</q>" in first.text and "otherwise</q>" not in first.text
+    assert "of the thumb</q>" not in second.text and "otherwise</q>" in second.text
+
+
+def test_a_records_handovers_are_paged(amina, olive, monkeypatch):
+    record = amina.record(quantity="1")
+    for quantity in "234":
+        olive.send(olive.handover(amina, "1"))
+        olive.send(olive.correction(record, quantity=quantity))
+    monkeypatch.setattr(keyset, "PAGE", 2)
+    both = pages(olive, f"/ops/records/{record.id}/")
+    first, second = (re.findall(r"handovers/([0-9a-f-]{36})/", page.text) for page in both)
+    assert len(first) == 2
+    assert first + second == [str(each.id) for each in Handover.objects.order_by("signed_at")]
 
 
 def test_a_key_is_made_for_someone_who_has_to_be_searched_for(ada, olive, monkeypatch):
