@@ -83,9 +83,9 @@ class Site:
         (self.home / "sources.csv").write_text(f"code,name\n{rows}")
         self.run("import_sources", "sources.csv")
 
-    def seed(self, collectors: int, sources: int, records: int) -> list[dict[str, str]]:
+    def seed(self, collectors: int, sources: int, records: int, *options: str) -> list[dict[str, str]]:
         """Generated data. Returns each collector's ids and credentials, then an admin's."""
-        command = [sys.executable, "-m", "tools.seed", *map(str, (collectors, sources, records))]
+        command = [sys.executable, "-m", "tools.seed", *map(str, (collectors, sources, records)), *options]
         return list(json.loads(subprocess.check_output(command, env=self.env, cwd=ROOT)))
 
     def query(self, statement: str) -> list[Any]:

@@ -1,0 +1,1 @@
+"""What tools/seed.py fills a site with. Rows are made as the product makes them, and stored in bulk."""
