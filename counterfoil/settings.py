@@ -41,6 +41,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "counterfoil.middleware.log_line",
+    "counterfoil.lean_answers.middleware",
     "django.middleware.security.SecurityMiddleware",
     "counterfoil.middleware.Compression",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -100,6 +101,7 @@ BUILD = hashlib.sha256(b"".join(_kept)).hexdigest()[:12]
 STATIC_URL = f"/static/{BUILD}/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 DEFAULT_PREFERENCES = {"time_zone": _site.time_zone, "locale": _site.locale, "currency": _site.currency}
