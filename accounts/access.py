@@ -1,5 +1,6 @@
 """Who may reach a view. Signing in is required already, by the middleware."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -42,4 +43,6 @@ admins_only = only(lambda user: user.is_admin)
 
 
 def device(request: HttpRequest) -> str:
-    return str(request.META.get("HTTP_USER_AGENT", ""))[:200]
+    """What is in the User-Agent's first brackets tells one device from another, and is a fifth of it."""
+    agent = str(request.META.get("HTTP_USER_AGENT", ""))[:200]
+    return found[0] if (found := re.search(r"\(.+?\)", agent)) else agent

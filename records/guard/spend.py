@@ -10,7 +10,8 @@ from records.db import bulk
 from records.guard import tokens
 from records.guard.answers import First, Outcome
 from records.guard.tokens import Claim
-from records.models import Token
+from records.models import Record, Token
+from records.models.tokens import ITS_RECORD, short_fingerprint
 
 M = TypeVar("M", bound=Model)
 
@@ -53,7 +54,7 @@ def spend(plans: Sequence[Plan]) -> dict[Claim, First]:
     if not plans:
         return {}
     # In key order, so that two batches that share keys cannot deadlock.
-    spent = [_spent(plan) for plan in sorted(plans, key=lambda plan: plan.claim.arrival.identity)]
+    spent = [token_for(plan) for plan in sorted(plans, key=lambda plan: plan.claim.arrival.identity)]
     rows = [(plan.claim.arrival.identity, row) for plan in plans for row in plan.rows]
     won = bulk.insert_behind(spent, _IF_OPEN, rows)
     return {
@@ -63,8 +64,9 @@ def spend(plans: Sequence[Plan]) -> dict[Claim, First]:
     }
 
 
-def _spent(plan: Plan) -> Token:
-    arrival = plan.claim.arrival
+def token_for(plan: Plan) -> Token:
+    """As it is stored, once spent."""
+    arrival, outcome = plan.claim.arrival, plan.outcome
     return tokens.row(
         user=arrival.user,
         key=arrival.key,
@@ -73,6 +75,9 @@ def _spent(plan: Plan) -> Token:
         spent_at=arrival.now,
         channel=arrival.channel,
         device=arrival.device,
-        fingerprint=plan.claim.fingerprint,
-        **vars(plan.outcome),
+        fingerprint=short_fingerprint(plan.claim.fingerprint),
+        target=ITS_RECORD if outcome.target == Record.address(outcome.record_id) else outcome.target,
+        record_id=outcome.record_id,
+        dispute_id=outcome.dispute_id,
+        version=outcome.version,
     )

@@ -1,6 +1,7 @@
 """Write history. Call these inside the transaction that makes the change."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from accounts.models import User
 from records.db import rows
 from records.models import Dispute, Event, Handover, Period, Record
-from records.values import fields, quantities, times
+from records.values import fields, payloads, quantities, times
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,11 @@ def of_record(verb: str, record: Record, act: Act, **more: Any) -> Event:
     return _event(f"record.{verb}", _announced(record), act, record=record, **more)
 
 
+def of_new_record(record: Record, act: Act, *, routine: bool) -> Event:
+    """The activity page names the others by their receipts, so only a routine one is kept short."""
+    return of_record("created", record, act, routine=routine, write=payloads.short if routine else json.dumps)
+
+
 def of_dispute(verb: str, dispute: Dispute, act: Act) -> Event:
     return _event(f"dispute.{verb}", dispute_data(dispute), act, dispute=dispute, routine=verb == "opened")
 
@@ -162,12 +168,21 @@ def body(event: Event) -> str:
         "timestamp": event.at.astimezone(UTC).isoformat(),
         "reason": event.reason,
     }
-    return f'{json.dumps(envelope)[:-1]}, "data": {event.payload}}}'
+    return f'{json.dumps(envelope)[:-1]}, "data": {_told(event)}}}'
 
 
-def _event(type: str, data: dict[str, Any], act: Act, **more: Any) -> Event:
+def _told(event: Event) -> str:
+    if not (payloads.is_short(event.payload) and (record := event.record)):
+        return event.payload
+    data = payloads.whole(event.payload, id=record.id, receipt=record.receipt, key=record.key, at=event.at)
+    return json.dumps(data)
+
+
+def _event(
+    type: str, data: dict[str, Any], act: Act, write: Callable[[dict], str] = json.dumps, **more: Any
+) -> Event:
     if act.only_operator:
         data = data | {"only_operator": True}
     return rows.new(
-        Event, type=type, at=act.now, actor=act.actor, reason=act.reason, payload=json.dumps(data), **more
+        Event, type=type, at=act.now, actor=act.actor, reason=act.reason, payload=write(data), **more
     )

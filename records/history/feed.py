@@ -62,7 +62,7 @@ def read(cursor: str, limit: int) -> tuple[list[Event], str]:
         if not (named and cursor in map(_cursor, Event.objects.filter(number=named[1]))):
             raise UnknownCursor
         after = int(named[1])
-    found = list(public(between(after, head()))[:limit])
+    found = list(public(between(after, head())).select_related("record")[:limit])
     return found, _cursor(found[-1]) if found else cursor or "0"
 
 

@@ -93,7 +93,7 @@ def new_record(values: Values, act: Act, *, collector: User, key: str, **more: A
     if record.imported_id or record.type.handover == Type.Handover.NONE:
         record.handover = Record.Handover.NONE
     routine = act.actor == collector or bool(record.imported_id and not act.dispute)
-    return record, events.of_record("created", record, act, routine=routine)
+    return record, events.of_new_record(record, act, routine=routine)
 
 
 def outcome_of(record: Record) -> Outcome:

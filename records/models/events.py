@@ -1,4 +1,3 @@
-import json
 import uuid
 from functools import cached_property
 from typing import Any
@@ -9,6 +8,7 @@ from django.db.models import Q
 from accounts.models import User
 from records.models.catalog import Source
 from records.models.records import Record
+from records.values import payloads
 
 
 class Event(models.Model):
@@ -29,7 +29,7 @@ class Event(models.Model):
     former_source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="+", db_index=False)
     # The ordinary flow of collections, which would drown the activity page.
     routine = models.BooleanField(default=False)
-    # The subject as it then stood. ASCII-escaped JSON text, because jsonb refuses NUL.
+    # The subject as it then stood. ASCII-escaped JSON text, because jsonb refuses NUL. See payloads.py.
     payload = models.TextField()
 
     class Meta:
@@ -51,7 +51,7 @@ class Event(models.Model):
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        return dict(json.loads(self.payload))
+        return payloads.read(self.payload)
 
 
 class Cursor(models.Model):

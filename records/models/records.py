@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from uuid import UUID
+
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Upper
@@ -85,9 +87,9 @@ class Record(Circumstances):
             ),
         ]
         indexes = [
-            models.Index(fields=["collected_at", "id"], name="record_by_time"),
+            models.Index(fields=["collected_at"], name="record_by_time"),
             models.Index(fields=["collector", "collected_at"], name="record_by_collector"),
-            models.Index(fields=["source", "collected_at", "id"], name="record_by_source"),
+            models.Index(fields=["source", "collected_at"], name="record_by_source"),
             models.Index(fields=["collected_at", "id"], condition=Q(status="void"), name="record_void"),
             models.Index(fields=["source", "quantity", "collected_at"], name="record_twins"),
             models.Index(
@@ -106,8 +108,12 @@ class Record(Circumstances):
             ),
         ]
 
+    @staticmethod
+    def address(id: UUID | None) -> str:
+        return f"/records/{id}/"
+
     def get_absolute_url(self) -> str:
-        return f"/records/{self.id}/"
+        return self.address(self.id)
 
     @property
     def live(self) -> bool:

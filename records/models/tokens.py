@@ -1,9 +1,14 @@
+import base64
+from collections.abc import Collection
+from typing import Any, Self
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
+from records.models.records import Record
 
 
 class Channel(models.TextChoices):
@@ -14,6 +19,20 @@ class Channel(models.TextChoices):
     RESCUE = "rescue", _("Rescue file")
     API = "api", _("API")
     IMPORT = "import", _("Import")
+
+
+# Two of a token's columns are stored short, since each record has a token. `Token.from_db` undoes it.
+ITS_RECORD = "@"  # As a target: the page of the token's own record.
+_SHORT_FINGERPRINT = 43
+
+
+def short_fingerprint(fingerprint: str) -> str:
+    """The same 256 bits, in base 64 instead of hexadecimal."""
+    return base64.b64encode(bytes.fromhex(fingerprint)).decode()[:_SHORT_FINGERPRINT]
+
+
+def whole_fingerprint(stored: str) -> str:
+    return base64.b64decode(f"{stored}=").hex() if len(stored) == _SHORT_FINGERPRINT else stored
 
 
 class Token(models.Model):
@@ -63,6 +82,14 @@ class Token(models.Model):
             models.Index(fields=["id"], condition=Q(state="open"), name="token_open"),
             models.Index(fields=["spent_at"], condition=Q(channel="recovered"), name="token_recovered"),
         ]
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        token = super().from_db(db, field_names, values)
+        token.fingerprint = whole_fingerprint(token.fingerprint)
+        if token.target == ITS_RECORD:
+            token.target = Record.address(token.record_id)
+        return token
 
     @property
     def expired(self) -> bool:

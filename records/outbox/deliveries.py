@@ -78,7 +78,7 @@ def deliver(endpoint: Endpoint, *, now: datetime) -> int:
     if not (ids and due.filter(id__in=ids).update(lease=lease, due_at=now + LEASE)):
         return 0
     ours = Delivery.objects.filter(id__in=ids, lease=lease)
-    claimed = list(ours.select_related("event").order_by("id"))
+    claimed = list(ours.select_related("event__record").order_by("id"))
     replies = transport.post_all(endpoint.url, [partial(_signed, endpoint, each.event) for each in claimed])
 
     tried = {each: reply for each, reply in zip(claimed, replies, strict=True) if reply}

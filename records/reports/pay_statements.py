@@ -1,7 +1,6 @@
 """A closed period's statement for each source, made only of what was frozen."""
 
 import functools
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db import models
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext
 
 from records.models import Event, Payment, Period, PeriodLine, Source, Type
@@ -19,6 +18,7 @@ from records.pay.lines import Line
 from records.reports import reasons
 from records.values import kinds, quantities, site_language, times
 from records.values.batches import batched
+from records.values.payloads import read as read_payload
 
 SOURCES_AT_A_TIME = 50
 
@@ -122,7 +122,8 @@ def part(payment: Payment, ids: Sequence[int]) -> Statement:
 
 def _frozen(lines: QuerySet[PeriodLine]) -> QuerySet[PeriodLine, Any]:
     then = Event.objects.filter(record=OuterRef("record"), version=OuterRef("version")).values("payload")
-    return lines.annotate(then=Subquery(then)).values_list(*Line._fields, "then", named=True)
+    found = {"then": Subquery(then), "receipt": F("record__receipt")}
+    return lines.annotate(**found).values_list(*Line._fields, *found, named=True)
 
 
 def _as_last_held(line: Any, source: Source) -> str:
@@ -131,7 +132,7 @@ def _as_last_held(line: Any, source: Source) -> str:
     codes = set(Source.objects.filter(Q(id=became) | Q(merged_into=became)).values_list("code", flat=True))
     events = Event.objects.filter(record=line.record_id, version__lte=line.version).order_by("-version")
     payloads = events.values_list("payload", flat=True)
-    return next((each for each in payloads if json.loads(each)["source"] in codes), line.then)
+    return next((each for each in payloads if read_payload(each)["source"] in codes), line.then)
 
 
 def worded(period: Period, lines: Sequence[Any]) -> list[tuple[Any, Row]]:
@@ -140,11 +141,13 @@ def worded(period: Period, lines: Sequence[Any]) -> list[tuple[Any, Row]]:
         record__in=[line.record_id for line in lines], version__in={line.version for line in lines}
     )
     then = {
-        (record, version): payload
-        for record, version, payload in made.values_list("record", "version", "payload")
+        (record, version): ([payload], [receipt])
+        for record, version, payload, receipt in made.values_list(
+            "record", "version", "payload", "record__receipt"
+        )
     }
     words = Words(period)
-    return [(line, words.rows([line], [then[line.record_id, line.version]])[0]) for line in lines]
+    return [(line, words.rows([line], *then[line.record_id, line.version])[0]) for line in lines]
 
 
 class Words:
@@ -164,7 +167,7 @@ class Words:
         stood = [
             _as_last_held(line, payment.source) if line.record_id in moved else line.then for line in lines
         ]
-        rows = self.rows(lines, stood)
+        rows = self.rows(lines, stood, [line.receipt for line in lines])
         adjusted = [row for row in rows if row.cause]
         told = [
             row._replace(
@@ -174,9 +177,9 @@ class Words:
         ]
         return Statement(payment, [row for row in rows if not row.cause], told, own)
 
-    def rows(self, lines: Sequence[Any], payloads: Sequence[str]) -> list[Row]:
+    def rows(self, lines: Sequence[Any], payloads: Sequence[str], receipts: Sequence[str]) -> list[Row]:
         """In order of time. Each payload is that of the event which made the line's version."""
-        stood = [json.loads(payload) for payload in payloads]
+        stood = [read_payload(each) | {"receipt": its} for each, its in zip(payloads, receipts, strict=True)]
         timed = [
             (datetime.fromisoformat(then["collected_at"]), then["receipt"], n) for n, then in enumerate(stood)
         ]

@@ -1,6 +1,5 @@
 """Everything that bears on what one source gave in a period."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from django.db.models import Q, QuerySet
 from records.db import keyset
 from records.models import Dispute, Event, Record, Source
 from records.reports import totals, versions
-from records.values import fields, times
+from records.values import fields, payloads, times
 
 
 class Place(NamedTuple):
@@ -68,7 +67,7 @@ def _left(source: Source, absorbed: list[Source], start: datetime, end: datetime
     for records in (redated, moved.exclude(source=source)):
         its = _changes().filter(record__in=records.values("id"), version__isnull=False)
         for id, record, payload in its.values_list("id", "record", "payload").iterator():
-            then = fields.load(json.loads(payload))
+            then = fields.load(payloads.read(payload))
             if then["source"] in known_as and start <= then["collected_at"] < end:
                 latest[record] = Place(then["collected_at"], record, id)
     return list(latest.values())

@@ -12,6 +12,7 @@ from django.db.models.lookups import Exact
 from accounts.models import User
 from records.db import keyset, transactions
 from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token, Type
+from records.models.tokens import ITS_RECORD
 from records.site import pay_checks, photo_checks, record_checks, triggers
 from records.values import quantities
 
@@ -108,3 +109,6 @@ def _tokens() -> Iterator[str]:
         wrong = spent.filter(target__startswith=f"/{path}s/").exclude(sound)
         for token in keyset.stream(wrong):
             yield f"Token {token.key} answers with a {path} that it does not have."
+    its_record = Exists(Record.objects.filter(id=OuterRef("record")))
+    for token in keyset.stream(spent.filter(~its_record, target=ITS_RECORD)):
+        yield f"Token {token.key} answers with a record that it does not have."

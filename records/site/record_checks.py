@@ -4,7 +4,6 @@ There may be millions, so one query gives a flat row for each, with what its tok
 come to. Only a record with an unusual history needs another.
 """
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
@@ -15,7 +14,7 @@ from django.db.models import Exists, F, FilteredRelation, Func, OuterRef, Q, Que
 
 from accounts.models import User
 from records.models import Carryover, Event, HandoverLine, Record, Token
-from records.values import fields, keys
+from records.values import fields, keys, payloads
 from records.values.places import Place
 
 ORDER = ("collected_at", "id")  # Near enough the order in which their events and tokens lie on disk.
@@ -37,6 +36,7 @@ def rows() -> QuerySet[Record, Any]:
     lines = HandoverLine.objects.filter(record=OuterRef("pk"))
     found = {
         "payload": F("last__payload"),
+        "at": F("last__at"),
         "has_token": Exists(spent.filter(record=OuterRef("pk"))),
         "versions": _over(versions.filter(version__range=(1, OuterRef("version"))), "COUNT", "version"),
         "overtaken": Exists(versions.filter(version__gt=OuterRef("version"))),
@@ -90,7 +90,7 @@ def _only_skips(id: UUID) -> bool:
 
 def _differing(row: Any) -> list[str]:
     """Times are compared as instants, because the site's zone may have changed."""
-    data = json.loads(row.payload)
+    data = payloads.whole(row.payload, id=row.id, receipt=row.receipt, key=row.key, at=row.at)
     then = data | fields.load(data) | {"received_at": datetime.fromisoformat(data["received_at"])}
     then |= data.get("location", _NOWHERE)
     return [name for name, now in zip(_COMPARED, row, strict=False) if now != then[name]]

@@ -5,8 +5,8 @@ from typing import Any
 
 from accounts.models import User
 from records.db import rows
-from records.guard import tokens
-from records.guard.tokens import Arrival
+from records.guard.spend import Plan, token_for
+from records.guard.tokens import Arrival, Claim
 from records.history.events import Act
 from records.ledger import disputes, plans
 from records.models import Attempt, Channel, Dispute, Event, Record, Source, Token, Type
@@ -28,18 +28,9 @@ def saved(
     type, source, quantity = what
     values = {"type": type, "source": source, "quantity": quantity, "collected_at": at, "extra": extra}
     record, event = plans.new_record(values, Act(collector, at), collector=collector, key=key, **place)
-    token = tokens.row(
-        user=collector,
-        key=key,
-        now=at,
-        state=Token.State.SPENT,
-        spent_at=at,
-        channel=Channel.FORM,
-        device=DEVICE,
-        fingerprint=key * 2,  # As long as a real one. Nothing is sent again under this key.
-        **vars(plans.outcome_of(record)),
-    )
-    return record, token, event
+    arrival = Arrival(user=collector, key=key, now=at, channel=Channel.FORM, device=DEVICE)
+    claim = Claim(arrival, key * 2)  # As long as a real fingerprint. Nothing is sent again under this key.
+    return record, token_for(Plan(claim, plans.outcome_of(record))), event
 
 
 def repeat(record: Record) -> Attempt:

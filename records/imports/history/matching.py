@@ -20,6 +20,7 @@ from records.imports.history.pairing import Case, Families, Family, Pairing, Ver
 from records.imports.history.rows import Row
 from records.imports.history.visits import local
 from records.models import Dispute, Import, Record, Token
+from records.models.tokens import whole_fingerprint
 from records.values import times
 
 _SPENT = f"SELECT key, user_id, fingerprint FROM {sql.among('records_token', 'key')} t WHERE state = 'spent'"
@@ -45,8 +46,13 @@ def family_in(key: str) -> str:
     return key.rpartition("-")[0]
 
 
+def _spent(keys: Iterable[str]) -> list[tuple[str, int, str]]:
+    """Each with its user's id and its fingerprint."""
+    return [(key, who, whole_fingerprint(sent)) for key, who, sent in sql.run(_SPENT, [sql.listed(keys)])]
+
+
 def is_spent(keys: Iterable[str]) -> bool:
-    return bool(sql.run(_SPENT, [sql.listed(keys)]))
+    return bool(_spent(keys))
 
 
 class Matcher:
@@ -76,7 +82,7 @@ class Matcher:
     def sent_for_others(self, cases: list[Case]) -> list[tuple[Case, int]]:
         """Those that an import which stands brought in for some collector, each with that collector's id."""
         wanted = {(f"{case.family}0", case.fingerprint): case for case in cases}
-        spent = sql.run(_SPENT, [sql.listed({key for key, _fingerprint in wanted})])
+        spent = _spent(key for key, _fingerprint in wanted)
         same = {(who, key): case for key, who, sent in spent if (case := wanted.get((key, sent)))}
         undone = self._undone(same)
         return [(case, who) for (who, key), case in same.items() if (who, key) not in undone]
@@ -90,9 +96,7 @@ class Matcher:
                 for (_who, start), family in asking.items()
                 for number in range(family.spent, family.spent + more)
             }
-            found = {
-                (who, key): fingerprint for key, who, fingerprint in sql.run(_SPENT, [sql.listed(wanted)])
-            }
+            found = {(who, key): fingerprint for key, who, fingerprint in _spent(wanted)}
             undone = self._undone(found)
             for (who, start), family in list(asking.items()):
                 for _ in range(more):

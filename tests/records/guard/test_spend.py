@@ -61,7 +61,10 @@ def test_a_plan_asks_the_database_nothing(amina):
         {"reference": "7", "quantity": "1"},
     ):
         content = Content.of(MILK | values)
-        submission, known = plans.Submission(amina.arrival(), "f", content), lookup.known([content])
+        submission, known = (
+            plans.Submission(amina.arrival(), content.fingerprint(), content),
+            lookup.known([content]),
+        )
         assert (
             statements(partial(plans.first, submission, known, holder if content["reference"] else None)) == 0
         )
