@@ -14,6 +14,7 @@ class Circumstances(models.Model):
     longitude = models.FloatField(null=True)
     accuracy = models.FloatField(null=True, help_text="In metres.")
     photo_taken = models.BooleanField(null=True, help_text="The phone has a photo, which follows by itself.")
+    saved_at = models.DateTimeField(null=True, help_text="When a phone saved it, if its time was typed.")
     imported = models.ForeignKey(Import, models.PROTECT, null=True, related_name="%(class)ss", db_index=False)
 
     class Meta:

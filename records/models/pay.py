@@ -54,6 +54,7 @@ class Period(models.Model):
     closed_at = models.DateTimeField()
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     reason = models.TextField(blank=True)
+    labels = models.JSONField(null=True, help_text="The names of the site, types and fields at its closing.")
 
     class Meta:
         ordering = ["since"]

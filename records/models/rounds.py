@@ -16,6 +16,7 @@ class Round(models.Model):
     name = models.CharField(max_length=100)
     folded_name = models.TextField(editable=False)
     version = models.PositiveIntegerField(default=1, help_text="Each edit raises it.")
+    made_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["name"]
