@@ -3,26 +3,26 @@
 import io
 from uuid import UUID
 
-from django.db.models import Count, Sum
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.access import Request, operators_only
-from accounts.folding import fold
 from ops_console import downloads
 from ops_console.pay import open_period
+from ops_console.templatetags.proof import printed_statements
 from ops_console.views.lists import numbered
 from records.db import keyset
-from records.models import Payment, Period, Type
+from records.models import Period, Type
 from records.pay import currency, lines, losses, rates
-from records.reports import pay_exports, pay_statements
+from records.reports import pay_exports, pay_statements, print_jobs
+from records.reports.pay_exports import Listed
 from records.sheets import writer
+from records.values.batches import batched
 from records.values.text import storable
 from records.web import share
-
-IN_A_PRINT_JOB = 1000  # Statements. A browser labours over more.
 
 
 @require_safe
@@ -55,19 +55,13 @@ def detail(request: Request, id: UUID) -> HttpResponseBase:
         return downloads.download(request, pay_exports.payments(period))
 
     def page(request: Request) -> HttpResponse:
-        payments, types = pay_exports.in_order(period), Type.objects.in_bulk()
-        own = (
-            period.lines.filter(cause="")
-            .values_list("type")
-            .annotate(Count("id"), Sum("quantity"), Sum("amount"))
-        )
+        some = numbered(request, pay_exports.in_order(period, request.GET.get("q", "")))
         shown = {
-            "sums": sorted(
-                (pay_statements.Sum(types[id], *sums) for id, *sums in own), key=lambda each: -each.amount
-            ),
-            "differences": losses.differences(period, payments),
+            "sums": pay_statements.frozen_sums(period.lines.all(), Type.objects.in_bulk()),
+            "differences": losses.differences(period),
             "lost_currency": currency.of_lost_list(period),
-            "numbered": numbered(request, _found(request, payments)),
+            "numbered": some,
+            "payments": list(pay_exports.in_full(period, some)),
         }
         return render(request, "pay/period.html", context | shown)
 
@@ -80,13 +74,6 @@ def _for_a_bank(request: Request, period: Period) -> HttpResponseBase:
     export = pay_exports.payments(period)
     file = io.BytesIO("".join(writer.csv_for_programs(export)).encode())
     return downloads.attachment(request, file, f"{export.name}.csv", downloads.CONTENT_TYPES["csv"])
-
-
-def _found(request: Request, payments: list[Payment]) -> list[Payment]:
-    if not (words := fold(request.GET.get("q", "")).split()):
-        return payments
-    named = ((each, fold(f"{each.source.code} {each.name} {each.source.area}")) for each in payments)
-    return [each for each, text in named if all(word in text for word in words)]
 
 
 @require_safe
@@ -109,15 +96,24 @@ def statements(request: Request, id: UUID) -> HttpResponseBase:
     if not lines.written().contains(period):
         return redirect("ops-period", period.id)
 
-    def page(request: Request, payments: list[Payment]) -> HttpResponse:
-        some = numbered(request, payments, IN_A_PRINT_JOB)
-        found = share.watched(request, pay_statements.of(period, some))
-        context = {"period": period, "currency": period.currency, "numbered": some, "statements": list(found)}
-        return render(request, "pay/statements.html", context)
+    def page(request: Request, listed: list[Listed]) -> HttpResponse:
+        jobs = numbered(request, print_jobs.of(period, listed), 1)
+        context = {"period": period, "numbered": jobs, "sources": len(listed)}
+        if not listed:
+            return render(request, "pay/statements.html", context)
+        [job] = jobs
+        # Each block of a template copies all that is in it, so these megabytes are put in afterwards.
+        frame = render_to_string("pay/statements.html", context | {"job": job}, request)
+        before, after = frame.split("<!-- statements -->")
+        response = HttpResponse(before)
+        for some in batched(job.statements(period), pay_statements.SOURCES_AT_A_TIME):
+            share.check(request)
+            response.write(printed_statements(period, some))
+        response.write(after)
+        return response
 
     if code := request.GET.get("source"):
-        return page(
-            request,
-            [get_object_or_404(period.payments.select_related("source"), source__code=storable(code))],
-        )
-    return share.heavy(lambda request: page(request, _found(request, pay_exports.in_order(period))))(request)
+        one = get_object_or_404(period.payments, source__code=storable(code))
+        return page(request, [Listed(code, one.source_id)])
+    search = request.GET.get("q", "")
+    return share.heavy(lambda request: page(request, pay_exports.in_order(period, search)))(request)

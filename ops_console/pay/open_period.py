@@ -1,10 +1,12 @@
 """The open period: its preview, and closing it."""
 
 from datetime import date, timedelta
+from itertools import islice
 from typing import Any
 
 from django import forms
 from django.core.exceptions import BadRequest
+from django.core.paginator import Page, Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,12 +14,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from accounts.access import Request, operators_only
-from ops_console.views.lists import numbered
+from ops_console.views import lists
 from records.guard.answers import Answer, Invalid
 from records.jobs import jobs
 from records.models import Dispute, Period, Record, Source, Type
-from records.pay import closings, currency, drafts, losses
-from records.pay.drafts import Draft
+from records.pay import closings, currency, drafts, dues, losses
 from records.reports import pay_statements
 from records.values import times
 from records.web import actions, share
@@ -82,11 +83,12 @@ def preview(request: Request) -> HttpResponseBase:
             if request.method != "POST":
                 return redirect("ops-period", closed.id)
             return attempted.render(request, "pay/open.html", context | {"closed": closed})
+        number = request.GET.get("page", "1") if request.method != "POST" else "1"
         try:
-            draft = drafts.of(through, since, now=timezone.now(), step=lambda read: share.check(request))
+            shown = _whole(request, through, since) if number == "1" else _later_page(number, through, since)
         except Invalid as refusal:
-            return attempted.render(request, "pay/open.html", context | {"refusal": refusal})
-        return attempted.render(request, "pay/open.html", context | _shown(request, draft))
+            shown = {"refusal": refusal}
+        return attempted.render(request, "pay/open.html", context | shown)
 
     def answer(request: Request) -> HttpResponse:
         return actions.handle(request, act, show)
@@ -95,25 +97,34 @@ def preview(request: Request) -> HttpResponseBase:
     return share.heavy_beyond(share.LIGHT, Record.objects.filter(collected_at__gte=begins), answer)(request)
 
 
-def _shown(request: Request, draft: Draft) -> dict[str, Any]:
+def _later_page(number: str, through: date, since: date | None) -> dict[str, Any]:
+    """It has only its part of the list, so that the whole period is not priced again."""
+    period, page = drafts.page(through, since, number=number, size=lists.LINES)
+    return _listed(period, page)
+
+
+def _listed(period: Period, page: Page) -> dict[str, Any]:
+    payments = list(dues.payments(period, page))
+    return {"period": period, "currency": period.currency, "numbered": page, "payments": payments}
+
+
+def _whole(request: Request, through: date, since: date | None) -> dict[str, Any]:
+    draft = drafts.of(through, since, now=timezone.now(), take=lambda own: share.check(request))
     period, doubts = draft.period, draft.doubts
-    adjusted = pay_statements.worded(period, draft.adjustments[:ADJUSTMENTS_SHOWN])
+    adjusted = pay_statements.worded(period, list(islice(draft.adjustments, ADJUSTMENTS_SHOWN)))
     sources = Source.objects.in_bulk({line.source_id for line, _row in adjusted})
-    disputes = Dispute.objects.in_full().filter(id__in=[each.id for each in doubts.disputes[:NAMED]])
-    return {
+    disputes = Dispute.objects.in_full().filter(id__in=doubts.disputes[:NAMED])
+    return _listed(period, Paginator(draft.dues, lists.LINES).page(1)) | {
         "draft": draft,
-        "period": period,
-        "currency": period.currency,
         # The days are in the address, so that a form sent after another closing still means these.
         "address": reverse("ops-close", query={"since": period.since, "through": period.through}),
         "obstacle": closings.obstacle(draft, now=timezone.now()),
-        "unpriced": Record.objects.in_full().filter(id__in=draft.unpriced[:NAMED]),
+        "unpriced": Record.objects.in_full().filter(id__in=list(islice(draft.unpriced, NAMED))),
         "disputes": disputes.order_by("opened_at"),
         "phones": doubts.phones,
-        "no_account": doubts.no_account[:NAMED],
-        "differences": losses.differences(period, draft.payments),
+        "no_account": list(dues.payments(period, doubts.no_account[:NAMED])),
+        "differences": losses.differences(period, draft.dues),
         "lost_currency": currency.of_lost_list(period),
-        "sums": pay_statements.sums(draft.own, Type.objects.in_bulk()),
+        "sums": pay_statements.sums(draft.totals, Type.objects.in_bulk()),
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
-        "numbered": numbered(request, draft.payments),
     }

@@ -25,7 +25,6 @@ def printed_cards(context: template.RequestContext, sources: Sequence[Source]) -
     return _printed("proof/_printed_cards.html", cards=cards)
 
 
-@register.simple_tag
 def printed_statements(period: Period, statements: Sequence[Statement]) -> str:
     sources = [each.payment.source for each in statements]
     codes = _qr_codes(settings.SITE_URL, sources) if source_links.is_public() else [""] * len(sources)

@@ -34,6 +34,7 @@ from records.values.batches import batched
 log = logging.getLogger(__name__)
 
 PATIENCE = 2.0  # Seconds that a page waits for its job, before it leaves the rest to the worker.
+PARTS_AT_A_TIME = 20  # In memory, while they are made and stored.
 ABANDONED = timedelta(seconds=2)  # With no part done for so long, a job is the worker's.
 
 
@@ -60,8 +61,9 @@ class Work:
     decide: Callable[[], object] = lambda: None
 
     @cached_property
-    def parts(self) -> list[str]:
-        return [json.dumps(part, default=str) for part in batched(self.items, self.kind.size)]
+    def parts(self) -> Spool[str]:
+        texts = (json.dumps(part, default=str) for part in batched(self.items, self.kind.size))
+        return Spool(texts, chunk=PARTS_AT_A_TIME)
 
 
 class Busy(Invalid):
@@ -141,10 +143,11 @@ def start(work: Work, id: uuid.UUID | None = None) -> Job:
         attended_at=timezone.now(),
     )
     if at_once:
-        _do(work.kind, job, work.parts[0] if work.parts else "[]")
+        _do(work.kind, job, next(iter(work.parts), "[]"))
     job.save(force_insert=True)
     if not at_once:
-        Part.objects.bulk_create((Part(job=job, items=items) for items in work.parts), batch_size=100)
+        for some in batched(work.parts, PARTS_AT_A_TIME):
+            Part.objects.bulk_create(Part(job=job, items=items) for items in some)
     return job
 
 

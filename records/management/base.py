@@ -7,13 +7,13 @@ from datetime import date
 from typing import Any, NoReturn
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.core.management.base import OutputWrapper
 from django.db import Error
 
 from records.guard.answers import Invalid
+from records.management.terminal import Output, StatusLine
 from records.site import preferences, schema
 from records.values.text import storable
-
-LONG_JOB = 10_000  # Rows.
 
 
 class SiteCommand(BaseCommand):
@@ -34,6 +34,10 @@ class SiteCommand(BaseCommand):
         return parser
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        stdout, stderr = options.pop("stdout", None) or sys.stdout, options.pop("stderr", None) or sys.stderr
+        status, style = StatusLine(OutputWrapper(stderr)), self.stderr.style_func
+        self.stdout, self.stderr, self.progress = Output(stdout, status), Output(stderr, status), status.show
+        self.stderr.style_func = style
         try:
             self.prepare()
             return super().execute(*args, **options)
@@ -46,10 +50,8 @@ class SiteCommand(BaseCommand):
             raise CommandError(f"{error.strerror}: {error.filename}") from None
         except Error as error:
             raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
-
-    def progress(self, text: str, size: int) -> None:
-        if size > LONG_JOB:
-            self.stderr.write(text, style_func=str)
+        finally:
+            status.show("")
 
     def prepare(self) -> None:
         migrate()

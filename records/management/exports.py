@@ -1,7 +1,8 @@
 """What the export commands share."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from records.management.base import SiteCommand
@@ -27,8 +28,12 @@ class ExportCommand(SiteCommand):
         raise NotImplementedError
 
     def handle(self, **options: Any) -> None:
-        for number, chunk in enumerate(self.formats[options["format"]](self.export(options))):
+        export = self.export(options)
+        for chunk in self.formats[options["format"]](replace(export, rows=self._counted(export.rows))):
             self.stdout.write(chunk, ending="")
-            if number % 50 == 0:
-                rows = number * writer.ROWS_IN_A_CHUNK
-                self.progress(f"{rows:,} rows written", rows)
+
+    def _counted(self, rows: Iterable[Any]) -> Iterator[Any]:
+        for count, row in enumerate(rows, 1):
+            yield row
+            if count % writer.ROWS_IN_A_CHUNK == 0:
+                self.progress(f"Wrote {count:,} rows")

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Callable
 from datetime import date, datetime
-from itertools import chain
 from typing import Any
 
 from django.db import Error
@@ -11,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from records.catalog import revision
-from records.db import transactions
+from records.db import plain, transactions
 from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
@@ -20,12 +19,13 @@ from records.jobs import jobs
 from records.jobs.jobs import Work
 from records.ledger import readings
 from records.models import Job, Payment, Period, PeriodLine, Record
-from records.pay import drafts, lines, losses
+from records.pay import drafts, dues, lines, losses
 from records.pay.drafts import Doubts, Draft
 from records.pay.lines import Line
 from records.sheets.spool import Spool
 from records.values import times
 from records.values.content import fingerprint
+from records.values.progress import Progress, unwatched
 
 _PAYMENT = ("id", "source_id", "name", "account", "earned", "adjustments", "brought_forward", "to_pay")
 TRIES = 5  # A command reads again if the set-up changed as it read.
@@ -37,10 +37,10 @@ def close(arrival: Arrival, *, through: date, since: date | None, version: str, 
     def prepare() -> Work:
         if closed_through(through, since):
             raise Stale
-        draft = drafts.of(through, since, now=arrival.now)
+        draft, items = _read(through, since, arrival.now)
         if draft.version != version:
             raise Stale
-        return _work(draft, jobs.id_for(arrival), Act(arrival.actor, arrival.now, reason))
+        return _work(draft, items, jobs.id_for(arrival), Act(arrival.actor, arrival.now, reason))
 
     return jobs.once(
         arrival, fingerprint("close", str(through), {"version": version, "reason": reason}), prepare
@@ -48,7 +48,7 @@ def close(arrival: Arrival, *, through: date, since: date | None, version: str, 
 
 
 def close_now(
-    through: date, since: date | None, act: Act, progress: Callable[[Job], object] = lambda job: None
+    through: date, since: date | None, act: Act, progress: Progress = unwatched
 ) -> tuple[Period, bool]:
     """For a command: the period, written whole, and whether it was this call that closed it."""
     for _try in range(TRIES):
@@ -58,7 +58,7 @@ def close_now(
             return period, False
         try:
             id = uuid.uuid4()
-            jobs.run(_work(drafts.of(through, since, now=act.now), id, act), progress, id)
+            jobs.run(_work(*_read(through, since, act.now, progress), id, act), _written(progress), id)
         except Stale:
             continue
         except Invalid:
@@ -77,10 +77,14 @@ def closed_through(through: date, since: date | None) -> Period | None:
     return (same.filter(since=since) if since else same).first()
 
 
-def finish_writing(progress: Callable[[Job], object] = lambda job: None) -> None:
+def finish_writing(progress: Progress = unwatched) -> None:
     """What a closing that was killed has left."""
     if job := lines.being_written():
-        jobs.finish(WRITE, job, progress=progress)
+        jobs.finish(WRITE, job, progress=_written(progress))
+
+
+def _written(progress: Progress) -> Callable[[Job], object]:
+    return lambda job: progress(f"Wrote {job.done:,} of {job.total:,} lines")
 
 
 def obstacle(draft: Draft, *, now: datetime) -> str:
@@ -88,7 +92,7 @@ def obstacle(draft: Draft, *, now: datetime) -> str:
     if draft.period.through >= timezone.localdate(now):
         return _("A period must end before today.")
     if draft.unpriced:
-        record = Record.objects.in_full().get(id=draft.unpriced[0])
+        record = Record.objects.in_full().get(id=next(iter(draft.unpriced)))
         return _(
             "Records that no rate fits: %(count)s. The first is %(receipt)s, %(type)s from %(source)s on "
             "%(day)s. Add a rate for it, or correct it."
@@ -106,7 +110,20 @@ def obstacle(draft: Draft, *, now: datetime) -> str:
     return ""
 
 
-def _work(draft: Draft, id: uuid.UUID, act: Act) -> Work:
+def _read(
+    through: date, since: date | None, now: datetime, progress: Progress = unwatched
+) -> tuple[Draft, Spool[Any]]:
+    """With the items that will write its own records' lines."""
+    items: Spool[Any] = Spool()
+
+    def take(own: list[Line]) -> None:
+        items.extend(map(_stored, own))
+        progress(f"Priced {len(items):,} records")
+
+    return drafts.of(through, since, now=now, take=take), items
+
+
+def _work(draft: Draft, items: Spool[Any], id: uuid.UUID, act: Act) -> Work:
     if why := obstacle(draft, now=act.now):
         raise Invalid({"": why})
     if act.reason:
@@ -122,8 +139,10 @@ def _work(draft: Draft, id: uuid.UUID, act: Act) -> Work:
             raise Stale
         period.save(force_insert=True)
 
-    payments = [{name: getattr(each, name) for name in _PAYMENT} for each in draft.payments]
-    items: Spool[Any] = Spool(chain(map(_stored, chain(draft.own, draft.adjustments)), payments))
+    items.extend(map(_stored, draft.adjustments))
+    items.extend(
+        {name: getattr(each, name) for name in _PAYMENT} for each in dues.payments(period, draft.dues)
+    )
     return Work(WRITE, items, act, subject="period", decide=decide)
 
 
@@ -143,9 +162,7 @@ def _told(doubts: Doubts) -> str:
 
 def _write(job: Job, items: list[Any]) -> None:
     """A line is a list, and a payment an object."""
-    PeriodLine.objects.bulk_create(
-        PeriodLine(period_id=job.id, **Line(*item)._asdict()) for item in items if isinstance(item, list)
-    )
+    plain.insert(PeriodLine, [[job.id.hex, *item] for item in items if isinstance(item, list)])
     Payment.objects.bulk_create(Payment(period_id=job.id, **item) for item in items if isinstance(item, dict))
 
 
@@ -154,4 +171,4 @@ def _announce(job: Job) -> None:
     events.of_period(Period.objects.get(id=job.id), jobs.act_of(job)).save()
 
 
-WRITE = jobs.Kind(Job.Kind.CLOSE, _write, size=500, then=_announce)
+WRITE = jobs.Kind(Job.Kind.CLOSE, _write, size=1000, then=_announce)

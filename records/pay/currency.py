@@ -1,7 +1,9 @@
 """The site's currency. It is read from the database, so that no node prices in one that was just changed."""
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
+from records.guard.answers import Invalid
 from records.models import Period, Preference
 from records.values.money import Currency
 
@@ -18,6 +20,14 @@ def settled() -> Currency | None:
     """That of the closed periods. Adjustments and debts are carried in it, so it can no longer change."""
     period = Period.objects.exclude(currency_code="").last()
     return period.currency if period else None
+
+
+def require(currency: Currency) -> Currency:
+    if not currency.code:
+        raise Invalid(
+            {"": _("Choose the site's currency first, in the console or with COUNTERFOIL_CURRENCY.")}
+        )
+    return currency
 
 
 def of_lost_list(period: Period) -> Currency:

@@ -1,27 +1,25 @@
 """The open period: what closing it now would freeze. The preview and the closing are both made of this."""
 
 import hashlib
-import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cached_property
-from itertools import chain
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, F
 from django.utils.translation import gettext as _
 
-from accounts.models import User
 from records.catalog import revision
 from records.db import keyset, transactions
 from records.guard.answers import Invalid
 from records.history import feed
-from records.models import Dispute, Payment, Period, Phone, Source
-from records.pay import currency, lines, losses
-from records.pay.lines import Line, Pricer
+from records.models import Dispute, Period, Phone
+from records.pay import currency, dues, lines, losses
+from records.pay.dues import Due
+from records.pay.lines import Adjustments, Line, Pricer, Totals
 from records.pay.prices import Prices
 from records.phones import contact
 from records.sheets.spool import Spool
@@ -33,9 +31,9 @@ from records.values.batches import batched
 class Doubts:
     """What could still change the figures, or keep them from being paid. Closing over any takes a reason."""
 
-    disputes: list[Dispute]
+    disputes: list[UUID]  # The oldest first.
     phones: list[Phone]
-    no_account: list[Payment]
+    no_account: list[Due]
     loss: str  # Why a list that a restore lost may have paid some of it.
 
     def __bool__(self) -> bool:
@@ -44,26 +42,14 @@ class Doubts:
 
 @dataclass(frozen=True)
 class Draft:
-    period: Period  # Unsaved, as the payments are.
-    own: Spool[Line]  # On disk, since a large site's would double a web process's memory.
-    adjustments: list[Line]
-    payments: list[Payment]  # By their sources' codes.
-    unpriced: list[UUID]  # The records that no rate fits.
+    period: Period  # Unsaved.
+    totals: Totals  # Of its own records.
+    adjustments: Spool[Line]
+    dues: list[Due]
+    unpriced: Spool[UUID]  # The records that no rate fits.
     doubts: Doubts
     set_up: int  # The catalog's revision, which any change to rates or accounts alters.
-
-    @cached_property
-    def version(self) -> str:
-        """Of the figures. Approving a record makes it a new version, and changes none."""
-        period, doubts = self.period, self.doubts
-        digest = hashlib.sha256(repr((period.since, period.through, period.currency, doubts.loss)).encode())
-        for line in chain(self.own, self.adjustments):
-            digest.update(
-                repr((line.record_id.int, line.source_id, line.type_id, line.quantity, line.amount)).encode()
-            )
-        digest.update(repr([(each.id, each.account, each.to_pay) for each in self.payments]).encode())
-        digest.update(repr(sorted(each.id for each in doubts.disputes)).encode())
-        return digest.hexdigest()
+    version: str  # Of the figures. Approving a record makes it a new version, and changes none.
 
 
 class BeingWritten(Invalid):
@@ -71,34 +57,94 @@ class BeingWritten(Invalid):
         super().__init__({"": _("The last period is still being written. Try again when it is done.")})
 
 
-def of(
-    through: date, since: date | None, *, now: datetime, step: Callable[[int], object] = lambda n: None
-) -> Draft:
-    """`step` is told how many records have been read, and may stop the work by raising."""
-    with transactions.snapshot():
+class _Reading:
+    """What is known before its own records are priced. Use it inside one snapshot."""
+
+    def __init__(self, through: date, since: date | None) -> None:
         if lines.being_written():
             raise BeingWritten
         closed = list(Period.objects.all())
-        period = _next_period(closed, through, since)
+        self.period = period = _next_period(closed, through, since)
+        self.first = closed[0] if closed else period
         prices = Prices([*closed, period])
         if prices.any:
             period.currency_code, period.decimals = _currency()
-        pricer = Pricer(prices, period.currency)
-        adjustments, settled = lines.adjustments(pricer, closed[0], closed[-1]) if closed else ([], set())
-        own: Spool[Line] = Spool()
-        earned: Counter[int] = Counter()
-        for rows in batched(lines.live_between(period, period), keyset.BATCH):
-            for line in (pricer.line(row) for row in rows if row.id not in settled):
-                own.append(line)
-                earned[line.source_id] += line.amount
-            step(len(own))
-        payments = _payments(period, earned, adjustments, _debts(closed, pricer))
-        period.records, period.adjustments = len(own), len(adjustments)
-        period.to_pay = sum(each.to_pay for each in payments)
-        _check_size(period, payments)
-        loss = losses.of(period, adjustments)
-        doubts = _doubts(period, closed[0] if closed else period, payments, loss, now)
-        return Draft(period, own, adjustments, payments, pricer.unpriced, doubts, revision.current())
+        self.pricer = Pricer(prices, period.currency)
+        self.adjustments = lines.adjustments(self.pricer, closed[0], closed[-1]) if closed else Adjustments()
+        self.debts = _debts(closed, self.pricer)
+        self.records = lines.live_between(period, period)
+        self.earned: Counter[int] = Counter()
+
+    def price(self, **only: object) -> Iterator[list[Line]]:
+        """Its own lines, in batches. They are added to `earned`."""
+        for rows in lines.to_price(self.records.filter(**only)):
+            own = [self.pricer.line(row) for row in rows if row.id not in self.adjustments.settled]
+            for line in own:
+                self.earned[line.source_id] += line.amount
+            yield own
+
+    def earners(self) -> set[int]:
+        """The sources that `price` would give a line, at a small part of its cost."""
+        counts = Counter(dict(self.records.values_list("source").annotate(records=Count("*"))))
+        counts.subtract(id for id, when in self.adjustments.settled.values() if when < self.period.ends_at)
+        return {self.pricer.payee(id) for id in +counts}
+
+    def dues(self, sources: set[int]) -> list[Due]:
+        return dues.of(sources, self.earned, self.adjustments.amounts, self.debts)
+
+    def carried(self) -> set[int]:
+        """The sources that have something from the closed periods."""
+        return {*self.adjustments.amounts, *self.debts}
+
+
+def of(
+    through: date,
+    since: date | None,
+    *,
+    now: datetime,
+    take: Callable[[list[Line]], object] = lambda own: None,
+) -> Draft:
+    """Its own records' lines are not kept. `take` is given each batch, and may stop the work by raising."""
+    with transactions.snapshot():
+        reading, totals, digest = _Reading(through, since), Totals(), hashlib.sha256()
+        period, adjustments = reading.period, reading.adjustments.lines
+        for own in reading.price():
+            totals.add(own)
+            digest.update(_figures(own))
+            period.records += len(own)
+            take(own)
+        listed = reading.dues({*reading.earned, *reading.carried()})
+        period.adjustments, period.to_pay = len(adjustments), sum(each.to_pay for each in listed)
+        _check_size(period, listed)
+        doubts = _doubts(period, reading.first, listed, losses.of(period, adjustments), now)
+        for some in batched(adjustments, keyset.BATCH):
+            digest.update(_figures(some))
+        rest = period.since, period.through, period.currency, doubts.loss, sorted(doubts.disputes)
+        digest.update(repr((*rest, [(each.code, each.account, each.to_pay) for each in listed])).encode())
+        unpriced = reading.pricer.unpriced
+        return Draft(
+            period, totals, adjustments, listed, unpriced, doubts, revision.current(), digest.hexdigest()
+        )
+
+
+def page(through: date, since: date | None, *, number: str, size: int) -> tuple[Period, Page]:
+    """A page of a draft's `dues`. Only the records of its sources are priced."""
+    with transactions.snapshot():
+        reading = _Reading(through, since)
+        found = Paginator(reading.dues(reading.earners() | reading.carried()), size).get_page(number)
+        payees = {each.source_id for each in found}
+        merged = {id for id, into in reading.pricer.became.items() if into in payees}
+        for _own in reading.price(source__in=payees | merged):
+            pass
+        found.object_list = reading.dues(payees)
+        return reading.period, found
+
+
+def _figures(some: list[Line]) -> bytes:
+    return "".join(
+        f"{line.record_id.int:x} {line.source_id} {line.type_id} {line.quantity} {line.amount};"
+        for line in some
+    ).encode()
 
 
 def _next_period(closed: list[Period], through: date, since: date | None) -> Period:
@@ -122,6 +168,7 @@ def _next_period(closed: list[Period], through: date, since: date | None) -> Per
         ends_at=max(starts_at, times.end_of(through)),  # A change of zone can swallow a whole day.
         events_read=feed.head(),
         decimals=0,
+        records=0,
     )
 
 
@@ -132,10 +179,7 @@ def _currency() -> tuple[str, int]:
             "The closed periods are in %(settled)s, and the site's currency is now %(chosen)s. Set it back."
         )
         raise Invalid({"": text % {"settled": settled.code, "chosen": chosen.code}})
-    if not (found := settled or chosen).code:
-        raise Invalid(
-            {"": _("Choose the site's currency first, in the console or with COUNTERFOIL_CURRENCY.")}
-        )
+    found = currency.require(settled or chosen)
     return found.code, found.decimals
 
 
@@ -149,44 +193,18 @@ def _debts(closed: list[Period], pricer: Pricer) -> Counter[int]:
     return debts
 
 
-def _payments(
-    period: Period, earned: Counter[int], adjustments: list[Line], debts: Counter[int]
-) -> list[Payment]:
-    adjusted: Counter[int] = Counter()
-    for line in adjustments:
-        adjusted[line.source_id] += line.amount
-    sources = Source.objects.only("code", "name", "account", "area").in_bulk({*earned, *adjusted, *debts})
-    # People are never deleted, and a restore carries them over, so the first one stands for the site.
-    site = User.objects.order_by("id").values_list("uuid", flat=True).first()
-    return [
-        Payment(
-            id=uuid.uuid5(
-                site or uuid.NAMESPACE_URL, f"payment {period.since} {period.through} {source.code}"
-            ),
-            source=source,
-            name=source.name,
-            account=source.account,
-            earned=earned[source.id],
-            adjustments=adjusted[source.id],
-            brought_forward=debts[source.id],
-            to_pay=max(0, earned[source.id] + adjusted[source.id] + debts[source.id]),
-        )
-        for source in sorted(sources.values(), key=lambda source: source.code)
-    ]
-
-
-def _check_size(period: Period, payments: list[Payment]) -> None:
-    sums = (abs(each.earned) + abs(each.adjustments) + abs(each.brought_forward) for each in payments)
+def _check_size(period: Period, listed: list[Due]) -> None:
+    sums = (abs(each.earned) + abs(each.adjustments) + abs(each.brought_forward) for each in listed)
     if max([period.to_pay, *sums]) >= money.LIMIT:
         raise Invalid({"": _("The amounts are too large to store. Check the rates and the quantities.")})
 
 
-def _doubts(period: Period, first: Period, payments: list[Payment], loss: str, now: datetime) -> Doubts:
+def _doubts(period: Period, first: Period, listed: list[Due], loss: str, now: datetime) -> Doubts:
     days = {"collected_at__gte": first.starts_at, "collected_at__lt": period.ends_at}
     disputes = Dispute.objects.open().bearing_on(**days)
     return Doubts(
-        list(disputes.only("kind").order_by("opened_at")),
+        list(disputes.order_by("opened_at").values_list("id", flat=True)),
         contact.in_doubt(now=now, until=min(period.ends_at, now)),
-        [each for each in payments if each.to_pay and not each.account],
+        [each for each in listed if each.to_pay and not each.account],
         loss,
     )

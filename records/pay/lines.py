@@ -4,9 +4,10 @@ After each closing, every record's lines add up to what it was then worth. So on
 event can need an adjustment, and the cost follows the period's own work, not the site's age.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from records.ledger import frozen
 from records.ledger.frozen import Figures
 from records.models import Event, Job, Period, PeriodLine, Record, Source
 from records.pay.prices import Prices, Unpriced
+from records.sheets.spool import Spool
 from records.values import money
 from records.values.batches import batched
 from records.values.money import Currency
@@ -26,7 +28,7 @@ _COLUMNS = ("id", "source_id", "type_id", "version", "quantity", "collected_at",
 
 
 class Line(NamedTuple):
-    """A PeriodLine. There may be 100,000, so it is no model."""
+    """A PeriodLine. There may be a million, so it is no model. Its fields are in the table's order."""
 
     record_id: UUID
     source_id: int
@@ -37,6 +39,33 @@ class Line(NamedTuple):
     amount: int
     cause: str = ""
     reason: str = ""
+
+
+class Totals:
+    """Of lines, by type."""
+
+    def __init__(self, lines: Iterable[Any] = ()) -> None:
+        self._figures: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.add(lines)
+
+    def add(self, lines: Iterable[Any]) -> None:
+        for line in lines:
+            figures = self._figures[line.type_id]
+            figures[0] += 1
+            figures[1] += line.quantity
+            figures[2] += line.amount
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        """A type's id, its records, their quantity and their amount."""
+        return ((type_id, *figures) for type_id, figures in self._figures.items())
+
+
+@dataclass
+class Adjustments:
+    lines: Spool[Line] = field(default_factory=Spool)  # On disk: an import into closed days makes one a row.
+    amounts: Counter[int] = field(default_factory=Counter)  # By source.
+    # Live records dated after the closed periods that need no line of their own, with their source and time.
+    settled: dict[UUID, tuple[int, datetime]] = field(default_factory=dict)
 
 
 def _merges() -> dict[int, int]:
@@ -51,7 +80,7 @@ class Pricer:
     # A merged source's lines and debts count as those of the one that it became. Otherwise all that it was
     # ever paid for would be paid again.
     became: dict[int, int] = field(default_factory=_merges)
-    unpriced: list[UUID] = field(default_factory=list)
+    unpriced: Spool[UUID] = field(default_factory=Spool)
 
     def payee(self, source_id: int) -> int:
         return self.became.get(source_id, source_id)
@@ -69,28 +98,41 @@ class Pricer:
         return Line(row.id, self.payee(row.source_id), row.type_id, row.version, row.quantity, rate, amount)
 
 
-def live_between(first: Period, last: Period) -> Iterator[Any]:
-    dated = Record.objects.live().filter(collected_at__gte=first.starts_at, collected_at__lt=last.ends_at)
-    return keyset.stream(dated.values_list(*_COLUMNS, named=True), ("collected_at", "id"))
+def live_between(first: Period, last: Period) -> QuerySet[Record]:
+    return Record.objects.live().filter(collected_at__gte=first.starts_at, collected_at__lt=last.ends_at)
 
 
-def changed_since(first: Period, last: Period) -> QuerySet[Event]:
-    """The events since the last closing that may need an adjustment."""
-    # A union, because with OR SQLite reads every event that there has ever been.
-    ids = Event.objects.values("id")
-    unread = ids.filter(number__gt=last.events_read).union(ids.filter(number=None), all=True)
-    later = Event.objects.filter(id__in=unread, version__isnull=False)
+def to_price(records: QuerySet[Record]) -> Iterator[list[Any]]:
+    """Batches of rows for `Pricer.line`, in order of time."""
+    return keyset.batches(records.values_list(*_COLUMNS, named=True), ("collected_at", "id"))
+
+
+def changed_by(events: QuerySet[Event], first: Period, last: Period) -> QuerySet[Event, UUID]:
+    """The ids of the records that may need an adjustment because of these events."""
     closed_day = Q(record__collected_at__gte=first.starts_at, record__collected_at__lt=last.ends_at)
     counted = Exists(PeriodLine.objects.filter(record=OuterRef("record")))
-    return later.exclude(type="record.approved").filter(closed_day | (~Q(type="record.created") & counted))
+    changes = events.filter(version__isnull=False).exclude(type="record.approved")
+    adjusting = changes.filter(closed_day | (~Q(type="record.created") & counted))
+    return adjusting.order_by().values_list("record", flat=True)
 
 
-def adjustments(pricer: Pricer, first: Period, last: Period) -> tuple[list[Line], set[UUID]]:
-    """Since `last` was closed. Also gives the records that these settle, which need no line of their own."""
-    found: list[Line] = []
-    settled: set[UUID] = set()
-    changed = sorted(set(changed_since(first, last).values_list("record", flat=True)))
-    for ids in batched(changed, keyset.BATCH):
+def events_after(number: int) -> QuerySet[Event]:
+    """With those that have no number yet."""
+    # A union, because with OR SQLite reads every event that there has ever been.
+    ids = Event.objects.values("id")
+    return Event.objects.filter(id__in=ids.filter(number__gt=number).union(ids.filter(number=None), all=True))
+
+
+def adjustments(
+    pricer: Pricer, first: Period, last: Period, changed: Iterable[UUID] | None = None
+) -> Adjustments:
+    """Since `last` was closed. A caller that knows which records have `changed` saves the search."""
+    if changed is None:
+        changed = changed_by(events_after(last.events_read), first, last).iterator()
+    found = Adjustments()
+    # Sorted, so that the same changes give the same lines. As bytes, which take half the memory.
+    in_order = (UUID(bytes=each) for each in sorted({id.bytes for id in changed}))
+    for ids in batched(in_order, keyset.BATCH):
         counted: dict[UUID, list[tuple[Heading, Figures]]] = defaultdict(list)
         lines = PeriodLine.objects.filter(record__in=ids)
         for id, source_id, type_id, *figures in lines.values_list(
@@ -101,10 +143,15 @@ def adjustments(pricer: Pricer, first: Period, last: Period) -> tuple[list[Line]
             *_COLUMNS, "status", "reason", "corrected", named=True
         )
         for row in rows.order_by("collected_at", "id"):
-            if frozen.net(counted[row.id]) or row.collected_at < last.ends_at:
-                settled.add(row.id)
-                found += _adjusted(pricer, row, counted[row.id])
-    return found, settled
+            if row.collected_at >= last.ends_at:
+                if not frozen.net(counted[row.id]):
+                    continue
+                if row.status != Record.Status.VOID:
+                    found.settled[row.id] = row.source_id, row.collected_at
+            for line in _adjusted(pricer, row, counted[row.id]):
+                found.lines.append(line)
+                found.amounts[line.source_id] += line.amount
+    return found
 
 
 def _adjusted(pricer: Pricer, row: Any, counted: list[tuple[Heading, Figures]]) -> Iterator[Line]:
@@ -136,8 +183,8 @@ def written() -> QuerySet[Period]:
     return Period.objects.exclude(id__in=Job.objects.unfinished().values("id"))
 
 
-def pending() -> list[Line]:
+def pending(changed: Iterable[UUID] | None = None) -> Iterable[Line]:
     """The adjustments that the next period will carry, were none of them dated in it."""
     if being_written() or not (closed := list(Period.objects.all())):
         return []
-    return adjustments(Pricer(Prices(closed), closed[-1].currency), closed[0], closed[-1])[0]
+    return adjustments(Pricer(Prices(closed), closed[-1].currency), closed[0], closed[-1], changed).lines

@@ -8,8 +8,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Invalid
-from records.models import LostPeriod, Payment, Period, Record, Restoration, Source
+from records.models import LostPeriod, Period, Record, Restoration, Source
 from records.pay import currency
+from records.pay.dues import Due
 from records.values import times
 
 NAMED = 10  # Sources, in a warning.
@@ -80,8 +81,7 @@ def _adjusted_again(period: Period, adjustments: Iterable[Any]) -> str:
     gone = lost().filter(since=OuterRef("since"), through=OuterRef("through"))
     codes: set[str] = set()
     for again in Period.objects.filter(Exists(gone), through__lt=period.since):
-        payments = list(again.payments.select_related("source"))
-        short = [each.code for each in differences(again, payments) if each.then > each.now]
+        short = [each.code for each in differences(again) if each.then > each.now]
         sources = Source.objects.select_related("merged_into").in_bulk(short, field_name="code").values()
         payees = {(payee := each.merged_into or each).id: payee.code for each in sources}
         more = {
@@ -113,12 +113,18 @@ def not_closed_again() -> QuerySet[LostPeriod]:
     return LostPeriod.objects.exclude(Exists(again))
 
 
-def differences(period: Period, payments: list[Payment]) -> list[Difference]:
-    """Of several lost lists, the first that had a payment id counts: a bank ignores the rest."""
+def differences(period: Period, dues: Iterable[Due] | None = None) -> list[Difference]:
+    """One that is open brings its `dues`.
+
+    Of several lost lists, the first that had a payment id counts: a bank ignores the rest.
+    """
     if not (lists := list(_same_days(period))):
         return []
     then = {code: amount for gone in reversed(lists) for code, amount in gone.to_pay.items()}
-    now = {each.source.code: each.to_pay for each in payments}
+    if dues is None:
+        now = dict(period.payments.values_list("source__code", "to_pay"))
+    else:
+        now = {each.code: each.to_pay for each in dues}
     both = (Difference(code, then.get(code, 0), now.get(code, 0)) for code in sorted(then | now))
     return [each for each in both if each.then != each.now]
 
@@ -128,5 +134,5 @@ def warnings(period: Period) -> Iterator[str]:
     if loss := of(period):
         yield loss
         shown = currency.of_lost_list(period).shown
-        for code, then, now in differences(period, list(period.payments.select_related("source"))):
+        for code, then, now in differences(period):
             yield f"Source {code} had {shown(then)} on the lost list, and has {shown(now)} on this one."

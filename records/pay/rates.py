@@ -111,10 +111,7 @@ def save(type: Type, typed: Typed, *, act: Act) -> Rate:
     revision.lock()
     values = RateForm(typed, type).validated()
     (field, value), of_the_day = values["when"], Rate.objects.filter(type=type, since=values["since"])
-    if not currency.current().code:
-        raise Invalid(
-            {"": _("Choose the site's currency first, in the console or with COUNTERFOIL_CURRENCY.")}
-        )
+    currency.require(currency.current())
     if field and (other := of_the_day.exclude(field__in=["", field]).first()):
         text = _("The rates from this date depend on %(field)s, and cannot depend on a second field.")
         raise Invalid({"when": text % {"field": other.field}})

@@ -1,21 +1,24 @@
 """How pay stands, at a cost that suits a page opened all day. The preview has what is too much for that."""
 
+import functools
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Min
 from django.utils import timezone
 
 from records.guard.answers import Invalid
 from records.history import feed
-from records.models import Period, Rate, Record
+from records.models import Period, Rate, Record, Restoration
 from records.pay import drafts, lines
 from records.reports.months import Month
 from records.values import times
 
 MOST_PRICED = 5000  # Records, in about a tenth of a second.
 MOST_EVENTS = 300_000  # Since the last closing: over two very busy months.
+BLOCK = 2000  # Events whose search is remembered together.
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,29 @@ def _first_day(first_rate: date, this_month: Month) -> date:
 
 
 def _changed(first: Period, last: Period) -> int | None:
-    if feed.head() - last.events_read > MOST_EVENTS:
+    if lines.being_written():  # Until all its lines are there, nobody can tell what was counted.
+        return 0
+    head, restores = feed.head(), Restoration.objects.count()
+    if head - last.events_read > MOST_EVENTS:
         return None
-    events = lines.changed_since(first, last)[: MOST_PRICED + 1].count()
-    if events > MOST_PRICED:
+    changed: set[UUID] = set()
+    searched = last.events_read
+    while searched + BLOCK <= head and len(changed) <= MOST_PRICED:
+        changed |= _changed_in_block(first, last, searched, restores)
+        searched += BLOCK
+    if len(changed) <= MOST_PRICED:
+        changed.update(
+            lines.changed_by(lines.events_after(searched), first, last).distinct()[: MOST_PRICED + 1]
+        )
+    if len(changed) > MOST_PRICED:
         return None
-    return len({line.record_id for line in lines.pending()}) if events else 0
+    return len({line.record_id for line in lines.pending(changed)}) if changed else 0
+
+
+@functools.lru_cache(MOST_EVENTS // BLOCK)
+def _changed_in_block(first: Period, last: Period, after: int, restores: int) -> frozenset[UUID]:
+    """Only a restore changes these events, and a record that changes again has a later one."""
+    return frozenset(lines.changed_by(feed.between(after, after + BLOCK), first, last))
 
 
 def _draft(since: date, today: date, now: datetime) -> drafts.Draft | None:

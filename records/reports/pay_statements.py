@@ -1,7 +1,7 @@
 """A closed period's statement for each source, made only of what was frozen."""
 
 import functools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +14,7 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext
 
 from records.models import Event, Payment, Period, PeriodLine, Source, Type
-from records.pay.lines import Line
+from records.pay.lines import Line, Totals
 from records.reports import reasons
 from records.values import kinds, quantities, site_language, times
 from records.values.batches import batched
@@ -28,6 +28,7 @@ class Row(NamedTuple):
 
     record_id: UUID
     receipt: str
+    collected_at: datetime
     day: str
     time: str
     type: Type
@@ -73,17 +74,15 @@ class Statement:
         return len(self.rows) + len(self.sums) + 2 * len(self.adjustments)
 
 
-def sums(lines: Iterable[Any], types: dict[int, Type]) -> list[Sum]:
-    """By type: those that are paid, then deductions, then those with no price."""
-    counts: Counter[int] = Counter()
-    quantity: Counter[int] = Counter()
-    amount: Counter[int] = Counter()
-    for line in lines:
-        counts[line.type_id] += 1
-        quantity[line.type_id] += line.quantity
-        amount[line.type_id] += line.amount
-    found = (Sum(types[id], counts[id], quantity[id], amount[id]) for id in counts)
-    return sorted(found, key=_paid_first)
+def sums(totals: Iterable[tuple[int, ...]], types: dict[int, Type]) -> list[Sum]:
+    """Those that are paid, then deductions, then those with no price."""
+    return sorted((Sum(types[id], *figures) for id, *figures in totals), key=_paid_first)
+
+
+def frozen_sums(lines: QuerySet[PeriodLine], types: dict[int, Type]) -> list[Sum]:
+    """Of those that are no adjustment."""
+    added = (models.Count("id"), models.Sum("quantity"), models.Sum("amount"))
+    return sums(lines.filter(cause="").values_list("type").annotate(*added), types)
 
 
 def _paid_first(sum: Sum) -> tuple[bool, bool, str]:
@@ -99,7 +98,7 @@ def of(period: Period, payments: Iterable[Payment]) -> Iterator[Statement]:
             by_source[line.source_id].append(line)
         for payment in some:
             lines = by_source[payment.source_id]
-            own = sums((line for line in lines if not line.cause), words.types)
+            own = sums(Totals(line for line in lines if not line.cause), words.types)
             with site_language.spoken():
                 statement = words.statement(payment, lines, own)
             yield statement
@@ -114,10 +113,7 @@ def line_ids(payment: Payment) -> QuerySet[PeriodLine, int]:
 def part(payment: Payment, ids: Sequence[int]) -> Statement:
     """All of its sums and only these lines, in the reader's language."""
     words, lines = Words(payment.period), payment.period.lines.filter(source=payment.source_id)
-    added = (models.Count("id"), models.Sum("quantity"), models.Sum("amount"))
-    by_type = lines.filter(cause="").values_list("type").annotate(*added)
-    own = sorted((Sum(words.types[id], *figures) for id, *figures in by_type), key=_paid_first)
-    return words.statement(payment, list(_frozen(lines.filter(id__in=ids))), own)
+    return words.statement(payment, list(_frozen(lines.filter(id__in=ids))), frozen_sums(lines, words.types))
 
 
 def _frozen(lines: QuerySet[PeriodLine]) -> QuerySet[PeriodLine, Any]:
@@ -140,14 +136,10 @@ def worded(period: Period, lines: Sequence[Any]) -> list[tuple[Any, Row]]:
     made = Event.objects.filter(
         record__in=[line.record_id for line in lines], version__in={line.version for line in lines}
     )
-    then = {
-        (record, version): ([payload], [receipt])
-        for record, version, payload, receipt in made.values_list(
-            "record", "version", "payload", "record__receipt"
-        )
-    }
+    found = made.values_list("record", "version", "record__receipt", "payload")
+    then = {(record, version): (receipt, payload) for record, version, receipt, payload in found}
     words = Words(period)
-    return [(line, words.rows([line], *then[line.record_id, line.version])[0]) for line in lines]
+    return [(line, words.row(line, *then[line.record_id, line.version])) for line in lines]
 
 
 class Words:
@@ -164,10 +156,11 @@ class Words:
 
     def statement(self, payment: Payment, lines: Sequence[Any], own: list[Sum]) -> Statement:
         moved = reasons.moved([line.record_id for line in lines if line.cause])
-        stood = [
-            _as_last_held(line, payment.source) if line.record_id in moved else line.then for line in lines
-        ]
-        rows = self.rows(lines, stood, [line.receipt for line in lines])
+        rows = []
+        for line in lines:
+            payload = _as_last_held(line, payment.source) if line.record_id in moved else line.then
+            rows.append(self.row(line, line.receipt, payload))
+        rows.sort(key=lambda row: (row.collected_at, row.receipt))
         adjusted = [row for row in rows if row.cause]
         told = [
             row._replace(
@@ -177,19 +170,16 @@ class Words:
         ]
         return Statement(payment, [row for row in rows if not row.cause], told, own)
 
-    def rows(self, lines: Sequence[Any], payloads: Sequence[str], receipts: Sequence[str]) -> list[Row]:
-        """In order of time. Each payload is that of the event which made the line's version."""
-        stood = [read_payload(each) | {"receipt": its} for each, its in zip(payloads, receipts, strict=True)]
-        timed = [
-            (datetime.fromisoformat(then["collected_at"]), then["receipt"], n) for n, then in enumerate(stood)
-        ]
-        return [self._row(lines[n], stood[n], when.astimezone(self._zone)) for when, _, n in sorted(timed)]
-
-    def _row(self, line: Any, then: dict[str, Any], when: datetime) -> Row:
+    def row(self, line: Any, receipt: str, payload: str) -> Row:
+        """The payload is that of the event which made the line's version."""
+        then = read_payload(payload)
+        collected_at = datetime.fromisoformat(then["collected_at"])
+        when = collected_at.astimezone(self._zone)
         type, plus = self.types[line.type_id], "+" if line.cause else ""
         return Row(
             line.record_id,
-            then["receipt"],
+            receipt,
+            collected_at,
             self._day(when.date(), "yMMMd" if line.cause else "MMMd"),
             f"{when:%H:%M}".replace("00:00", ""),  # Only the day was given.
             type,

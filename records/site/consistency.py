@@ -15,11 +15,10 @@ from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, R
 from records.models.tokens import ITS_RECORD
 from records.site import pay_checks, photo_checks, record_checks, triggers
 from records.values import quantities
+from records.values.progress import Progress, unwatched
 
-Progress = Callable[[str, int, int], None]  # What is being checked, how many are done, and of how many.
 
-
-def problems(progress: Progress = lambda what, done, total: None) -> Iterator[str]:
+def problems(progress: Progress = unwatched) -> Iterator[str]:
     for name in sorted(triggers.EXPECTED - triggers.in_force()):
         yield f"The database's trigger {name} is missing or switched off."
     with transactions.snapshot():
@@ -40,7 +39,7 @@ def problems(progress: Progress = lambda what, done, total: None) -> Iterator[st
             for batch in keyset.batches(rows, order):
                 yield from check(batch)
                 done += len(batch)
-                progress(what, done, total)
+                progress(f"Checked {done:,} of {total:,} {what}")
         yield from _balances()
         yield from pay_checks.problems()
         yield from _tokens()

@@ -30,8 +30,9 @@ def problems() -> Iterator[str]:
             add(1, *row)
     for line in lines.pending():
         add(1, line.source_id, line.type_id, line.quantity, line.amount)
-    for line in map(pricer.line, lines.live_between(closed[0], closed[-1])):
-        add(-1, line.source_id, line.type_id, line.quantity, line.amount)
+    for rows in lines.to_price(lines.live_between(closed[0], closed[-1])):
+        for line in map(pricer.line, rows):
+            add(-1, line.source_id, line.type_id, line.quantity, line.amount)
     for source in Source.objects.in_bulk({id for (id, _), gap in gaps.items() if gap}).values():
         yield f"The periods of source {source.code} do not add up to what its records are worth."
 

@@ -1,3 +1,4 @@
+import time
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -21,5 +22,10 @@ class Command(SiteCommand):
         migrate(only_if_new=True)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        backups.back_up(file, Act(None, timezone.now()))
+        began = time.monotonic()
+
+        def heed() -> None:  # Neither database says how much is left.
+            self.progress(f"Copying, for {time.monotonic() - began:.0f} s so far")
+
+        backups.back_up(file, Act(None, timezone.now()), heed)
         self.stdout.write(f"Copied {connection.settings_dict['NAME']} to {file}.")

@@ -8,7 +8,6 @@ from django.utils import timezone
 from records.guard.answers import Invalid
 from records.history.events import Act
 from records.management.base import SiteCommand, day
-from records.models import Job
 from records.pay import closings, losses
 from records.values.text import tidy
 
@@ -24,7 +23,7 @@ class Command(SiteCommand):
     def handle(self, *, through: date, since: date | None, reason: str, **options: Any) -> None:
         try:
             period, new = closings.close_now(
-                through, since, Act(None, timezone.now(), tidy(reason)), self._written
+                through, since, Act(None, timezone.now(), tidy(reason)), self.progress
             )
         except Invalid as refusal:
             option = "".join(f" (--{name})" for name in refusal.errors if name)
@@ -40,7 +39,3 @@ class Command(SiteCommand):
             f"{period.since} to {period.through} {'is now' if new else 'was already'} closed: "
             f"{period.records:,} records, {period.adjustments:,} adjustments{pay}."
         )
-
-    def _written(self, job: Job) -> None:
-        if job.done % (20 * closings.WRITE.size) == 0:
-            self.progress(f"{job.done:,} of {job.total:,} lines written", job.total)

@@ -25,7 +25,7 @@ class Command(ExportCommand):
             last = Period.objects.last()
             hint = f"The last one ends on {last.through}." if last else "None is closed yet."
             raise CommandError(f"No closed period ends on {options['through']}. {hint}")
-        closings.finish_writing()
+        closings.finish_writing(self.progress)
         for warning in losses.warnings(period):
             self.stderr.write(warning)
         return pay_exports.payments(period)

@@ -1,5 +1,4 @@
 import hashlib
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +21,6 @@ from records.values.text import storable
 LIMITS = Limits(
     megabytes=1000, unpacked_megabytes=2000, rows=2_000_000, cells=60_000_000, characters=10**9, seconds=1800
 )
-EVERY = 5  # Seconds between two lines of progress.
 
 
 class Command(ImportCommand):
@@ -53,7 +51,7 @@ class Command(ImportCommand):
         )
 
     def handle(self, *, file: str, preview: bool, **given: Any) -> None:
-        self.said_at = time.monotonic()
+        self.progress("Reading the file")
         layout = rows.layout()
         chosen = given | {OWN + code: heading for code, heading in given["field_column"]}
         if unknown := [code for code, _heading in given["field_column"] if OWN + code not in layout.headings]:
@@ -84,9 +82,7 @@ class Command(ImportCommand):
                     return planned
 
     def _progress(self, doing: str, done: int, total: int) -> None:
-        if time.monotonic() - self.said_at > EVERY:
-            self.said_at = time.monotonic()
-            self.progress(f"{doing} {done:,} of {total:,}", total)
+        self.progress(f"{doing} {done:,} of {total:,}")
 
     def _report(self, planned: Preview, kinds: list[str]) -> None:
         for kind in kinds:

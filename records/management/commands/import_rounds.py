@@ -25,8 +25,7 @@ class Command(ImportCommand):
         table, columns = round_plans.choose(tables, options)
 
         def progress(job: Job) -> None:
-            if job.done % 100 == 0:
-                self.progress(f"Written {job.done:,} of {job.total:,} rounds", len(table.rows))
+            self.progress(f"Wrote {job.done:,} of {job.total:,} rounds")
 
         try:
             if preview:

@@ -26,22 +26,23 @@ class Command(ImportCommand):
         )
 
     def handle(self, *, file: str, preview: bool, **options: Any) -> None:
+        self.progress("Reading the file")
         with open(file, "rb") as opened:
             data = opened.read(reader.LARGEST_FILE + 1)
         tables = files.read(data, source_plans.REQUIRED, options["header_row"], options["encoding"] or "")
         table, columns = source_plans.choose(tables, options)
         strict = [name for name in source_details.NAMES if options[name]]
+        self.progress(f"Checking {len(table.rows):,} rows")
         if preview:
             self.say_how_it_was_read(tables, table, columns)
             self._preview(source_plans.plan(table, columns, strict))
         else:
-            self.progress(f"Checking {len(table.rows):,} rows", len(table.rows))
             plan = source_import.apply(
                 table,
                 columns,
                 Act(None, timezone.now()),
                 strict=strict,
-                progress=lambda n, all: self.progress(f"Writing {n:,} of {all:,}", all),
+                progress=lambda n, all: self.progress(f"Writing {n:,} of {all:,}"),
             )
             self.say_how_it_was_read(tables, table, columns)
             self._say_what_is_left_out(plan)

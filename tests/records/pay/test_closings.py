@@ -54,7 +54,7 @@ def test_each_later_change_is_one_adjustment_and_the_closed_list_stays(cast, num
     act(cast, "void", voided), act(cast, "reinstate", back)
     Source.objects.update(account="changed", name="Renamed")
     numbered and feed.number()
-    assert len(lines.pending()) == 6 and list(consistency.problems()) == []
+    assert len(list(lines.pending())) == 6 and list(consistency.problems()) == []
     close("04-30"), close("05-31")
 
     assert listed("03-31") == march and paid("03-31") == {"00417": "364 0 0 364"}
@@ -228,7 +228,7 @@ def test_a_period_that_is_half_written_is_finished_before_it_is_listed_or_follow
     record = collect(cast.amina, "03-02", "2")
     closing("03-31")(cast.olive.arrival())
     correct(cast, record, quantity="3")
-    assert not Event.objects.filter(type="period.closed").exists() and lines.pending() == []
+    assert not Event.objects.filter(type="period.closed").exists() and list(lines.pending()) == []
     assert paid("03-31") == {"00417": "91 0 0 91"}
     closing("04-30")(cast.olive.arrival())
     finish()

@@ -71,7 +71,7 @@ def test_of_two_lost_lists_the_amounts_that_the_bank_had_first_count(amina):
     close("03-31")
 
     period = Period.objects.get()
-    assert losses.differences(period, list(period.payments.all())) == [("00417", 9100, 4550), ("417", 100, 0)]
+    assert losses.differences(period) == [("00417", 9100, 4550), ("417", 100, 0)]
 
 
 def test_lost_days_that_are_partly_closed_do_not_stop_every_later_closing(amina):
