@@ -86,8 +86,9 @@ class Token(models.Model):
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
         token = super().from_db(db, field_names, values)
-        token.fingerprint = whole_fingerprint(token.fingerprint)
-        if token.target == ITS_RECORD:
+        if "fingerprint" in field_names:
+            token.fingerprint = whole_fingerprint(token.fingerprint)
+        if "target" in field_names and token.target == ITS_RECORD:
             token.target = Record.address(token.record_id)
         return token
 

@@ -57,3 +57,9 @@ def test_a_token_is_stored_short_and_read_whole(amina):
     assert (len(fingerprint), len(target)) == (43, 1)
     token = Token.objects.get()
     assert (len(bytes.fromhex(token.fingerprint)), token.target) == (32, f"/records/{record.id}/")
+
+
+def test_a_token_can_be_read_in_part(amina):
+    record = amina.record()
+    token = Token.objects.only("key").get()
+    assert (token.target, len(token.fingerprint)) == (f"/records/{record.id}/", 64)
