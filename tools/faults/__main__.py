@@ -1,10 +1,18 @@
 import argparse
 import sys
 import time
+from collections import Counter
 
 from tools.faults import scenes
 
-parser = argparse.ArgumentParser(prog="bin/faults", description="Exits 1 unless every count but `sent` is 0.")
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{n:,} {what}" for what, n in counts.items())
+
+
+parser = argparse.ArgumentParser(
+    prog="bin/faults", description="Exits 1 unless every count of what is wrong is 0."
+)
 parser.add_argument(
     "--only", nargs="+", choices=[*scenes.SCENES, "unguarded"], default=[*scenes.SCENES, "unguarded"]
 )
@@ -18,13 +26,12 @@ for name in options.only:
     count, began = max(200, round(options.submissions * share)), time.monotonic()
     found, ledger = scene(count, f"{options.seed} {name}", max(1, count // 8000))
     print(f"\n{name}, {time.monotonic() - began:.0f} s")
-    print("  " + ", ".join(f"{n:,} {what}" for what, n in found.items()))
-    print(
-        "  through: " + ", ".join(f"{n:,} {what}" for what, n in sorted((+ledger.faults).items())), flush=True
-    )
-    # The control must fail, or these runs could not see a duplicate.
-    passed &= (
-        found["duplicated"] > 0 if name == "unguarded" else sum(found.values()) == found["sent"] == count
-    )
+    print(f"  {_listed(+Counter(ledger.sizes()))}")
+    print(f"  through: {_listed(dict(sorted((+ledger.faults).items())))}")
+    print(f"  wrong: {_listed(found)}", flush=True)
+    if name == "unguarded":  # The control must fail, or these runs could not see a duplicate.
+        passed &= found["duplicated"] > 0
+    else:
+        passed &= not any(found.values()) and len(ledger.acknowledged) == count
 print("\nThe books agree." if passed else "\nFAILED")
 sys.exit(not passed)

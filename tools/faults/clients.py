@@ -1,70 +1,74 @@
-"""Clients that retry as the contract tells them, by the form, the API and the phone's queue."""
+"""Collectors and programs that send collections and photos, by the form, the API and the phone's queue."""
 
-import http.client
 import json
 import random
-import re
-import socket
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
-from decimal import Decimal
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
 from urllib.parse import urlencode
 
+import httpx
+
 from tools.faults.ledger import Ledger
+from tools.faults.network import PATIENCE, Network, Reply, Request
+from tools.faults.samples import Collection
+
+Person = dict[str, str]
+Batch = dict[str, Collection]  # By key.
+Send = Callable[[random.Random, int], None]  # To that port, or to any if it is 0.
+Reach = Callable[[float], object]  # Waits until that share of the rush has been sent.
 
 CSRF = "x" * 32
-PATIENCE = 180  # Seconds of retrying one submission, after which the run fails.
-NETWORK = {
-    "": 85,
-    "request dropped": 3,
-    "request cut": 3,
-    "request delayed": 1,
-    "answer dropped": 5,
-    "answer cut": 3,
-}
-RETRY = {409, 429, 503}
-
-
-@dataclass(frozen=True)
-class Request:
-    path: str
-    headers: dict[str, str]
-    body: bytes | None = None
-    if_old: bytes | None = None  # What a form sends when told that it is old, as one is that a restore lost.
+JSON = {"Content-Type": "application/json"}
+# The first three quarters go at full speed. While the faults last, the rest trickle over a minute, and the
+# last of them wait for the end. So however small the run, some arrive during the faults and some after them.
+RUSH, TRICKLE, LAST = 0.75, 60, 0.97
+WITH_A_PHOTO, FEWEST_PHOTOS = 0.01, 20
 
 
 class Clients:
     def __init__(
-        self, ports: list[int], people: list[dict[str, str]], *, seed: str, stock: bool = False
+        self,
+        ports: list[int],
+        people: list[Person],
+        ledger: Ledger,
+        *,
+        seed: str,
+        dated: tuple[date, date] | None = None,
+        stock: bool = False,
     ) -> None:
-        self.ports, self.people, self.seed, self.stock = ports, people, seed, stock
-        self.ledger, self.lock, self.local = Ledger(), threading.Lock(), threading.local()
-        self.sends: dict[str, Callable] = {}  # By the note.
+        """With `dated`, half are from those days and have a field and a place, and some have a photo."""
+        self.network, self.people, self.ledger = Network(ports, ledger), people, ledger
+        self.seed, self.dated, self.stock = seed, dated, stock
+        self.sends: dict[str, Send] = {}  # By the note.
+        self.calm, self.rush_ended = threading.Event(), 0.0
 
-    def run(
-        self, count: int, *, meanwhile: Callable[[Callable[[], float]], None], lasting: float = 0
-    ) -> None:
-        """`meanwhile` is given a function that tells what share has been acknowledged.
+    def run(self, count: int, *, meanwhile: Callable[[Reach], None]) -> None:
+        luck, number = random.Random(self.seed), 0
+        jobs: dict[int, Future[None]] = {}  # By the number of the last collection in each.
 
-        They are spread over at least `lasting` seconds.
-        """
-        luck, jobs, number, began = random.Random(self.seed), [], 0, time.monotonic()
+        def reach(share: float) -> None:
+            for last, job in jobs.items():
+                if last < share * RUSH * count:
+                    job.result()
+
         with ThreadPoolExecutor(12) as pool:
             while number < count:
                 channel = "form" if self.stock else luck.choices(["form", "api", "phone"], [45, 45, 10])[0]
                 size = min(count - number, luck.randint(2, 50)) if channel == "phone" else 1
-                due = began + lasting * number / count
-                jobs.append(pool.submit(self._submit, channel, range(number, number + size), due))
+                numbers = range(number, number + size)
+                jobs[numbers[-1]] = pool.submit(self._submit, channel, numbers, count)
                 number += size
             try:
-                meanwhile(lambda: len(self.ledger.acknowledged) / count)
-                for job in jobs:
+                meanwhile(reach)
+                self.calm.set()
+                for job in jobs.values():
                     job.result()
             finally:
+                self.calm.set()
                 pool.shutdown(cancel_futures=True)
 
     def send_again(self, notes: set[str]) -> None:
@@ -73,145 +77,129 @@ class Clients:
             sends = {self.sends[note]: random.Random(note) for note in sorted(notes)}
             list(pool.map(lambda send: send(sends[send], 0), sends))
 
-    def _submit(self, channel: str, numbers: range, due: float) -> None:
-        time.sleep(max(0, due - time.monotonic()))
-        luck = random.Random(f"{self.seed} {numbers.start}")
-        person, contents = luck.choice(self.people), {}
+    def _wait_for_turn(self, share: float) -> None:
+        if share >= LAST:
+            self.calm.wait()
+        elif share >= RUSH:
+            self.rush_ended = self.rush_ended or time.monotonic()
+            self.calm.wait(self.rush_ended + TRICKLE * (share - RUSH) / (LAST - RUSH) - time.monotonic())
+
+    def _submit(self, channel: str, numbers: range, count: int) -> None:
+        self._wait_for_turn(numbers[-1] / count)
+        luck, ports = random.Random(f"{self.seed} {numbers.start}"), self.network.ports
+        person, batch = luck.choice(self.people), {}
         for number in numbers:
-            # The quantity comes last, where a cut would leave a smaller one that is still valid.
-            quantity, note = luck.randrange(100, 10**6), f"{self.seed} {number}"
-            content = {
-                "type": "1" if self.stock else "milk",
-                "source": str(luck.randint(1, 50)),
-                "note": note,
-            }
-            contents[f"{luck.getrandbits(128):032x}"] = content | {"quantity": str(quantity)}
-            self.ledger.sent[note] = Decimal(quantity)
-        send = getattr(self, f"_{channel}")(person, contents, luck)
-        self.sends.update((content["note"], send) for content in contents.values())
-        if len(self.ports) > 1 and luck.random() < 0.1:
-            self._count("copies to both nodes")
-            with ThreadPoolExecutor(len(self.ports)) as copies:
-                list(
-                    copies.map(
-                        lambda port: send(random.Random(f"{self.seed} {numbers.start} {port}"), port),
-                        self.ports,
-                    )
-                )
+            collection = Collection.plain(f"{self.seed} {number}", luck)
+            if self.dated and luck.random() < 0.5:
+                collection = collection.with_details(luck, *self.dated)
+            if channel == "form":  # Only a phone's script knows where it is.
+                collection = replace(collection, place=None)
+            if self.dated and luck.random() < max(WITH_A_PHOTO, FEWEST_PHOTOS / count):
+                collection = replace(collection, has_photo=True)
+            batch[f"{luck.getrandbits(128):032x}"] = self.ledger.sent[collection.note] = collection
+        send = getattr(self, f"_{channel}")(person, batch, luck)
+        self.sends.update((each.note, send) for each in batch.values())
+        if len(ports) > 1 and luck.random() < 0.1:
+            self.ledger.count("copies to both nodes")
+            lucks = [random.Random(luck.random()) for _ in ports]
+            with ThreadPoolExecutor(len(ports)) as copies:
+                list(copies.map(send, lucks, ports))
         else:
             send(luck, 0)
 
-    def _form(self, person: dict[str, str], contents: dict, luck: random.Random) -> Callable:
-        [content], cookies = contents.values(), {"Cookie": f"{person['cookies']}; csrftoken={CSRF}"}
-        token = (
-            ""
-            if self.stock
-            else self._until(Request("/records/new/", cookies), luck, 0, _location).split("/")[-2]
-        )
-        body = urlencode({"csrfmiddlewaretoken": CSRF, "token": token} | content).encode()
+    def _form(self, person: Person, batch: Batch, luck: random.Random) -> Send:
+        [collection], cookies = batch.values(), {"Cookie": f"{person['cookies']}; csrftoken={CSRF}"}
+        if self.stock:
+            typed = collection.typed() | {"type": "1"}
+        else:
+            token = _named_by(self.network.send(Request("GET", "/records/new/", cookies), luck))
+            typed = {"token": token} | collection.typed()
+        body = urlencode({"csrfmiddlewaretoken": CSRF} | typed).encode()
         headers = cookies | {"Content-Type": "application/x-www-form-urlencoded"}
-        request = Request("/records/", headers, body, if_old=b"confirmed=yes&" + body)
-        return lambda luck, port: self._acknowledge(content, self._until(request, luck, port, _location))
-
-    def _api(self, person: dict[str, str], contents: dict, luck: random.Random) -> Callable:
-        [(key, content)] = contents.items()
-        headers = {
-            "Authorization": f"Bearer {person['api_key']}",
-            "Idempotency-Key": key,
-            "Content-Type": "application/json",
-        }
-        request = Request("/api/v1/records", headers, json.dumps(content).encode())
-        return lambda luck, port: self._acknowledge(content, self._until(request, luck, port, _location))
-
-    def _phone(self, person: dict[str, str], contents: dict, luck: random.Random) -> Callable:
-        now, headers = (
-            int(time.time() * 1000),
-            {"Cookie": person["cookies"], "Content-Type": "application/json"},
-        )
+        request = Request("POST", "/records/", headers, body, if_old=b"confirmed=yes&" + body)
 
         def send(luck: random.Random, port: int) -> None:
-            waiting, deadline = dict(contents), time.monotonic() + PATIENCE
-            while waiting and time.monotonic() < deadline:
-                entries = [
-                    {"key": key, "content": content, "saved_at": now} for key, content in waiting.items()
-                ]
-                request = Request(
-                    "/phone/sync", headers, json.dumps({"owner": person["uuid"], "entries": entries}).encode()
+            self.ledger.acknowledge(collection.note, id := _named_by(self.network.send(request, luck, port)))
+            if collection.has_photo:
+                form = httpx.Request(
+                    "POST", "/", data={"csrfmiddlewaretoken": CSRF}, files={"file": collection.photo()}
                 )
-                for named in json.loads(self._until(request, luck, port, lambda reply, body: body.decode()))[
-                    "entries"
-                ]:
-                    if named.get("state") == "accepted":
-                        self._acknowledge(waiting.pop(named["key"]), named["url"])
+                multipart = cookies | {"Content-Type": form.headers["Content-Type"]}
+                upload = Request("POST", f"/records/{id}/photo/", multipart, form.read())
+                if self.network.send(upload, luck, port).location.endswith("#photo"):
+                    self.ledger.photos.add(collection.note)
+
+        return send
+
+    def _api(self, person: Person, batch: Batch, luck: random.Random) -> Send:
+        [(key, collection)], bearer = batch.items(), {"Authorization": f"Bearer {person['api_key']}"}
+        typed = collection.typed()
+        details = (
+            {"extra": {"fat": typed.pop("x_fat")}, "location": collection.location()}
+            if collection.fat
+            else {}
+        )
+        body = json.dumps(details | typed).encode()
+        request = Request("POST", "/api/v1/records", bearer | JSON | {"Idempotency-Key": key}, body)
+
+        def send(luck: random.Random, port: int) -> None:
+            self.ledger.acknowledge(collection.note, id := _named_by(self.network.send(request, luck, port)))
+            if collection.has_photo:
+                self.network.send(
+                    Request("PUT", f"/api/v1/records/{id}/photo", bearer, collection.photo()), luck, port
+                )
+                self.ledger.photos.add(collection.note)
+
+        return send
+
+    def _phone(self, person: Person, batch: Batch, luck: random.Random) -> Send:
+        now, cookies, owner = (
+            int(time.time() * 1000),
+            {"Cookie": person["cookies"]},
+            {"owner": person["uuid"]},
+        )
+
+        def entry(key: str) -> dict[str, object]:
+            each = batch[key]
+            return {
+                "key": key,
+                "content": each.typed(),
+                "saved_at": now,
+                "location": each.location(),
+                "photo": each.has_photo,
+            }
+
+        def send_photo(line: dict[str, str], luck: random.Random, port: int) -> None:
+            collection = batch[line["key"]]
+            query = urlencode(owner | {"key": line["key"], "fingerprint": line["fingerprint"]})
+            reply = self.network.send(
+                Request("PUT", f"/phone/photo?{query}", cookies, collection.photo()), luck, port
+            )
+            if json.loads(reply.body)["photo"] == "kept":
+                self.ledger.photos.add(collection.note)
+
+        def send(luck: random.Random, port: int) -> None:
+            waiting, deadline = list(batch), time.monotonic() + PATIENCE
+            while waiting and time.monotonic() < deadline:
+                body = json.dumps(owner | {"entries": [entry(key) for key in waiting]}).encode()
+                reply = self.network.send(Request("POST", "/phone/sync", cookies | JSON, body), luck, port)
+                for line in json.loads(reply.body)["entries"]:
+                    if line.get("state") == "accepted":
+                        waiting.remove(line["key"])
+                        self.ledger.acknowledge(batch[line["key"]].note, _last_part(line["url"]))
+                        if batch[line["key"]].has_photo:
+                            send_photo(line, luck, port)
                 time.sleep(0.2 * bool(waiting))
 
         return send
 
-    def _acknowledge(self, content: dict[str, str], address: str) -> None:
-        with self.lock:
-            self.ledger.acknowledged.setdefault(content["note"], set()).add(address.strip("/").split("/")[-1])
 
-    def _count(self, fault: str) -> None:
-        with self.lock:
-            self.ledger.faults[fault] += 1
-
-    def _until(self, request: Request, luck: random.Random, port: int, read: Callable[..., str]) -> str:
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
-            fault, to = (
-                luck.choices(list(NETWORK), list(NETWORK.values()))[0],
-                port or luck.choice(self.ports),
-            )
-            connections = vars(self.local).setdefault("connections", {})
-            connection = connections.pop(to, None) or http.client.HTTPConnection("127.0.0.1", to, timeout=30)
-            if fault:
-                self._count(fault)
-            try:
-                reply = _exchange(connection, request, fault)
-                body = reply.read() if reply else b""
-            except (OSError, http.client.HTTPException):
-                reply = None
-                time.sleep(0.1)
-            if not reply:
-                connection.close()
-                continue
-            connections[to] = connection
-            if reply.status < 400:
-                return read(reply, body)
-            if reply.status == 410 and request.if_old and self.ledger.faults["restored"]:
-                request = Request(request.path, request.headers, request.if_old)
-            elif reply.status not in RETRY:
-                raise RuntimeError(
-                    f"{request.path} answered {reply.status}: {re.sub(rb'<.*?>', b'', body)[:300]!r}"
-                )
-            self._count(f"answered {reply.status}")
-            time.sleep(0.2)
-        raise TimeoutError(f"{request.path} had no answer in {PATIENCE} s")
+def _named_by(reply: Reply) -> str:
+    """The id of the record, or the token of the form, that it leads to."""
+    if "/records/" not in reply.location or "login" in reply.location:
+        raise RuntimeError(f"{reply.location!r} is not a receipt")
+    return _last_part(reply.location)
 
 
-def _location(reply: http.client.HTTPResponse, body: bytes) -> str:
-    if "/records/" not in (location := reply.headers.get("Location", "")) or "login" in location:
-        raise RuntimeError(f"{reply.status} to {location!r} is not a receipt")
-    return location
-
-
-def _exchange(
-    connection: http.client.HTTPConnection, request: Request, fault: str
-) -> http.client.HTTPResponse | None:
-    if fault == "request dropped":
-        return None
-    body = request.body or b""
-    connection.putrequest("POST" if body else "GET", request.path)
-    for name, value in (request.headers | {"Content-Length": str(len(body))}).items():
-        connection.putheader(name, value)
-    connection.endheaders(body[:-2] if fault.startswith("request") else body)
-    if fault == "request delayed":
-        time.sleep(0.3)
-        connection.send(body[-2:])
-    elif fault:
-        with suppress(OSError):
-            if fault == "request cut":
-                connection.sock.shutdown(socket.SHUT_WR)
-            connection.sock.recv(40 if fault == "answer cut" else 1)  # The server has done all that it will.
-        return None
-    return connection.getresponse()
+def _last_part(address: str) -> str:
+    return address.strip("/").split("/")[-1]

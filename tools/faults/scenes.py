@@ -11,23 +11,17 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 
-import httpx
-
 from tools import places, postgres, programs
+from tools.faults import audit
 from tools.faults.clients import Clients
 from tools.faults.ledger import Ledger
+from tools.faults.play import Blows, Result, play
 from tools.faults.relay import Relay
+from tools.faults.samples import SOURCES, Collection
 from tools.places import Places
-from tools.receiver import Receiver
 from tools.site import Site, eventually, free_port
 from tools.stock.site import StockSite
 
-Blows = list[tuple[str, Callable[[], object]]]
-Result = tuple[dict[str, int], Ledger]
-UNDELIVERED = """
-    SELECT 1 FROM records_event e WHERE (type = 'record.created' OR type LIKE 'restore.%')
-    AND NOT EXISTS (SELECT 1 FROM records_delivery WHERE event_id = e.id AND state = 'done') LIMIT 1"""
-OUTLASTS_A_RESTORE = 90  # Seconds of traffic, even in a short run.
 HOOKS = {"COUNTERFOIL_WEBHOOK_NETWORKS": "127.0.0.0/8"}
 
 
@@ -83,45 +77,6 @@ def _crash(cluster: postgres.Cluster) -> Blows:
     return [("PostgreSQL stopped immediately", crash)]
 
 
-def _play(
-    site: Site,
-    nodes: list[Site],
-    blows: Blows,
-    *,
-    count: int,
-    seed: str,
-    lasting: float = 0,
-    afterwards: Callable[[Clients], object] = lambda clients: None,
-) -> Result:
-    *people, admin = site.seed(40, 50, 0)
-    with Receiver() as receiver:
-        receiver.secret = site.run("add_webhook", receiver.url).strip()
-        for node in nodes:
-            node.serve()
-        clients = Clients([node.port for node in nodes], people, seed=seed)
-
-        def meanwhile(progress: Callable[[], float]) -> None:
-            for n, (name, blow) in enumerate(blows, 1):
-                eventually(partial(lambda share: progress() >= share, 0.9 * n / (len(blows) + 1)), 600)
-                clients.ledger.faults[name] += bool(name)
-                blow()
-                if lasting and progress() == 1:
-                    raise RuntimeError(f"The traffic ended before this did: {name}.")
-
-        clients.run(count, meanwhile=meanwhile, lasting=lasting)
-        afterwards(clients)
-        headers = {"Authorization": f"Bearer {admin['api_key']}", "Cookie": admin["cookies"]}
-        with httpx.Client(base_url=nodes[0].url, headers=headers, trust_env=False, timeout=120) as http:
-            with suppress(TimeoutError):  # Then they are counted as missing.
-                eventually(lambda: not nodes[0].query(UNDELIVERED), 120 + count / 100, pause=1)
-            feed, cursor = [], "0"
-            while (page := http.get("/api/v1/events", params={"after": cursor}).json())["events"]:
-                feed += page["events"]
-                cursor = page["next"]
-            totals = http.get("/ops/totals/?by=day&since=2000-01-01&export=csv").text
-        return clients.ledger.against_site(nodes[0], receiver, feed, totals), clients.ledger
-
-
 def _through_relay(where: Places, port: int) -> Relay:
     where.stack.callback((relay := Relay(port)).close)
     return relay
@@ -145,7 +100,7 @@ def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> R
         if pooled:
             blows += [("backup through PgBouncer", partial(_back_up, nodes[0]))] * repeats
         luck.shuffle(blows)
-        found, ledger = _play(site, nodes, blows, count=count, seed=seed)
+        found, ledger = play(site, nodes, blows, count=count, seed=seed)
         ledger.faults.update(relay.cuts)
         return found, ledger
 
@@ -187,7 +142,7 @@ def failover(count: int, seed: str, repeats: int) -> Result:
             relay.upstream_port = standby.port
 
         kills = _kills(nodes, random.Random(seed))[:2] * (repeats // 2)
-        return _play(
+        return play(
             site, nodes, [*kills, ("synchronous standby promoted", promote), *kills], count=count, seed=seed
         )
 
@@ -224,7 +179,7 @@ def sqlite(count: int, seed: str, repeats: int) -> Result:
         if mounted := os.geteuid() == 0 and subprocess.run(mount, capture_output=True).returncode == 0:
             where.stack.callback(subprocess.run, ["umount", "--lazy", str(disk)])
         full = [("disk full" if mounted else "writes refused", fill_disk)]
-        return _play(
+        return play(
             site, nodes, (full + _kills(nodes, random.Random(seed))) * repeats, count=count, seed=seed
         )
 
@@ -247,9 +202,7 @@ def restore(count: int, seed: str, repeats: int, *, database: str, pooled: bool 
             ("backup", partial(_back_up, nodes[0])),
             ("restored", partial(nodes[0].run, "restore", "backup", "--no-input")),
         ]
-        return _play(
-            site, nodes, blows, count=count, seed=seed, lasting=OUTLASTS_A_RESTORE, afterwards=send_again
-        )
+        return play(site, nodes, blows, count=count, seed=seed, with_office=False, afterwards=send_again)
 
 
 def _notes(site: Site) -> set[str]:
@@ -259,15 +212,13 @@ def _notes(site: Site) -> set[str]:
 def unguarded(count: int, seed: str, repeats: int) -> Result:
     """The control: the same clients and network, against the stock view."""
     with places.on("sqlite") as where:
-        site = where.make(partial(StockSite, users=4, sources=50))
+        site, ledger = where.make(partial(StockSite, users=4, sources=SOURCES)), Ledger()
         site.start()
-        clients = Clients([site.port], [{"cookies": each} for each in site.cookies], seed=seed, stock=True)
-        clients.run(count, meanwhile=lambda progress: None)
-        rows = [
-            (note, Decimal(str(quantity)))
-            for note, quantity in site.query("SELECT note, quantity FROM stock_collection")
-        ]
-        return clients.ledger.against_rows(rows), clients.ledger
+        people = [{"cookies": each} for each in site.cookies]
+        Clients([site.port], people, ledger, seed=seed, stock=True).run(count, meanwhile=lambda reach: None)
+        rows = site.query("SELECT note, source_id, quantity FROM stock_collection")
+        stored = [Collection(note, str(source), Decimal(str(quantity))) for note, source, quantity in rows]
+        return audit.of_records(ledger, stored), ledger
 
 
 # Each scene, and its share of the submissions.
