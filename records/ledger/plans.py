@@ -41,8 +41,13 @@ class Submission(Claim):
     imported: Import | None = None
 
     def circumstances(self) -> dict[str, Any]:
+        # With no typed time, the record's own is when it was saved. A clock in doubt says nothing.
+        saved_at = self.saved_at if self.content["collected_at"] and not self.doubts else None
         return circumstances.columns(
-            self.place, photo_taken=self.photo_taken, imported_id=self.imported.id if self.imported else None
+            self.place,
+            photo_taken=self.photo_taken,
+            saved_at=saved_at,
+            imported_id=self.imported.id if self.imported else None,
         )
 
     @property

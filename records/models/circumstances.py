@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -28,11 +29,19 @@ class Circumstances(models.Model):
 
     def circumstances(self) -> dict[str, Any]:
         """For the record that a held entry becomes."""
-        return columns(self.place, photo_taken=bool(self.photo_taken), imported_id=self.imported_id)
+        return columns(
+            self.place,
+            photo_taken=bool(self.photo_taken),
+            saved_at=self.saved_at,
+            imported_id=self.imported_id,
+        )
 
 
-def columns(place: Place | None, *, photo_taken: bool, imported_id: int | None) -> dict[str, Any]:
+def columns(
+    place: Place | None, *, photo_taken: bool, saved_at: datetime | None, imported_id: int | None
+) -> dict[str, Any]:
     return (place._asdict() if place else {}) | {
         "photo_taken": photo_taken or None,
+        "saved_at": saved_at,
         "imported_id": imported_id,
     }

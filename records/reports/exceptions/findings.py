@@ -36,6 +36,7 @@ class Row(NamedTuple):
     quantity: int
     collected_at: datetime
     received_at: datetime
+    saved_at: datetime | None  # By the phone's clock, where the collector typed the time.
     entered_by_id: int | None
     latitude: float | None
     longitude: float | None
@@ -69,8 +70,7 @@ def arrivals(rows: Iterable[Row]) -> dict[UUID, Token]:
     found = {}
     for batch in batched(rows, 1000):
         ids = {(row.collector_id, row.key): row.id for row in batch}
-        tokens = Token.objects.filter(key__in={row.key for row in batch})
-        for token in tokens.only("user", "key", "channel", "spent_at", "dispute"):
+        for token in Token.objects.filter(key__in={row.key for row in batch}):
             if id := ids.get((token.user_id, token.key)):
                 found[id] = token
     return found

@@ -20,6 +20,8 @@ from records.values.batches import batched
 
 SOON = timedelta(seconds=15)
 MOST_IN_A_MINUTE = timedelta(minutes=1) // SOON
+# Typing a time is slow, so these are further apart, and it takes a run of them to mean anything.
+SITTING_GAP, LEAST_IN_A_SITTING = timedelta(minutes=1), 5
 ONE_SYNC = timedelta(minutes=10)  # A long queue comes in several requests.
 QUEUED = (Channel.PHONE, Channel.RECOVERED, Channel.RESCUE)
 
@@ -43,6 +45,29 @@ def too_soon(rows: Sequence[Row]) -> Iterator[Finding]:
 
 
 def in_one_minute(rows: Sequence[Row]) -> Iterator[Finding]:
+    """Visits with typed times that were dated the same minute, or else saved less than one apart."""
+    dated = {each.row: each for each in _dated_together(rows)}
+    yield from dated.values()
+    yield from (each for each in _saved_together(rows) if each.row not in dated)
+
+
+def _saved_together(rows: Sequence[Row]) -> Iterator[Finding]:
+    sittings: list[tuple[datetime, list[Row]]] = []  # Each with when it began.
+    last_saved: dict[int, datetime] = {}
+    typed = sorted((row.collector_id, row.saved_at, row) for row in rows if row.saved_at)
+    for collector, saved_at, row in typed:
+        if collector not in last_saved or saved_at - last_saved[collector] >= SITTING_GAP:
+            sittings.append((saved_at, []))
+        sittings[-1][1].append(row)
+        last_saved[collector] = saved_at
+    for began, its in sittings:
+        if (visits := len({row.source_id for row in its})) >= LEAST_IN_A_SITTING:
+            text = _("One of %(visits)s visits dated by hand and saved one after another, from %(when)s.")
+            words = text % {"visits": visits, "when": times.moment(began)}
+            yield from (Finding(row, Reason.TOO_SOON, words) for row in its)
+
+
+def _dated_together(rows: Sequence[Row]) -> Iterator[Finding]:
     """A typed time has no seconds, so these are too soon only when a minute could not hold them all."""
     minutes = defaultdict(list)
     for row in rows:
@@ -68,7 +93,7 @@ def backdated(start: datetime, end: datetime) -> Iterator[Finding]:
         if token.channel in QUEUED:
             if row.by_clock:
                 continue  # Its time is when the phone saved it.
-            saved = waited_since(row.collector_id, arrived)
+            saved = row.saved_at or waited_since(row.collector_id, arrived)
         if saved - row.collected_at > timedelta(days=LATE_DAYS):
             yield Finding(row, Reason.BACKDATED, _dated_back(row, arrived, queued=token.channel in QUEUED))
 

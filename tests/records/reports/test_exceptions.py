@@ -181,7 +181,7 @@ def test_typed_times_are_too_soon_when_one_minute_cannot_hold_them(cast):
     hurried(cast.amina, *({"source": code, "collected_at": minute} for code in codes))
     hurried(cast.brian, *({"source": code, "collected_at": minute} for code in [*codes[:4], codes[0]]))
     spread = ({"source": code, "collected_at": typed(hours=2, minutes=2 * n)} for n, code in enumerate(codes))
-    hurried(cast.oscar, *spread)
+    hurried(cast.oscar, *spread, apart=120_000)
     for code in codes:
         as_paper(cast.olive.record(source=code, collected_at=minute), cast.ada)
     hers = Record.objects.filter(collector=cast.amina.user).values_list("id", flat=True)
@@ -189,3 +189,32 @@ def test_typed_times_are_too_soon_when_one_minute_cannot_hold_them(cast):
     assert found("too-soon") == dict.fromkeys(
         hers, "One of 5 visits that the collector dated the same minute."
     )
+
+
+def test_typed_times_that_are_spread_out_are_too_soon_when_saved_at_one_sitting(cast):
+    codes = [Source.objects.create(code=f"S{n}", name="Stall").code for n in range(5)]
+    spread = [{"source": code, "collected_at": typed(hours=4, minutes=9 * n)} for n, code in enumerate(codes)]
+    hurried(cast.amina, *spread, apart=40_000)
+    hurried(cast.brian, *spread, apart=60_000)
+    hurried(cast.oscar, *spread[:4])
+    hurried(cast.ada, *spread, clock_went_back=True)
+    for held in Dispute.objects.all():
+        cast.olive.decide(held, "record")
+    hers = Record.objects.filter(collector=cast.amina.user).order_by("saved_at")
+    began = times.moment(hers[0].saved_at)
+    assert Record.objects.count() == 19
+    assert found("too-soon") == {
+        record.id: f"One of 5 visits dated by hand and saved one after another, from {began}."
+        for record in hers
+    }
+
+
+def test_when_a_phone_saved_an_entry_is_kept_only_beside_a_typed_time(amina, olive):
+    saved = milliseconds(days=-19)
+    amina.record(collected_at=typed(hours=1))
+    amina.sync(entry(), entry({"collected_at": typed(days=20), "quantity": "3"}, saved_at=saved))
+    amina.sync(entry({"collected_at": typed(days=20), "source": "nobody"}, saved_at=saved))
+    olive.decide(Dispute.objects.get(kind="invalid"), "record", source="417")
+    kept = Record.objects.exclude(saved_at=None).values_list("saved_at", flat=True)
+    assert Record.objects.count() == 4 and [round(each.timestamp() * 1000) for each in kept] == [saved] * 2
+    assert found("backdated") == {}  # The phone was silent, and no entry that its clock dated says so.
