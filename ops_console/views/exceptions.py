@@ -60,8 +60,10 @@ def _page(form: BaseForm, request: Request) -> HttpResponse:
     listed = list(_listed(request, form))
     counts, page = review.by_collector(listed), numbered(request, listed, keyset.PAGE)
     reasons = [reason for reason in Reason if any(count.reasons[reason] for count in counts)]
+    month_end = timezone.localdate().replace(day=1) - timedelta(days=1)
     context = {
         "filter": form,
+        "last_month": (month_end.replace(day=1), month_end),
         "reasons": reasons,
         "counts": [(count, [(reason, count.reasons[reason]) for reason in reasons]) for count in counts],
         "found": len(listed),

@@ -32,8 +32,8 @@ def page_address(context: template.RequestContext, number: int) -> str:
 
 
 @register.simple_block_tag
-def table(content: str, label: str, narrow: bool = False) -> str:
-    return _render("table", content=content, label=label, narrow=narrow)
+def table(content: str, label: str, narrow: bool = False, stacked: bool = False) -> str:
+    return _render("table", content=content, label=label, narrow=narrow, stacked=stacked)
 
 
 @register.simple_block_tag

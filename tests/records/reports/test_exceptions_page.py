@@ -1,6 +1,8 @@
 """Exceptions, as an auditor uses it."""
 
 import re
+from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.db import connection
@@ -89,3 +91,13 @@ def test_it_opens_on_thirty_days_whatever_the_day_of_the_month(amina, olive):
     within, before = (amina.record(quantity="9", collected_at=typed(days=days)) for days in (29, 30))
     text = read(olive, "/ops/exceptions/?reason=range")
     assert within.receipt in text and before.receipt not in text
+
+
+def test_the_whole_of_last_month_is_one_link_away(amina, olive):
+    Type.objects.filter(code="milk").update(low=10_000)
+    last = timezone.localdate().replace(day=1) - timedelta(days=1)
+    days = (last.replace(day=1) - timedelta(days=1), last.replace(day=1), last)
+    _before, *within = (amina.record(quantity="9", collected_at=f"{day}T12:00") for day in days)
+    [query] = re.findall(r'href="([^"]+)">\s*All of', olive.get("/ops/exceptions/?reason=range").text)
+    listed = rows(olive, "/ops/exceptions/" + unescape(query))[1:]
+    assert {row[0] for row in listed} == {record.receipt for record in within}
