@@ -1,12 +1,33 @@
 """Many rows as the database has them. Django takes longer over a value than the database over a row."""
 
-from collections.abc import Sequence
+from collections import namedtuple
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Func, Model, QuerySet, TextField
 
 from records.db import sql
+
+
+class Instant(Func):
+    """A time column, which SQLite gives in a tenth of Django's time if it is asked for as text."""
+
+    template = "%(expressions)s"
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra_context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="%(expressions)s || 'Z'")
+
+    def get_db_converters(self, connection: Any) -> list[Any]:
+        return [] if sql.POSTGRES else [lambda text, *_: text and datetime.fromisoformat(text)]
+
+
+def named(rows: QuerySet, columns: Mapping[str, Any]) -> Iterator[Any]:
+    """As `values_list(named=True)`, but an expression may have the name of a field."""
+    row = namedtuple("row", columns)  # type: ignore[misc]
+    return map(row._make, rows.values_list(*columns.values()).iterator())
 
 
 def insert(model: type[Model], rows: Sequence[Sequence[Any]]) -> None:

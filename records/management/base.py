@@ -1,5 +1,6 @@
 """What every command shares: a migrated database, and one-line failures."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentTypeError
@@ -17,6 +18,7 @@ from records.values.text import storable
 
 
 class SiteCommand(BaseCommand):
+    reads_many_rows = False
     requires_system_checks = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -56,6 +58,9 @@ class SiteCommand(BaseCommand):
     def prepare(self) -> None:
         migrate()
         preferences.load()
+        if self.reads_many_rows:
+            # A batch makes thousands of objects and no cycles. Looking for some took a sixth of the time.
+            gc.set_threshold(100_000)
 
 
 def migrate(*, only_if_new: bool = False) -> None:

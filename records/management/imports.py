@@ -1,7 +1,6 @@
 """What the commands that import a file share."""
 
 import codecs
-import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable
 
@@ -23,10 +22,7 @@ def _encoding(name: str) -> str:
 
 
 class ImportCommand(SiteCommand):
-    def prepare(self) -> None:
-        super().prepare()
-        # A batch of rows makes thousands of objects and no cycles. Looking for some took a sixth of the time.
-        gc.set_threshold(100_000)
+    reads_many_rows = True
 
     def add_reading_arguments(self, parser: ArgumentParser, columns: Iterable[str]) -> None:
         parser.add_argument("file")

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, F
+from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from records.catalog import revision
@@ -71,7 +71,7 @@ class _Reading:
             period.currency_code, period.decimals = _currency()
         self.pricer = Pricer(prices, period.currency)
         self.adjustments = lines.adjustments(self.pricer, closed[0], closed[-1]) if closed else Adjustments()
-        self.debts = _debts(closed, self.pricer)
+        self.debts = lines.debts(closed[-1], self.pricer) if closed else Counter()
         self.records = lines.live_between(period, period)
         self.earned: Counter[int] = Counter()
 
@@ -133,8 +133,7 @@ def page(through: date, since: date | None, *, number: str, size: int) -> tuple[
         reading = _Reading(through, since)
         found = Paginator(reading.dues(reading.earners() | reading.carried()), size).get_page(number)
         payees = {each.source_id for each in found}
-        merged = {id for id, into in reading.pricer.became.items() if into in payees}
-        for _own in reading.price(source__in=payees | merged):
+        for _own in reading.price(source__in=reading.pricer.paid_as(payees)):
             pass
         found.object_list = reading.dues(payees)
         return reading.period, found
@@ -181,16 +180,6 @@ def _currency() -> tuple[str, int]:
         raise Invalid({"": text % {"settled": settled.code, "chosen": chosen.code}})
     found = currency.require(settled or chosen)
     return found.code, found.decimals
-
-
-def _debts(closed: list[Period], pricer: Pricer) -> Counter[int]:
-    """By source, what the last period left below zero."""
-    debts: Counter[int] = Counter()
-    if closed:
-        ended = closed[-1].payments.annotate(end=F("earned") + F("adjustments") + F("brought_forward"))
-        for source_id, amount in ended.filter(end__lt=0).values_list("source", "end"):
-            debts[pricer.payee(source_id)] += amount
-    return debts
 
 
 def _check_size(period: Period, listed: list[Due]) -> None:

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from records.db import keyset
 from records.ledger import frozen
@@ -85,6 +85,10 @@ class Pricer:
     def payee(self, source_id: int) -> int:
         return self.became.get(source_id, source_id)
 
+    def paid_as(self, payees: set[int]) -> set[int]:
+        """These, and the sources that were merged into them."""
+        return payees | {id for id, into in self.became.items() if into in payees}
+
     def line(self, row: Any) -> Line:
         """For a live record that the prices cover. If none fits, it is noted and is worth nothing."""
         try:
@@ -96,6 +100,21 @@ class Pricer:
             self.unpriced.append(row.id)
             rate, amount = None, 0
         return Line(row.id, self.payee(row.source_id), row.type_id, row.version, row.quantity, rate, amount)
+
+
+def closed_pricer() -> Pricer | None:
+    """For the closed days, if there are any."""
+    closed = list(Period.objects.all())
+    return Pricer(Prices(closed), closed[-1].currency) if closed else None
+
+
+def debts(period: Period, pricer: Pricer) -> Counter[int]:
+    """By source, what it left below zero."""
+    found: Counter[int] = Counter()
+    ended = period.payments.annotate(end=F("earned") + F("adjustments") + F("brought_forward"))
+    for source_id, amount in ended.filter(end__lt=0).values_list("source", "end"):
+        found[pricer.payee(source_id)] += amount
+    return found
 
 
 def live_between(first: Period, last: Period) -> QuerySet[Record]:
@@ -185,6 +204,6 @@ def written() -> QuerySet[Period]:
 
 def pending(changed: Iterable[UUID] | None = None) -> Iterable[Line]:
     """The adjustments that the next period will carry, were none of them dated in it."""
-    if being_written() or not (closed := list(Period.objects.all())):
+    if being_written() or not (pricer := closed_pricer()):
         return []
-    return adjustments(Pricer(Prices(closed), closed[-1].currency), closed[0], closed[-1], changed).lines
+    return adjustments(pricer, pricer.prices.periods[0], pricer.prices.periods[-1], changed).lines

@@ -1,49 +1,125 @@
-"""Check that the tables agree with one another."""
+"""Check that the tables agree with one another.
+
+The work is cut into parts, which a large site shares between two processes. Each part has a snapshot of its
+own, so none is held for long while the site goes on changing.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from django.db.models import CharField, Exists, OuterRef, QuerySet, Sum, Value
+from django.db.models import CharField, Exists, Model, OuterRef, Q, QuerySet, Sum, Value
 from django.db.models.functions import Cast, Concat, Replace
 from django.db.models.lookups import Exact
 
 from accounts.models import User
-from records.db import keyset, transactions
-from records.models import Dispute, Event, Handover, HandoverLine, Job, Photo, Record, Token, Type
+from records.db import keyset, lanes, transactions
+from records.models import Dispute, Event, Handover, HandoverLine, Job, Period, Photo, Record, Token, Type
 from records.models.tokens import ITS_RECORD
+from records.pay import lines as pay_lines
 from records.site import pay_checks, photo_checks, record_checks, triggers
+from records.site.pay_checks import Gaps
 from records.values import quantities
+from records.values.batches import batched
 from records.values.progress import Progress, unwatched
+
+PART = 10_000  # Rows.
+LANES_BEYOND = 20_000  # Records.
+
+
+@dataclass(frozen=True)
+class Found:
+    problems: list[str]
+    model: type[Model] | None = None  # If the part was some of its rows.
+    rows: int = 0
+    gaps: Gaps = field(default_factory=Counter)
+
+
+Part = Callable[[], Found]
 
 
 def problems(progress: Progress = unwatched) -> Iterator[str]:
     for name in sorted(triggers.EXPECTED - triggers.in_force()):
         yield f"The database's trigger {name} is missing or switched off."
+    parts = list(_parts())
+    totals = {model: model._default_manager.count() for model, _column, _check in _tables()}
+    done: Counter[type[Model]] = Counter()
+    gaps: Gaps = Counter()
+    each = lanes.each if totals[Record] > LANES_BEYOND else map
+    for found in each(_in_a_snapshot, parts):
+        yield from found.problems
+        gaps.update(found.gaps)
+        if model := found.model:
+            done[model] += found.rows
+            progress(f"Checked {done[model]:,} of {totals[model]:,} {model._meta.verbose_name_plural}")
     with transactions.snapshot():
-        people = User.objects.only("uuid").in_bulk()
-        checks: list[tuple[str, QuerySet, tuple[str, ...], Callable[[list[Any]], Iterator[str]]]] = [
-            (
-                "records",
-                record_checks.rows(),
-                record_checks.ORDER,
-                partial(record_checks.problems, people=people),
-            ),
-            ("disputes", Dispute.objects.all(), ("pk",), _disputes),
-            ("handovers", Handover.objects.all(), ("signed_at", "id"), _handovers),
-            ("photos", Photo.objects.light(), ("pk",), photo_checks.problems),
-        ]
-        for what, rows, order, check in checks:
-            done, total = 0, rows.model._default_manager.count()
-            for batch in keyset.batches(rows, order):
-                yield from check(batch)
-                done += len(batch)
-                progress(f"Checked {done:,} of {total:,} {what}")
-        yield from _balances()
-        yield from pay_checks.problems()
-        yield from _tokens()
-        yield from photo_checks.missing()
+        yield from pay_checks.problems(gaps)
+
+
+def _tables() -> list[tuple[type[Model], str, Callable[[Q], Found]]]:
+    """Each with the column by which it is cut, and the check of one part."""
+    return [
+        (Record, "collected_at", _records),  # Near enough the order of their events and tokens on disk.
+        (Token, "id", _tokens),
+        (Dispute, "id", partial(_in_batches, Dispute, _disputes)),
+        (Handover, "signed_at", partial(_in_batches, Handover, _handovers)),
+        (Photo, "id", partial(_in_batches, Photo, photo_checks.problems)),
+    ]
+
+
+def _parts() -> Iterator[Part]:
+    for model, column, check in _tables():
+        yield from (partial(check, among) for among in _ranges(model, column))
+    yield from (partial(_period, period) for period in pay_lines.written())
+    yield from (_pending, partial(_whole, _balances), partial(_whole, photo_checks.missing))
+
+
+def _ranges(model: type[Model], column: str) -> Iterator[Q]:
+    """Every row is in one, with about PART others."""
+    values = model._default_manager.order_by(column).values_list(column, flat=True)
+    start, since = values.first(), Q()
+    while start and (start := values.filter(**{f"{column}__gt": start})[PART - 1 :].first()):
+        yield since & Q(**{f"{column}__lt": start})
+        since = Q(**{f"{column}__gte": start})
+    yield since
+
+
+def _in_a_snapshot(part: Part) -> Found:
+    with transactions.snapshot():
+        return part()
+
+
+def _whole(check: Callable[[], Iterator[str]]) -> Found:
+    return Found(list(check()))
+
+
+def _pending() -> Found:
+    return Found([], gaps=pay_checks.of_pending())
+
+
+def _period(period: Period) -> Found:
+    wrong, gaps = pay_checks.of_period(period)
+    return Found(wrong, gaps=gaps)
+
+
+def _records(among: Q) -> Found:
+    wrong, count, gaps = list[str](), 0, Gaps()
+    for rows in batched(record_checks.rows(Record.objects.filter(among)), PART):
+        wrong += record_checks.problems(rows)
+        gaps.update(pay_checks.of_records(rows))
+        count += len(rows)
+    return Found(wrong, Record, count, gaps)
+
+
+def _in_batches(model: type[Model], check: Callable[[list[Any]], Iterator[str]], among: Q) -> Found:
+    rows = Photo.objects.light() if model is Photo else model._default_manager.all()
+    wrong, count = list[str](), 0
+    for batch in batched(rows.filter(among).iterator(), keyset.BATCH):
+        wrong += check(batch)
+        count += len(batch)
+    return Found(wrong, model, count)
 
 
 def _disputes(disputes: list[Dispute]) -> Iterator[str]:
@@ -98,16 +174,21 @@ def _balances() -> Iterator[str]:
             yield f"What {who} owes in {what} was not carried from one handover to the next."
 
 
-def _tokens() -> Iterator[str]:
-    spent = Token.objects.filter(state=Token.State.SPENT)
+def _tokens(among: Q) -> Found:
+    tokens = Token.objects.filter(among)
+    return Found(list(_answers(tokens)), Token, tokens.count())
+
+
+def _answers(tokens: QuerySet[Token]) -> Iterator[str]:
+    spent = tokens.filter(state=Token.State.SPENT)
     for path, model in (("record", Record), ("dispute", Dispute)):
         # SQLite stores an id without its dashes.
         address = Concat(Value(f"/{path}s/"), Cast(path, CharField()), Value("/"))
         same: Exact = Exact(Replace("target", Value("-")), Replace(address, Value("-")))
         sound = Exists(model.objects.filter(id=OuterRef(path))) & same
         wrong = spent.filter(target__startswith=f"/{path}s/").exclude(sound)
-        for token in keyset.stream(wrong):
+        for token in wrong:
             yield f"Token {token.key} answers with a {path} that it does not have."
     its_record = Exists(Record.objects.filter(id=OuterRef("record")))
-    for token in keyset.stream(spent.filter(~its_record, target=ITS_RECORD)):
+    for token in spent.filter(~its_record, target=ITS_RECORD):
         yield f"Token {token.key} answers with a record that it does not have."

@@ -1,57 +1,88 @@
-"""Each record is paid for once. This prices every record again, so it would show a change that was missed."""
+"""Each record is paid for once. This prices every record again, so it would show a change that was missed.
+
+Records, periods and pending adjustments each give `Gaps`, which must add up to nothing.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
-from records.models import Period, Source
+from records.db import keyset
+from records.models import Period, PeriodLine, Record, Source
 from records.pay import lines
 from records.pay.lines import Pricer
-from records.pay.prices import Prices
+from records.values.batches import batched
 
-Sums = Counter[tuple[int, str]]  # By source: its money, and its quantity of each type.
+Gaps = Counter[tuple[int, int]]  # By source and type, a quantity. Under the type MONEY, an amount.
+MONEY = 0
+_PAYMENT = ("source_id", "earned", "adjustments", "brought_forward", "to_pay")
 
 
-def problems() -> Iterator[str]:
-    closed = list(Period.objects.all())
-    if not closed or lines.being_written():
+def _gaps(pricer: Pricer, found: Iterable[Any], sign: int = 1) -> Gaps:
+    gaps: Gaps = Counter()
+    for line in found:
+        payee = pricer.payee(line.source_id)
+        gaps[payee, line.type_id] = gaps.get((payee, line.type_id), 0) + sign * line.quantity
+        gaps[payee, MONEY] = gaps.get((payee, MONEY), 0) + sign * line.amount
+    return gaps
+
+
+def _summed(frozen: QuerySet[PeriodLine]) -> list[Any]:
+    headings = ("source_id", "type_id", "cause")
+    sums = frozen.values(*headings).annotate(quantity=Sum("quantity"), amount=Sum("amount"))
+    return list(sums.values_list(*headings, "quantity", "amount", named=True))
+
+
+def of_records(rows: Iterable[Any]) -> Gaps:
+    if not (pricer := lines.closed_pricer()):
+        return Counter()
+    void, closed = Record.Status.VOID.value, pricer.prices.cover
+    counted = (row for row in rows if row.status != void and closed(row.collected_at))
+    return _gaps(pricer, map(pricer.line, counted), -1)
+
+
+def of_pending() -> Gaps:
+    pricer = lines.closed_pricer()
+    return _gaps(pricer, lines.pending()) if pricer else Counter()
+
+
+def of_period(period: Period) -> tuple[list[str], Gaps]:
+    """With what is wrong within it."""
+    pricer, summed = lines.closed_pricer(), _summed(period.lines.all())
+    assert pricer
+    return list(_period(period, summed, pricer)), _gaps(pricer, summed)
+
+
+def problems(gaps: Gaps) -> Iterator[str]:
+    """A change between two readings leaves a gap too, so each source that has one is read again at once."""
+    if lines.being_written() or not any(gaps.values()) or not (pricer := lines.closed_pricer()):
         return
-    pricer = Pricer(Prices(closed), closed[-1].currency)
-    gaps: Sums = Counter()
-
-    def add(sign: int, source_id: int, type_id: int, quantity: int, amount: int) -> None:
-        gaps[pricer.payee(source_id), f"type {type_id}"] += sign * quantity
-        gaps[pricer.payee(source_id), "money"] += sign * amount
-
-    for before, period in zip([None, *closed], closed, strict=False):
-        yield from _period(period, before, pricer)
-        for row in period.lines.values_list("source", "type").annotate(Sum("quantity"), Sum("amount")):
-            add(1, *row)
-    for line in lines.pending():
-        add(1, line.source_id, line.type_id, line.quantity, line.amount)
-    for rows in lines.to_price(lines.live_between(closed[0], closed[-1])):
-        for line in map(pricer.line, rows):
-            add(-1, line.source_id, line.type_id, line.quantity, line.amount)
-    for source in Source.objects.in_bulk({id for (id, _), gap in gaps.items() if gap}).values():
-        yield f"The periods of source {source.code} do not add up to what its records are worth."
+    closed, pending = pricer.prices.periods, of_pending()
+    for payees in batched(sorted({pricer.payee(id) for (id, _), gap in gaps.items() if gap}), keyset.BATCH):
+        sources = pricer.paid_as(set(payees))
+        again = _gaps(pricer, _summed(PeriodLine.objects.filter(period__in=closed, source__in=sources)))
+        again.update({heading: gap for heading, gap in pending.items() if heading[0] in sources})
+        for rows in lines.to_price(lines.live_between(closed[0], closed[-1]).filter(source__in=sources)):
+            again.update(_gaps(pricer, map(pricer.line, rows), -1))
+        for source in Source.objects.filter(id__in={id for (id, _), gap in again.items() if gap}):
+            yield f"The periods of source {source.code} do not add up to what its records are worth."
 
 
-def _period(period: Period, before: Period | None, pricer: Pricer) -> Iterator[str]:
+def _period(period: Period, summed: list[Any], pricer: Pricer) -> Iterator[str]:
     name = f"The period through {period.through}"
+    before = Period.objects.filter(since__lt=period.since).last()
     if before and before.ends_at != period.starts_at:
         yield f"{name} does not follow the one before."
-    payments = list(period.payments.all())
-    for column, its in (
-        ("earned", period.lines.filter(cause="")),
-        ("adjustments", period.lines.exclude(cause="")),
-    ):
-        listed = Counter({each.source_id: getattr(each, column) for each in payments})
-        if listed != Counter(dict(its.values_list("source").annotate(Sum("amount")))):
-            yield f"{name} lists amounts that are not the sums of its lines."
-    debts: Counter[int] = Counter()
-    for each in before.payments.all() if before else ():
-        debts[pricer.payee(each.source_id)] += each.carried_forward
+    payments = list(period.payments.values_list(*_PAYMENT, named=True))
+    earned = Counter({each.source_id: each.earned for each in payments})
+    adjusted = Counter({each.source_id: each.adjustments for each in payments})
+    for line in summed:
+        (adjusted if line.cause else earned)[line.source_id] -= line.amount
+    if any(earned.values()) or any(adjusted.values()):
+        yield f"{name} lists amounts that are not the sums of its lines."
+    debts = lines.debts(before, pricer) if before else Counter()
     for each in payments:
         debts[pricer.payee(each.source_id)] -= each.brought_forward
     if any(debts.values()):

@@ -4,58 +4,74 @@ There may be millions, so one query gives a flat row for each, with what its tok
 come to. Only a record with an unusual history needs another.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, FilteredRelation, Func, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    FilteredRelation,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    When,
+)
 
 from accounts.models import User
+from records.db import plain
 from records.models import Carryover, Event, HandoverLine, Record, Token
 from records.values import fields, keys, payloads
 from records.values.places import Place
 
-ORDER = ("collected_at", "id")  # Near enough the order in which their events and tokens lie on disk.
-
 # What an event holds, and where the record has it.
-_COMPARED = {field.name: field.name + field.kind.lookup for field in fields.FIELDS} | {
+_COMPARED: dict[str, Any] = {field.name: field.name + field.kind.lookup for field in fields.FIELDS} | {
     "key": "key",
     "unit": "type__unit",
     "status": "status",
-    "received_at": "received_at",
+    **{name: plain.Instant(name) for name in ("collected_at", "received_at")},
     **{name: name for name in ("extra", *Place._fields)},
 }
+_compared = itemgetter(*_COMPARED)
 _NOWHERE = dict.fromkeys(Place._fields)
+_SIGNED, _CHANGED = Record.Handover.SIGNED.value, Record.Handover.CHANGED.value
+_VOID = Record.Status.VOID.value
 
 
-def rows() -> QuerySet[Record, Any]:
+def rows(records: QuerySet[Record]) -> Iterator[Any]:
     spent = Token.objects.filter(user=OuterRef("collector"), key=OuterRef("key"), state=Token.State.SPENT)
     versions = Event.objects.filter(record=OuterRef("pk"), version__isnull=False)
+    up_to_its_own = versions.filter(version__range=(1, OuterRef("version")))
     lines = HandoverLine.objects.filter(record=OuterRef("pk"))
+    of_another_type = lines.exclude(handover__type=OuterRef("type"))
     found = {
         "payload": F("last__payload"),
-        "at": F("last__at"),
+        "at": plain.Instant("last__at"),
         "has_token": Exists(spent.filter(record=OuterRef("pk"))),
-        "versions": _over(versions.filter(version__range=(1, OuterRef("version"))), "COUNT", "version"),
+        "versions": Case(When(version=1, then=1), default=_over(up_to_its_own, "COUNT", "version")),
         "overtaken": Exists(versions.filter(version__gt=OuterRef("version"))),
         "signed_for": _over(lines, "SUM", "amount"),
-        "signed_as_another": Exists(lines.exclude(handover__type=OuterRef("type"))),
+        "signed_as_another": Case(When(handover=_SIGNED, then=Exists(of_another_type))),
     }
-    own = ("id", "receipt", "collector_id", "type_id", "version", "handover")
-    return (
-        Record.objects.alias(last=FilteredRelation("events", condition=Q(events__version=F("version"))))
-        .annotate(**found)
-        .values_list(*_COMPARED.values(), *own, *found, named=True)
-    )
+    own = ("id", "receipt", "collector_id", "type_id", "source_id", "version", "handover")
+    last = FilteredRelation("events", condition=Q(events__version=F("version")))
+    return plain.named(records.alias(last=last), _COMPARED | {name: name for name in own} | found)
 
 
 def _over(rows: QuerySet, function: str, column: str) -> Subquery:
-    return Subquery(rows.order_by().values(found=Func(column, function=function)))
+    return Subquery(rows.order_by().values(found=Func(column, function=function)), IntegerField())
 
 
-def problems(batch: list[Any], people: dict[int, User]) -> Iterator[str]:
+def problems(batch: Iterable[Any]) -> Iterator[str]:
+    people = User.objects.only("uuid").in_bulk()
     for row in batch:
         if row.id != keys.record_id(people[row.collector_id], row.key) or not _own_receipt(row):
             yield f"Record {row.id} has an id or receipt that does not derive from its key."
@@ -90,18 +106,22 @@ def _only_skips(id: UUID) -> bool:
 
 def _differing(row: Any) -> list[str]:
     """Times are compared as instants, because the site's zone may have changed."""
-    data = payloads.whole(row.payload, id=row.id, receipt=row.receipt, key=row.key, at=row.at)
-    then = data | fields.load(data) | {"received_at": datetime.fromisoformat(data["received_at"])}
-    then |= data.get("location", _NOWHERE)
+    then = payloads.read(row.payload)
+    then |= fields.load(then)
+    then |= then.get("location", _NOWHERE)
+    then.setdefault("key", row.key)  # A short payload has none, and was received at the time of its event.
+    then["received_at"] = datetime.fromisoformat(then["received_at"]) if "received_at" in then else row.at
+    if _compared(then) == row[: len(_COMPARED)]:
+        return []
     return [name for name, now in zip(_COMPARED, row, strict=False) if now != then[name]]
 
 
 def _signed_for(row: Any) -> bool:
     has_lines = row.signed_for is not None
-    if row.handover != Record.Handover.SIGNED:
-        return has_lines == bool(row.handover == Record.Handover.CHANGED)
+    if row.handover != _SIGNED:
+        return has_lines == bool(row.handover == _CHANGED)
     if row.signed_as_another:  # Its type was corrected, so what was signed under the others must cancel out.
         others = HandoverLine.objects.filter(record=row.id).exclude(handover__type=row.type_id)
         if others.values("handover__type").annotate(net=Sum("amount")).exclude(net=0).exists():
             return False
-    return bool(row.signed_for == (0 if row.status == Record.Status.VOID else row.quantity))
+    return bool(row.signed_for == (0 if row.status == _VOID else row.quantity))

@@ -8,6 +8,7 @@ from records.site import consistency
 
 class Command(SiteCommand):
     help = "Check that tokens, records, disputes and events agree, and that the database has its triggers."
+    reads_many_rows = True
 
     def handle(self, **options: Any) -> None:
         found = 0
