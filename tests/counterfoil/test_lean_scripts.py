@@ -1,37 +1,45 @@
 import gzip
 import re
 
+import brotli
+import pytest
 from django.conf import settings
 from django.templatetags.static import static
 from django.test import Client
 
-from counterfoil.lean_scripts import without_comments
-
 SCRIPTS = sorted((settings.ASSETS / "static/js").rglob("*.js"))
 
 
-def test_only_whole_lines_of_comment_go_and_every_line_keeps_its_number():
-    kept = b'/** @type {A} */ (a).go("//x", "/* y */"); /* z */\nb(); // Why.\n'
-    assert without_comments(b"// One.\n  /** Two\n   * three. */\n" + kept) == b"\n\n\n" + kept
-
-
-def test_no_script_has_a_string_of_several_lines_which_could_be_taken_for_a_comment():
-    lines = (line for path in SCRIPTS for line in without_comments(path.read_bytes()).splitlines())
-    assert [line for line in lines if re.sub(rb'"[^"]*"', b"", line).count(b"`") % 2] == []
-
-
-def test_a_script_is_sent_lean_and_may_be_kept(settings, db):
+@pytest.fixture
+def fetch(settings, db):
     ours, whitenoise = "counterfoil.lean_scripts.middleware", "whitenoise.middleware.WhiteNoiseMiddleware"
-    settings.MIDDLEWARE = [ours, whitenoise]
-    answer = Client().get(static("js/phone/form.js"))
+    settings.MIDDLEWARE = ["counterfoil.middleware.Compression", ours, whitenoise]
+    return lambda name, takes="": Client().get(static(name), headers={"Accept-Encoding": takes})
+
+
+def test_no_script_nests_one_template_string_in_another_which_rjsmin_would_misread():
+    lines = (line for path in SCRIPTS for line in path.read_text(encoding="utf-8").splitlines())
+    assert [line for line in lines if re.search(r"\$\{(?:[^{}`]|\{[^{}`]*\})*(`|$)", line)] == []
+
+
+def test_a_script_is_sent_lean_and_may_be_kept(fetch):
+    answer = fetch("js/phone/form.js")
     sent = answer.getvalue()
     assert (b"class RecordForm" in sent, b"// The record form" in sent) == (True, False)
     assert (int(answer["Content-Length"]), "immutable" in answer["Cache-Control"]) == (len(sent), True)
 
 
-def test_a_stylesheet_is_sent_lean_and_with_no_padding(settings, db):
-    ours, whitenoise = "counterfoil.lean_scripts.middleware", "whitenoise.middleware.WhiteNoiseMiddleware"
-    settings.MIDDLEWARE = ["counterfoil.middleware.Compression", ours, whitenoise]
-    sent = Client().get(static("round.css"), headers={"Accept-Encoding": "gzip"}).getvalue()
+def test_a_stylesheet_is_sent_lean_and_with_no_padding(fetch):
+    sent = fetch("round.css", "gzip").getvalue()
     assert not sent[3] & gzip.FNAME
-    assert b"\ndisplay: none;" in gzip.decompress(sent) and b"/*" not in gzip.decompress(sent)
+    assert b"display:none" in gzip.decompress(sent) and b"/*" not in gzip.decompress(sent)
+
+
+@pytest.mark.parametrize(
+    ("takes", "coding", "decode"),
+    [("gzip, deflate, br, zstd", "br", brotli.decompress), ("gzip, br;q=0", "gzip", gzip.decompress)],
+)
+def test_brotli_goes_only_to_a_browser_that_takes_it(fetch, takes, coding, decode):
+    answer = fetch("js/page.js", takes)
+    assert (answer["Content-Encoding"], answer["Vary"]) == (coding, "Accept-Encoding")
+    assert decode(answer.getvalue()) == fetch("js/page.js").getvalue()
