@@ -1,18 +1,22 @@
-"""The form's weight and the time that Save takes, on a throttled phone."""
+"""The bytes that a phone pays for, and the time that Save takes when it is throttled."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from playwright.sync_api import BrowserContext, Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
-from tools import chromium
-from tools.bench import report
+from tools import chromium, programs
+from tools.bench import air, report
+from tools.meter import Meter
 from tools.places import Places
 from tools.proxy import Fault, Proxy
-from tools.site import Site
+from tools.site import Site, eventually, free_port
 
 TIMED_SAVE = """async (n) => {
     const form = document.querySelector("#record"), outcome = document.querySelector("#outcome");
-    [form.source.value, form.quantity.value] = [19000 + n, n + 1];
+    form.source.value ||= 19000 + n;
+    form.quantity.value = n + 1;
     form.dispatchEvent(new Event("input"));
     const shown = new Promise((resolve) => {
         const ready = () => !form.quantity.value && outcome.querySelector("[data-state]") && resolve();
@@ -24,64 +28,105 @@ TIMED_SAVE = """async (n) => {
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     return performance.now() - began;
 }"""
-WEIGHT = """[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
-    .filter((each) => each.initiatorType !== "fetch").reduce((sum, each) => sum + each.encodedBodySize, 0)"""
+CADDYFILE = """{{
+    admin off
+    skip_install_trust
+    auto_https disable_redirects
+    storage file_system caddy
+    servers {{
+        protocols h1 h2
+    }}
+}}
+https://localhost:{port} {{
+    bind 127.0.0.1
+    tls internal
+    reverse_proxy 127.0.0.1:{upstream}
+}}
+"""
 
 
 def measure(places: Places) -> None:
-    site = places.site()
-    collector = site.seed(1, 20_000, 0)[0]
+    with sync_playwright() as playwright:
+        _time(playwright, places.site())
+        for secure in (False, True) if programs.CADDY.find() else (False,):
+            _count(playwright, places.site(), secure)
+
+
+def _time(playwright: Playwright, site: Site) -> None:
+    cookies = site.seed(1, 20_000, 0)[0]["cookies"]
     site.serve()
     with (
-        sync_playwright() as playwright,
         Proxy(site.port) as network,
         playwright.chromium.launch_persistent_context(
-            site.home / "profile", base_url=network.url, **chromium.options()
+            site.home / "profile", **air.PHONE, **chromium.options()
         ) as context,
     ):
-        page = _open_form(context, network.url, collector["cookies"])
-        report.line("The form's first load, KB compressed", f"{page.evaluate(WEIGHT) / 1000:.1f}")
+        page = air.open_form(
+            air.signed_in(context, network.url, cookies), network.url, "[data-offline=ready]"
+        )
         context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
-        saves = []
-        for n in range(20):
-            page.wait_for_timeout(400)
-            saves.append(page.evaluate(TIMED_SAVE, n))
-        report.line("Save until its state is painted, ms", report.spread(saves))
+        report.line("Save until its state is painted, ms", _saves(page))
         network.choose = lambda method, path: Fault.HANG
         began = time.monotonic()
-        page.goto("/records/new/")
+        page.goto(f"{network.url}/records/new/")
         page.wait_for_selector("#type option[value=milk]", state="attached")
         report.line("Opening the form on a connection that hangs, s", f"{time.monotonic() - began:.1f}")
+        network.choose = lambda method, path: None
         network.release.set()
-    _weigh_with_everything(site, collector["cookies"])
+        air.add_fields(site)
+        air.add_round(site)
+        air.open_form(page, network.url, *air.ON_A_ROUND)
+        report.line("Save on a round of 50 stops, with fields and a place, ms", _saves(page))
+    site.kill()
 
 
-def _weigh_with_everything(site: Site, cookies: str) -> None:
-    site.run("add_field", "milk", "fat", "--name", "Fat %", "--kind", "number", "--decimals", 1)
-    site.run("add_field", "milk", "grade", "--name", "Grade", "--kind", "choice", "--choices", "A,B")
-    site.query("UPDATE records_type SET place = true, photo = 'optional'")
-    _weigh(site, cookies, "with fields, a place and a photo", ".camera")
-    [(username,)] = site.query("SELECT username FROM accounts_user WHERE role = 'collector'")
-    codes = site.query("SELECT code FROM records_source ORDER BY id LIMIT 50")
-    rows = [f"Morning,{username},milk,daily,00:00,23:59,{code},7" for (code,) in codes]
-    file = site.home / "rounds.csv"
-    file.write_text("\n".join(["round,collector,type,days,from,until,source,usual", *rows]))
-    site.run("import_rounds", file)
-    _weigh(site, cookies, "with those and a round of 50 stops", ".camera", "#stop bdi")
+def _saves(page: Page) -> str:
+    taken = []
+    for n in range(20):
+        page.wait_for_timeout(400)
+        taken.append(page.evaluate(TIMED_SAVE, n))
+    return report.spread(taken)
 
 
-def _weigh(site: Site, cookies: str, what: str, *parts: str) -> None:
-    with sync_playwright() as playwright, playwright.chromium.launch(**chromium.options()) as browser:
-        page = _open_form(browser.new_context(base_url=site.url), site.url, cookies)
-        for part in parts:
-            page.wait_for_selector(part)
-        report.line(f"The first load {what}, KB", f"{page.evaluate(WEIGHT) / 1000:.1f}")
+def _count(playwright: Playwright, site: Site, secure: bool) -> None:
+    cookies = site.seed(1, 200, 0)[0]["cookies"]
+    trusting = ["--ignore-certificate-errors"]  # Caddy's own, on loopback.
+    with (
+        _served(site, secure) as (meter, url),
+        playwright.chromium.launch(**chromium.options(), args=trusting) as browser,
+    ):
+
+        def count(what: str, parts: tuple[str, ...]) -> None:
+            if not secure:
+                ways = (air.OVER_HTTPS, air.OVER_HTTP)
+                loads = (air.first_load(browser, url, cookies, parts, codings) for codings in ways)
+                report.line(
+                    f"First load, {what}, KB in Brotli and in gzip", *(f"{n / 1000:.1f}" for n in loads)
+                )
+            costs = air.collection(browser, meter, url, cookies, parts)
+            way = "HTTP/2 and TLS" if secure else "HTTP/1.1"
+            cells = (" ".join([f"{cost.bytes:,}", *cost.requests]) for cost in costs)
+            report.line(f"One collection, {what}, over {way}: bytes to fill it in, and to save it", *cells)
+
+        count("plain", ())
+        air.add_fields(site)
+        count("with fields and a place", air.WITH_FIELDS)
+        air.add_round(site)
+        count("with those on a round of 50 stops", air.ON_A_ROUND)
+    site.kill()
 
 
-def _open_form(context: BrowserContext, url: str, cookies: str) -> Page:
-    pairs = (cookie.split("=") for cookie in cookies.split("; "))
-    context.add_cookies([{"name": name, "value": value, "url": url} for name, value in pairs])
-    page = context.new_page()
-    page.goto("/records/new/")
-    page.wait_for_selector("[data-offline=ready]")
-    return page
+@contextmanager
+def _served(site: Site, secure: bool) -> Iterator[tuple[Meter, str]]:
+    """The meter and the site's address. A secure one is behind Caddy, as a real site is."""
+    port = free_port() if secure else site.port
+    with Meter(port) as meter:
+        url = meter.url
+        if secure:
+            url = site.env["COUNTERFOIL_URL"] = url.replace("http://127.0.0.1", "https://localhost")
+            site.env["XDG_CONFIG_HOME"] = str(site.home)
+            (site.home / "Caddyfile").write_text(CADDYFILE.format(port=port, upstream=site.port))
+            site.spawn([str(programs.CADDY.require()), "run"])
+            eventually(lambda: list(site.home.glob("caddy/certificates/*/localhost/*.crt")))
+        site.serve()
+        yield meter, url
