@@ -1,10 +1,10 @@
-"""A phone's scripts read JSON for every collection. Headers that guard a page would be a third of its bytes."""
+"""The headers that an answer to a phone's scripts goes without."""
 
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
 
-# X-Content-Type-Options stays, and it keeps a browser from taking the JSON for a page.
+# They would be paid for on every collection. X-Content-Type-Options stays, and keeps JSON from being a page.
 FOR_PAGES = (
     "Content-Language",
     "Content-Security-Policy",
@@ -21,9 +21,14 @@ def middleware(get_response: Answering) -> Answering:
 
     def lean(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        if request.path.startswith("/phone/") and response.get("Content-Type") == "application/json":
+        if not request.path.startswith("/phone/"):
+            return response
+        if response.get("Content-Type") == "application/json":
             for name in FOR_PAGES:
                 del response[name]
+        # It may land after someone has signed in again, so removing cookies is left to the next page.
+        for name in [name for name, cookie in response.cookies.items() if cookie["max-age"] == 0]:
+            del response.cookies[name]
         return response
 
     return lean

@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import pytest
+from django.contrib.staticfiles.handlers import StaticFilesHandler
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.browser.steps import ready
@@ -9,6 +10,11 @@ from tools.proxy import Proxy
 
 PATIENCE = 15_000
 expect.set_options(timeout=PATIENCE)
+COUNT_REQUESTS = """{
+    const send = fetch;
+    window.requestsOpen = 0;
+    window.fetch = (...given) => { requestsOpen++; return send(...given).finally(() => requestsOpen--) };
+}"""
 
 
 def pytest_collection_modifyitems(items):
@@ -38,8 +44,10 @@ def history(request, playwright):
 
 
 @pytest.fixture
-def network(live_server, cast):
+def network(live_server, cast, monkeypatch):
     """The way to the server. It is sound until a test spoils it."""
+    # The live server would send scripts as they are written, and not as a phone gets them.
+    monkeypatch.setattr(StaticFilesHandler, "_should_handle", lambda self, path: False)
     with Proxy(live_server.thread.port) as proxy:
         yield proxy
 
@@ -56,6 +64,7 @@ def visit(browser, network):
             )
         else:
             context = using.new_context(base_url=url, **options)
+        context.add_init_script(COUNT_REQUESTS)
         if not queue:
             context.add_init_script("delete window.indexedDB")
         contexts.append(context)

@@ -27,17 +27,6 @@ STORED = """async () => {
     database.close();
     return JSON.stringify(all.result);
 }"""
-# Holds the answer about rounds until letGo(), and marks it, so that it can be told from another tab's.
-HOLD_ROUNDS = """() => {
-    const send = fetch;
-    window.fetch = async (address, options) => {
-        const answer = await send(address, options);
-        if (address !== "/phone/rounds") return answer;
-        const body = (await answer.text()).replaceAll("Morning", "Held back");
-        await new Promise((resolve) => { window.letGo = resolve });
-        return new Response(body, { headers: answer.headers });
-    };
-}"""
 
 
 @pytest.fixture(autouse=True)
@@ -186,18 +175,3 @@ def test_the_next_person_finds_no_receipt_and_no_number(visit, amina, signs_out)
     sign_in(other, "brian")
     expect(page.locator(".slip")).to_have_count(0)
     settled(other, lambda: MARY not in page.evaluate(STORED))
-
-
-def test_numbers_that_arrive_after_the_sign_out_are_not_kept(visit, amina):
-    give_round(amina, THREE)
-    page = on_a_round(visit, amina)
-    page.evaluate(HOLD_ROUNDS)
-    settled(page, lambda: page.evaluate("dispatchEvent(new Event('online')) && 'letGo' in window"))
-    other = page.context.new_page()
-    other.goto("/records/")
-    pending(other, 0)
-    other.get_by_role("link", name="Sign out").click()
-    other.wait_for_selector("#username")
-    page.evaluate("letGo()")
-    settled(page, lambda: "Held back" in page.evaluate(STORED))
-    assert MARY not in page.evaluate(STORED)

@@ -2,9 +2,9 @@
 
 import * as day from "./day.js";
 import * as display from "./display.js";
-import { ask, el, say, show } from "./dom.js";
+import { ask, el, escapeAll, say, show } from "./dom.js";
 import { RecordForm } from "./form.js";
-import { canQueue, prepare, whileWaiting } from "./offline.js";
+import { canQueue, isPreparing, prepare, whileWaiting } from "./offline.js";
 import { Sender } from "./sender.js";
 import * as store from "./store.js";
 import * as who from "./who.js";
@@ -37,16 +37,18 @@ function run(user, form) {
   const showCount = () =>
     display.count(line, pending, { others, photos, signIn: sender.why === "signin" }, () => sender.sendNow());
 
+  const refreshForm = () => form?.refresh().catch(() => {}); // Save will say if storage is failing.
+
   async function draw() {
     queued = false;
     if (who.current() !== user.id) {
       sender.stopped = true;
-      slip?.close();
+      escapeAll();
       return hideEverything();
     }
     sender.stopped = false;
     delete page.nobody;
-    form?.refresh().catch(() => {}); // Save will say if storage is failing.
+    refreshForm();
     if (slip?.isOpen) slip.draw().catch(() => slip?.close());
     const before = pending;
     const [read, theirs, myPhotos] = await Promise.all([
@@ -97,7 +99,7 @@ function run(user, form) {
   /** @param {number} number */
   async function openSlip(number) {
     const { Slip } = await import("./slip.js");
-    if (slip?.isOpen || who.current() !== user.id) return;
+    if (slip?.isOpen) return;
     slip = new Slip(user, number);
     await slip.open();
     if (form?.round?.stop) form.round.card.focus();
@@ -112,15 +114,12 @@ function run(user, form) {
     redraw();
     tabs?.postMessage("");
   };
-  const sender = new Sender(user.id, changed, () => {
-    form?.load().catch(() => {}); // Save will say if storage is failing.
-    if (inField) prepare();
-  });
+  const sender = new Sender(user.id, changed, () => isPreparing() && prepare(refreshForm));
   tabs?.addEventListener("message", redraw);
   for (const name of ["pageshow", "focus"]) addEventListener(name, redraw);
   document.getElementById("who")?.replaceChildren(user.name);
   redraw();
-  if (inField) prepare();
+  if (inField) prepare(refreshForm);
   unsent(user).then(([count, photos]) => {
     if (count || photos || inField) sender.send();
   });

@@ -1,6 +1,6 @@
 // Types and sources, kept on the phone.
 
-import { transact } from "./database.js";
+import { result, transact } from "./database.js";
 import { site } from "./dom.js";
 import { index } from "./search.js";
 import * as store from "./store.js";
@@ -83,7 +83,8 @@ function brought(kept, pieces) {
  * @param {number} version The server's. @returns {Promise<boolean>} Whether anything had.
  */
 export async function refresh(version) {
-  if (version === (await store.fact("catalog version"))) return false;
+  const had = await store.fact("catalog version");
+  if (version === had) return false;
   const kept = await load();
   const pieces = [];
   const passed = new Set(); // Stored pieces from before a restore must not lead round in a circle.
@@ -96,10 +97,13 @@ export async function refresh(version) {
     ({ cursor, more } = piece);
   }
   const catalog = brought(kept, pieces);
-  await transact("readwrite", async (_, facts) => {
+  const overtaken = await transact("readwrite", async (_, facts) => {
+    if ((await result(facts.get("catalog version"))) !== had) return true;
     facts.put(catalog, "catalog");
     facts.put(catalog.version, "catalog version");
     facts.delete(IDBKeyRange.bound(PIECE, `${PIECE}~`));
   });
+  // Another tab stored one meanwhile, which may be the newer. So go on from that.
+  if (overtaken) await refresh(catalog.version);
   return true;
 }

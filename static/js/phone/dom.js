@@ -40,6 +40,13 @@ export function show(parent, ...children) {
   if (!same) parent.replaceChildren(...wanted);
 }
 
+/** How to back out of each dialog that is open. @type {Set<() => void>} */
+const escapes = new Set();
+
+export function escapeAll() {
+  for (const onEscape of escapes) onEscape();
+}
+
 /**
  * Safari before 15.4 knows no <dialog>, so nothing here counts on what the element does by itself.
  * @param {string} label @param {Element[]} parts @param {() => void} onEscape
@@ -66,11 +73,13 @@ export function modal(label, parts, onEscape, style = "veil") {
   }
 
   addEventListener("keydown", onKey);
+  escapes.add(onEscape);
   for (const part of behind) part.setAttribute("inert", "");
   document.body.append(veil);
   controls[0].focus();
   return () => {
     removeEventListener("keydown", onKey);
+    escapes.delete(onEscape);
     veil.remove();
     for (const part of behind) part.removeAttribute("inert");
     before?.focus();

@@ -26,6 +26,9 @@ const LATEST = 200;
 export class RecordForm {
   /** @type {import("./catalog.js").Catalog | undefined} */
   catalog;
+  /** @type {number | undefined | null} That the phone had when last asked, and null until then. */
+  catalogVersion = null;
+  loading = Promise.resolve();
   /** @type {Entry[]} The latest, newest first. */
   entries = [];
   outcome = new Outcome();
@@ -57,7 +60,7 @@ export class RecordForm {
     this.already = new Already(this.owner, () => this.draw());
     this.photo = new Photo({ onChange: () => this.typed(), save: () => this.submit() });
     this.followType();
-    this.loaded = this.load()
+    this.loaded = this.followCatalog()
       .catch(() => {}) // Save will say if storage is failing.
       .then(() => unsaved.resume(this));
   }
@@ -84,8 +87,17 @@ export class RecordForm {
     for (const name of ["resize", "scroll"]) window.visualViewport?.addEventListener(name, clearKeyboard);
   }
 
-  async load() {
-    const isNews = Boolean(this.loaded); // At first, the phone's catalog may be older than the page.
+  /** Any tab may have fetched a new one. */
+  async followCatalog() {
+    const version = await store.fact("catalog version");
+    if (version !== this.catalogVersion)
+      this.loading = this.load(this.catalogVersion !== null).catch(() => {});
+    this.catalogVersion = version;
+    await this.loading;
+  }
+
+  /** @param {boolean} isNews At first, the phone's catalog may be older than the page. */
+  async load(isNews) {
     await this.read();
     this.serverTime = (await store.fact("server time")) ?? 0;
     this.catalog = await catalogs.load();
@@ -100,9 +112,10 @@ export class RecordForm {
     this.entries = await store.latest(this.owner, LATEST + (this.round?.size ?? 0));
   }
 
-  /** Call it when the entries or the rounds may have changed. */
+  /** Call it when the entries, the catalog or the rounds may have changed. */
   async refresh() {
     await this.loaded;
+    await this.followCatalog();
     const itinerary = await itineraries.load(this.owner);
     if (itinerary?.days.length) {
       const { Round } = await import("./round.js");

@@ -1,5 +1,7 @@
 // Each person's rounds, kept on the phone as the server last told them.
 
+import { makingRoom } from "./album.js";
+import { result } from "./database.js";
 import { call } from "./exchange.js";
 import * as store from "./store.js";
 import { DAY } from "./times.js";
@@ -33,9 +35,11 @@ function withoutPastNumbers(kept) {
   return theirs.length === all.length ? kept : { ...kept, phones: Object.fromEntries(theirs) };
 }
 
-/** They come again with the person's next sign-in. @param {string} owner */
-export const forgetNumbers = (owner) =>
-  store.changeFact(name(owner), (kept) => kept && { ...kept, phones: {} });
+/** They come again with the person's next sign-in. @param {IDBObjectStore} facts @param {string} owner */
+export async function forgetNumbers(facts, owner) {
+  const kept = await result(facts.get(name(owner)));
+  if (kept) facts.put({ ...kept, phones: {} }, name(owner));
+}
 
 /** @param {string} owner @param {string} [code] A source's. */
 export async function phoneNumber(owner, code) {
@@ -53,7 +57,11 @@ export async function refresh(owner, version, withStops) {
   const holds = kept?.version === version && Math.abs(Date.now() - kept.at) < DAY;
   if (holds && !(withStops && kept.days.length)) return false;
   const told = await call("/phone/rounds", {}, (answer) => answer.owner === owner);
-  // The phone may have changed hands while the answer was on its way.
-  await store.setFactOf(name(owner), owner, (theirs) => (theirs ? told : { ...told, phones: {} }));
+  // While the answer was on its way, another tab may have had a newer one, or the phone changed hands.
+  await makingRoom("readwrite", async (_, facts) => {
+    const [now, holder] = await Promise.all([result(facts.get(name(owner))), result(facts.get("user"))]);
+    if (now?.at !== kept?.at && now?.at > told.at) return;
+    facts.put(holder?.id === owner ? told : { ...told, phones: {} }, name(owner));
+  });
   return true;
 }

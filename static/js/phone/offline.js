@@ -21,8 +21,11 @@ function tell(state) {
   line.hidden = false;
 }
 
-/** Run again whenever a missing piece may have arrived. */
-export async function prepare() {
+export const isPreparing = () => Boolean(document.querySelector("[data-offline=preparing]"));
+
+/** Run again whenever a missing piece may have arrived.
+ * @param {() => unknown} catchUp Gives the page what the phone has, before it is called ready. */
+export async function prepare(catchUp) {
   askToPersist();
   if (!navigator.serviceWorker) return tell("unavailable");
   try {
@@ -30,7 +33,10 @@ export async function prepare() {
     await register();
     await navigator.serviceWorker.ready;
     const shells = await Promise.all(SHELLS.map((path) => caches.match(path, { ignoreVary: true })));
-    if (shells.every(Boolean) && (await store.fact("catalog version")) !== undefined) tell("ready");
+    if (shells.every(Boolean) && (await store.fact("catalog version")) !== undefined) {
+      await catchUp();
+      tell("ready");
+    }
     if (shells.some((shell) => shell?.headers.get("Content-Language") !== document.documentElement.lang)) {
       navigator.serviceWorker.ready.then(({ active }) => active?.postMessage(site.release));
     }

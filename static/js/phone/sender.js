@@ -20,12 +20,14 @@ export class Sender {
   nextTry;
   /** @type {string | undefined} */
   why;
-  /** @type {Promise<unknown> | undefined} */
-  fetching;
+  fetching = false;
+  /** @type {{version: number, withStops: boolean} | undefined} What is still to be fetched. */
+  wanted;
   /** @type {import("./uploads.js").Uploader | undefined} */
   photos;
 
-  /** @param {string} owner @param {() => void} onChange @param {() => void} onCatalog */
+  /** @param {string} owner @param {() => void} onChange
+   * @param {() => void} onCatalog The phone has the server's catalog, whichever tab fetched it. */
   constructor(owner, onChange, onCatalog) {
     this.owner = owner;
     this.onChange = onChange;
@@ -107,17 +109,25 @@ export class Sender {
   }
 
   /** @param {number} version @param {boolean} withStops Not after a save, which is one request. */
-  refresh(version, withStops) {
-    this.fetching ??= catalog
-      .refresh(version)
-      .then((changed) => changed && this.onCatalog())
-      // After the catalog, so that no stop names a source that the form lacks.
-      .then(() => itinerary.refresh(this.owner, version, withStops))
-      .then((fetched) => fetched && this.onChange())
-      .catch(() => {}) // The next round tries again.
-      .finally(() => {
-        this.fetching = undefined;
-      });
+  async refresh(version, withStops) {
+    // An answer that is on its way may be older than this news, so another is fetched after it.
+    this.wanted = { version, withStops: withStops || Boolean(this.wanted?.withStops) };
+    if (this.fetching) return;
+    this.fetching = true;
+    while (this.wanted) {
+      const { wanted } = this;
+      this.wanted = undefined;
+      await this.fetch(wanted).catch(() => {}); // The next round tries again.
+    }
+    this.fetching = false;
+  }
+
+  /** @param {{version: number, withStops: boolean}} wanted */
+  async fetch({ version, withStops }) {
+    if (await catalog.refresh(version)) this.onChange();
+    this.onCatalog();
+    // After the catalog, so that no stop names a source that the form lacks.
+    if (await itinerary.refresh(this.owner, version, withStops)) this.onChange();
   }
 }
 

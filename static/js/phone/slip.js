@@ -4,6 +4,7 @@ import { button, el, modal, say, show, site } from "./dom.js";
 import * as itinerary from "./itinerary.js";
 import { factsOf, worded } from "./slip_text.js";
 import * as store from "./store.js";
+import { current } from "./who.js";
 
 /** @typedef {import("./slip_text.js").Facts} Facts */
 
@@ -33,6 +34,7 @@ export class Slip {
         document.head.append(styles);
       });
       await this.draw();
+      if (current() !== this.user.id) return; // The phone changed hands while this was loading.
       const remove = modal(say("slip"), [this.paper, this.actions()], () => this.close(), "veil slip");
       history.pushState(null, ""); // So that Back closes it.
       await new Promise((resolve) => addEventListener("popstate", resolve, { once: true }));

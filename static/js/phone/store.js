@@ -56,14 +56,6 @@ export const changeFact = (name, change) =>
     return after;
   });
 
-/** Set by whether this person still has the phone, with no room for a sign-out in between.
- * @param {string} name @param {string} owner @param {(theirs: boolean) => any} value */
-export const setFactOf = (name, owner, value) =>
-  makingRoom("readwrite", async (_, facts) => {
-    const holder = await result(facts.get("user"));
-    facts.put(value(holder?.id === owner), name);
-  });
-
 /**
  * Add an entry, unless its key is in use and `again` is not set.
  * @typedef {Omit<Saved, "format" | "number" | "clock_went_back" | "photo"> & {photoOf?: string}} Fresh

@@ -1,5 +1,7 @@
 // Who has the phone. The server says so in a cookie, which a page from the cache can read too.
 
+import { makingRoom } from "./album.js";
+import { result } from "./database.js";
 import { forgetNumbers } from "./itinerary.js";
 import * as store from "./store.js";
 
@@ -13,21 +15,27 @@ export const current = () =>
  * @param {DOMStringMap} page @returns {Promise<User | undefined>} */
 export async function whose(page) {
   const id = page.user ?? current();
-  if (!id) return;
+  if (!id) {
+    handTo().catch(() => {}); // They may have signed out on the server's own page.
+    return;
+  }
   const last = await store.fact("user").catch(() => undefined);
   const noPassword = Boolean(document.querySelector("[data-no-password]"));
   const known = last?.id === id ? last : { id, name: "" };
   const user = page.name === undefined ? known : { id, name: page.name, noPassword };
-  if (id === current() && JSON.stringify(last) !== JSON.stringify(user)) await handTo(user).catch(() => {});
+  if (JSON.stringify(last) !== JSON.stringify(user)) await handTo(user).catch(() => {});
   return user;
 }
 
-/** Sources' phone numbers are kept only for the person who has the phone. @param {User} [user] */
-async function handTo(user) {
-  const last = await store.fact("user");
-  await store.changeFact("user", () => user);
-  if (last && last.id !== user?.id) await forgetNumbers(last.id);
-}
+/** Sources' phone numbers are kept only for the person who has the phone. It is one transaction, since
+ * the page may be left, or another tab sign out, between any two. @param {User} [user] */
+const handTo = (user) =>
+  makingRoom("readwrite", async (_, facts) => {
+    const last = await result(facts.get("user"));
+    if (user?.id !== current() || !(user || last)) return;
+    facts.put(user, "user");
+    if (last && last.id !== user?.id) await forgetNumbers(facts, last.id);
+  });
 
 /** The server ends the session as soon as it sees either change, however much later that is. */
 export async function signOut() {
