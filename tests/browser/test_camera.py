@@ -110,7 +110,6 @@ def test_a_photo_alone_outlasts_a_reload_during_shrinking_and_back_with_no_signa
         {"name": "a.png", "mimeType": "image/png", "buffer": picture("red", format="PNG")}
     )
     page.wait_for_function("() => window.finish")
-    page.wait_for_timeout(300)
     page.reload()
     assert colour_of(shown(page)) == "red"
     page.get_by_role("link", name="My list").click()

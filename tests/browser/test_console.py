@@ -78,6 +78,7 @@ def test_a_failed_request_shows_a_message_and_keeps_the_input(visit, network, am
     expect(page.locator(".trouble .banner:visible")).to_contain_text(message)
     expect(page.locator("#reason")).to_have_value("Two cans")
     network.spoil("POST", path)
+    page.evaluate("htmx.config.timeout = 15000")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Decided.")).to_be_visible()
     assert books() == {"milk": (2, 27.5)}

@@ -24,10 +24,12 @@ def test_a_types_filters_come_and_go_with_it_and_a_mark_keeps_them(visit, amina,
 
     page.locator(".map a").first.click()
     expect(rows).to_have_count(2)
+    page.wait_for_load_state()
     least.fill("1")
     expect(rows).to_have_count(3)
     page.get_by_role("link", name="Show the rest too").click()
     expect(rows).to_have_count(4)
+    page.wait_for_load_state()
 
     page.get_by_label("Type").select_option("cash")
     expect(rows).to_have_count(1)

@@ -1,5 +1,7 @@
 """The form as a plain POST, with no queue: what a browser does by itself when the network is bad."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
@@ -28,11 +30,20 @@ def lose_the_answer(page, network):
 
 
 def test_a_double_click_records_once(page, network):
-    network.spoil("POST", "/records/", Fault.HOLD_ANSWER)
+    arrived = threading.Event()
+
+    def choose(method, path):
+        if path == "/healthz":  # The second click waits for this, and so for the first to arrive.
+            arrived.wait(15)
+        elif method == "POST" and not arrived.is_set():
+            arrived.set()
+            return Fault.HOLD_ANSWER
+
+    network.choose = choose
     page.evaluate("""async () => {
         const button = document.querySelector("#record > button");
         button.click();
-        setTimeout(() => button.click(), 500);
+        fetch("/healthz").then(() => button.click());
     }""")
     expect(page.get_by_text("Accepted by the server")).to_be_visible()
     assert [path for method, path, _ in network.seen if method == "POST"] == ["/records/"] * 2

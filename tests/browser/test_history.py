@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from accounts.models import User
+from tests.browser.steps import loaded
 from tests.helpers import books
 
 SHEET = (
@@ -16,6 +17,7 @@ def test_a_sheet_goes_in_by_answering_what_the_preview_asks_and_is_voided_whole(
         "[type=file]", {"name": "book.csv", "mimeType": "text/csv", "buffer": SHEET.encode()}
     )
     page.get_by_role("button", name="Preview").click()
+    loaded(page, "main select")
     for question, label, answer in [
         ("No column is headed quantity", "Column for quantity", "Litres"),
         ("Say which type", "Type, if a row names none", "milk"),

@@ -13,7 +13,7 @@ def test_an_offline_sign_out_outlasts_the_cookie_that_a_script_set(page, network
     page.context.clear_cookies(name="signed_out")  # As Safari does after seven days.
 
     network.choose = lambda method, path: None
-    page.goto("/records/")
+    page.goto("/records/?wait")
     assert "/accounts/login/" in page.url and not SignIn.objects.filter(user=amina.user).exists()
     sign_in(page, "amina")
     expect(page.locator("[data-state]")).to_have_text(["Accepted by the server"])

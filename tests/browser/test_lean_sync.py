@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from records.models import Phone, Record
-from tests.browser.steps import SYNC, no_signal, pending, ready, record, settled, signal, ticket
+from tests.browser.steps import SYNC, answered, no_signal, pending, ready, record, signal, ticket
 from tests.helpers import books
 from tools.proxy import Fault
 from tools.site import eventually
@@ -20,7 +20,7 @@ def sent(page):
     page.on("request", lambda r: r.url.endswith(SYNC[1]) and bodies.append(r.post_data_json))
     page.clock.install()
     page.reload()
-    settled(ready(page), lambda: bodies)
+    answered(ready(page), lambda: bodies)
     assert sizes(bodies) == ["full"]
     bodies.clear()
     return bodies
@@ -33,7 +33,7 @@ def sizes(bodies):
 def confirm(page, quantity):
     record(page, quantity)
     expect(ticket(page)).to_have_text("Accepted by the server")
-    settled(page)
+    answered(page)
 
 
 def office():
@@ -50,7 +50,7 @@ def test_each_save_is_one_lean_request_and_the_next_report_tells_of_them(page, s
     assert (books(), office()) == ({"milk": (7, 28)}, (0, [], []))
 
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    settled(page, lambda: len(sent) > 7)
+    answered(page, lambda: len(sent) > 7)
     [report] = sent[7:]
     assert (report["arrived"], report["unsent"], office()) == ([[1, 7]], 0, (0, [[1, 7]], []))
     assert report["since"] == int(before.timestamp() * 1000)
@@ -62,7 +62,7 @@ def test_saves_do_not_put_off_the_report_every_five_minutes(page, sent):
         confirm(page, str(n + 1))
     assert sizes(sent) == ["lean", "lean"]
     page.clock.fast_forward(MINUTE)
-    settled(page, lambda: len(sent) > 2)
+    answered(page, lambda: len(sent) > 2)
     confirm(page, "3")
     assert sizes(sent) == ["lean", "lean", "full", "lean"]
 
@@ -81,7 +81,7 @@ def test_after_a_failure_rounds_are_full_until_the_office_knows_that_nothing_is_
     record(page, "3")
     signal(network, page)
     pending(page, 0)
-    settled(page)
+    answered(page)
     assert sizes(sent) == ["lean", "lean"] + ["full"] * (len(sent) - 2)
     assert (max(body.get("unsent", 0) for body in sent), office()) == (2, (0, [[1, 3]], []))
     sent.clear()
@@ -96,7 +96,7 @@ def test_a_save_that_leaves_another_unsent_is_full(page, sent, network):
     record(page, "2"), record(page, "3")
     network.release.set()
     pending(page, 0)
-    settled(page)
+    answered(page)
     assert (sizes(sent), office()) == (["lean", "full"], (0, [[1, 3]], []))
 
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from records.models import Dispute, Record, Source, Type
-from tests.browser.steps import SYNC, no_signal, pending, ready, record, sign_in, signal, ticket
+from tests.browser.steps import SYNC, answered, no_signal, pending, ready, record, sign_in, signal, ticket
 from tests.helpers import Person, books
 from tools.proxy import Fault
 from tools.site import eventually
@@ -60,7 +60,7 @@ def test_after_a_lost_answer_a_receipt_is_listed_once(page, network):
 def test_an_entry_that_never_left_still_waits_on_another_page_and_opens_in_full(page, network):
     no_signal(network)
     page.goto("/records/new/")
-    page.wait_for_timeout(500)
+    answered(page, lambda: (*SYNC, Fault.DROP_REQUEST) in network.seen)  # It knows that there is no signal.
     record_with(page, reference="B-77", note="The can leaked", collected_at="2025-03-30T14:05")
     expect(ticket(page)).to_have_text("Waiting to sync")
     expect(page.locator("#outcome")).to_contain_text("Mar 30, 14:05")

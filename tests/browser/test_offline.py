@@ -14,7 +14,19 @@ from records.catalog import revision
 from records.history.events import Act
 from records.models import Dispute, Phone, Record, Source
 from records.values import keys
-from tests.browser.steps import SYNC, fill, no_signal, pending, ready, record, save, settled, signal, ticket
+from tests.browser.steps import (
+    SYNC,
+    answered,
+    fill,
+    no_signal,
+    pending,
+    ready,
+    record,
+    save,
+    signal,
+    stopped_clock,
+    ticket,
+)
 from tests.helpers import books
 from tests.records.values.test_quantities import CASES
 from tools import chromium
@@ -120,14 +132,13 @@ def test_the_form_opens_from_the_phone_and_a_stuck_entry_says_why(page, network,
 
 def test_a_lost_answer_is_called_unconfirmed(page, network):
     no_signal(network, Fault.DROP_ANSWER)
-    record(page)
-    expect(page.locator("#outcome")).to_contain_text("Next try")
-    expect(ticket(page)).to_have_text("Sent, not confirmed")
-    # Its own next try is called off, so that only the button can send it.
-    page.evaluate("for (let id = setTimeout(() => {}); id > 0; id--) clearTimeout(id)")
-    network.choose = lambda method, path: None
-    page.get_by_role("button", name="Send now").click()
-    expect(ticket(page)).to_have_text("Accepted by the server")
+    with stopped_clock(page):  # So that only the button can send it again.
+        record(page)
+        expect(page.locator("#outcome")).to_contain_text("Next try")
+        expect(ticket(page)).to_have_text("Sent, not confirmed")
+        network.choose = lambda method, path: None
+        page.get_by_role("button", name="Send now").click()
+        expect(ticket(page)).to_have_text("Accepted by the server")
     assert books() == {"milk": (1, 12.5)}
 
 
@@ -238,7 +249,7 @@ def test_a_source_retired_meanwhile_is_held_and_the_decision_comes_back(page, ne
         record(page, str(n + 1), source="417")
     pending(page, 0)
     signal(network, page)  # A full round, after which lean saves count among the latest.
-    settled(page)
+    answered(page)
     olive.decide(Dispute.objects.get(), "record", source="00418", reason="Mary's son now")
     page.goto("/phone/day")
     expect(page.locator("li", has_text="Corrected by the office")).to_contain_text("Mary's son now")

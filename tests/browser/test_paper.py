@@ -57,6 +57,7 @@ FAULTS = r"""() => {
 
 def on_paper(page, file):
     """Checks the layout at the paper's width, prints it, and counts the pages."""
+    page.wait_for_load_state()  # The page shows without waiting for its printer's styles.
     page.set_viewport_size(A4)
     page.emulate_media(media="print")
     assert page.evaluate(FAULTS)["faults"] == [], file.name

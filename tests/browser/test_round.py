@@ -8,7 +8,18 @@ from playwright.sync_api import expect
 
 from records.catalog import search
 from records.models import Record, Source, Type
-from tests.browser.steps import fill, go_back, no_signal, pending, ready, record, settled, sign_in, signal
+from tests.browser.steps import (
+    answered,
+    fill,
+    go_back,
+    no_signal,
+    pending,
+    ready,
+    record,
+    sign_in,
+    signal,
+    stopped_clock,
+)
 from tests.helpers import FAT, books, give_fields
 from tests.rounds import give_round, stop_states
 
@@ -38,13 +49,19 @@ def at(page, name, progress):
     expect(page.locator("#progress")).to_have_text(progress)
 
 
-def tap_save(page, times=1, apart=0):
+def tap_save(page):
     """Where it is on the screen, with no scrolling and no waiting for it."""
     box = save_button(page).bounding_box()
     assert 0 <= box["y"] <= page.viewport_size["height"] - box["height"]
-    for _ in range(times):
-        page.mouse.click(box["x"] + 40, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(apart)
+    page.mouse.click(box["x"] + 40, box["y"] + box["height"] / 2)
+
+
+def tap_save_five_times(page, apart):
+    with stopped_clock(page) as clock:
+        for _ in range(5):
+            tap_save(page)
+            page.wait_for_timeout(apart)  # For the save to get on.
+            clock.run_for(apart)
 
 
 def weigh(page, quantity="7.5"):
@@ -131,7 +148,7 @@ def test_a_fee_is_one_touch_and_five_quick_taps_are_one_collection(phone, amina)
     give_round(amina, FEES, type="cash")
     page = phone()
     expect(save_button(page)).to_have_text("Save 500\xa0KES")
-    tap_save(page, times=5, apart=400)
+    tap_save_five_times(page, apart=400)
     at(page, "José Njoroge", "1 of 3")
     expect(save_button(page)).to_be_enabled()
     tap_save(page)
@@ -146,7 +163,7 @@ def test_save_never_takes_the_usual_amount_of_what_is_measured(phone, amina):
     tap_save(page)
     expect(page.locator("#outcome")).to_contain_text("Not saved")
     page.get_by_role("button", name="Usual: 7.125").click()
-    tap_save(page, times=5, apart=100)
+    tap_save_five_times(page, apart=100)
     at(page, "José Njoroge", "1 of 3")
     pending(page, 0)
     assert books() == {"gold": (1, 7.125)}
@@ -225,10 +242,10 @@ def test_a_stop_follows_others_a_correction_and_a_void(phone, network, amina, br
 def test_a_save_on_a_round_is_one_request(phone, network, amina):
     give_round(amina, THREE)
     page = phone()
-    settled(page)
+    answered(page)
     network.seen.clear()
     weigh(page)
-    settled(page, Record.objects.exists)
+    answered(page, Record.objects.exists)
     assert [(method, path) for method, path, _ in network.seen if "/phone/" in path] == [
         ("POST", "/phone/sync")
     ]
@@ -239,7 +256,7 @@ def test_the_next_person_on_the_phone_sees_nothing_of_the_round(phone, network, 
     page = phone()
     page.get_by_role("link", name="Sign out").click()
     sign_in(page, "brian")
-    settled(ready(page))
+    answered(ready(page))
     no_signal(network)
     page.goto("/records/new/")
     record(page)

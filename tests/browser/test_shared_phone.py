@@ -36,7 +36,7 @@ def test_signing_out_offline_holds_and_the_next_user_sees_and_sends_nothing_of_t
         expect(tab.get_by_text("77\xa0L")).to_be_hidden()
 
     network.choose = lambda method, path: None
-    page.goto("/records/")
+    page.goto("/records/?wait")
     sign_in(page, "brian")
     page.get_by_role("link", name="Record", exact=True).click()
     record(page, "1")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import fill, no_signal, pending, ready, record, save, signal, ticket
+from tests.browser.steps import fill, no_signal, pending, ready, record, save, signal, stopped_clock, ticket
 from tests.helpers import books
 
 # Takes the stores as the page's own scripts do, and keeps them busy until `window.done` is set.
@@ -36,12 +36,11 @@ WARNING = "This browser may erase unsent entries."
 def test_a_page_that_is_left_lets_go_of_storage_and_finishes_its_work_if_it_returns(page):
     left = page.context.new_page()
     left.goto("/records/")
-    left.clock.install()
-    left.clock.pause_at(left.evaluate("Date.now() / 1000") + 1)  # A frozen page's timers do not run.
-    left.evaluate(HOLD)
-    left.evaluate("dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))")
-    record(page)
-    expect(ticket(page)).to_have_text("Accepted by the server")
+    with stopped_clock(left):  # A frozen page's timers do not run.
+        left.evaluate(HOLD)
+        left.evaluate("dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))")
+        record(page)
+        expect(ticket(page)).to_have_text("Accepted by the server")
     left.evaluate("window.done = true; dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
     assert left.evaluate("window.held") == 1
     assert books() == {"milk": (1, 12.5)}
