@@ -26,11 +26,13 @@ const had = isNew
   ? []
   : [...document.querySelectorAll("#own [name]")].map((each) => each.getAttribute("name"));
 
-/** Those that are filled. @returns {Values} */
+/** Those that are filled. Not by FormData, which is too slow for every drawing. @returns {Values} */
 export function read() {
-  const sent = select?.form ? [...new FormData(select.form)] : [];
-  const own = sent.filter(([name]) => name.startsWith("x_"));
-  return Object.fromEntries(own.map(([name, text]) => [name, tidy(String(text))]).filter(([, text]) => text));
+  const all = /** @type {HTMLInputElement[]} */ ([...(select?.form?.elements ?? [])]);
+  const own = all.filter(({ name, type, checked }) => name.startsWith("x_") && (type !== "radio" || checked));
+  return Object.fromEntries(
+    own.map(({ name, value }) => [name, tidy(value ?? "")]).filter(([, text]) => text),
+  );
 }
 
 /** What the type asks for, and whatever else has a value, so that it can be seen and emptied.

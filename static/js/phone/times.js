@@ -8,9 +8,15 @@ const DATE = /^(\d{4})(-?)(?:(\d\d)\2(\d\d)|W(\d\d)(?:\2(\d))?)(?:.(.+))?$/su;
 const TIME_AND_OFFSET = /^([\d:.,]+) ?(?:(Z)|([+-])([\d:.,]+))?$/;
 const CLOCK = /^([01]\d|2[0-3])(?:(:?)([0-5]\d)(?:\2([0-5]\d)(?:[.,](\d+))?)?)?$/;
 
+/** By zone. They are kept, because one is slow to make. @type {Record<string, Intl.DateTimeFormat>} */
+const clocks = {};
+const PARTS = ["year", "month", "day", "hour", "minute", "second"].map((part) => [part, "numeric"]);
+
 /** Like 2025-03-30T14:05:09. @param {number} time @param {string} zone */
-export const toTheSecond = (time, zone) =>
-  new Date(time).toLocaleString("sv", { timeZone: zone }).replace(" ", "T");
+export function toTheSecond(time, zone) {
+  clocks[zone] ??= new Intl.DateTimeFormat("sv", { timeZone: zone, ...Object.fromEntries(PARTS) });
+  return clocks[zone].format(time).replace(" ", "T");
+}
 
 /** Like 2025-03-30T14:05, on the site's clock. @param {number} time @param {string} zone */
 export const wallClock = (time, zone) => toTheSecond(time, zone).slice(0, 16);
