@@ -1,6 +1,5 @@
 // Joins the queue to whichever page is open, for whoever has the phone now.
 
-import * as day from "./day.js";
 import * as display from "./display.js";
 import { ask, el, escapeAll, say, show } from "./dom.js";
 import { RecordForm } from "./form.js";
@@ -50,6 +49,8 @@ function run(user, form) {
     delete page.nobody;
     refreshForm();
     if (slip?.isOpen) slip.draw().catch(() => slip?.close());
+    // Only the server's list needs it.
+    const day = document.querySelector("[data-entries=pending]") && (await import("./day.js"));
     const before = pending;
     const [read, theirs, myPhotos] = await Promise.all([
       store.list(user.id, 1),
@@ -64,7 +65,7 @@ function run(user, form) {
     if (pending !== before) return; // Something was saved meanwhile, and another drawing follows.
     const older = read.filter(({ number }) => !latest.some((entry) => entry.number === number));
     const all = [...latest, ...older.map(explained).reverse()];
-    pending = all.filter((entry) => entry.pending && !(kind === "pending" && day.isListed(entry, all)));
+    pending = all.filter((entry) => entry.pending && !day?.isListed(entry, all));
     others = theirs;
     photos = myPhotos;
     line.hidden = !pending.length && !others && !photos && !inField;
@@ -73,7 +74,7 @@ function run(user, form) {
     if (pending.some(({ why }) => why) || photoIsStuck) document.querySelector("main")?.append(rescue);
     else rescue.remove();
 
-    if (section && kind === "pending") {
+    if (section && day) {
       const missing = all.filter(
         (entry) => (entry.pending || day.isNews(entry)) && !day.isListed(entry, all),
       );
