@@ -353,6 +353,9 @@ def test_a_page_left_open_goes_on_to_the_evenings_round_and_the_next_days(phone,
     page.locator("#stops").get_by_role("button", name="José").click()
     weigh(page)
     at(page, "Mary Kamau", "1 of 2")
+    wake_at(10)  # Running late.
+    expect(page.locator("#outside")).to_be_visible()
+    at(page, "Mary Kamau", "1 of 2")
     wake_at(17)
     at(page, "Hill Farm", "0 of 1")
     wake_at(24 + 1)

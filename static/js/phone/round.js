@@ -79,13 +79,18 @@ export class Round {
     }));
   }
 
-  /** One that is open and unfinished, or else open, or else the next, or else the last. @param {Day[]} days */
+  /** One that is open and unfinished, or else open, or else the next, or else the last. Someone who is
+   * running late stays on the one that has closed, while that is nearer than the next. @param {Day[]} days */
   likeliest(days) {
     const open = days.filter((day) => covers(day));
-    const unfinished = open.filter((day) => this.visits(day).some(({ state }) => state === "due"));
+    const hasMore = (/** @type {Day} */ day) => this.visits(day).some(({ state }) => state === "due");
+    const unfinished = open.filter(hasMore);
     const same = unfinished.find(({ id }) => id === this.day?.id);
-    const next = days.find(({ from }) => from > Date.now());
-    return same ?? unfinished[0] ?? open[0] ?? next ?? days[days.length - 1];
+    const now = Date.now();
+    const next = days.find(({ from }) => from > now);
+    const late =
+      next && days.find((day) => day.until <= now && now - day.until < next.from - now && hasMore(day));
+    return same ?? unfinished[0] ?? open[0] ?? late ?? next ?? days[days.length - 1];
   }
 
   /** Call it when the rounds, the entries or the time may have changed. It never alters what was typed. */
