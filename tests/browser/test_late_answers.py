@@ -141,7 +141,7 @@ def test_a_late_answer_to_an_ended_sign_in_does_not_end_the_next(page, network, 
     other = another_tab(page)
     SignIn.objects.all().delete()
     network.spoil(*SYNC, Fault.HOLD_ANSWER)
-    signal(network, page)
+    page.evaluate("dispatchEvent(new Event('online'))")
     settled(page, lambda: '"status": 401' in caplog.text)
     other.goto("/accounts/login/")
     sign_in(other, "amina")
