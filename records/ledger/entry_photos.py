@@ -47,6 +47,7 @@ def awaits(subject: Subject) -> bool:
     return (
         isinstance(subject, Record)
         and bool(subject.counted)
+        and not subject.imported_id  # It was collected before anyone was asked for one.
         and subject.type.requires_photo(subject.received_at)
     )
 
