@@ -118,5 +118,10 @@ def has_rounds() -> bool:
 
 
 @register.simple_tag
-def has_pay() -> bool:
-    return Rate.objects.exists() or Period.objects.exists()
+def has_rates() -> bool:
+    return Rate.objects.exists()
+
+
+@register.simple_tag
+def has_periods() -> bool:
+    return Period.objects.exists()
