@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from ops_console.drill_filters import NO_ROUND, Narrowed
 from ops_console.filter_parts import FilterForm, FilterSet, Since, Until, choice, of_type, read_elsewhere
 from ops_console.filters import person
-from records.models import Record, Round
+from records.models import Record, Round, Type
 from records.reports import groupings, own_values
 from records.reports.exceptions.findings import Reason
 from records.values import kinds, times
@@ -100,3 +100,21 @@ class Exceptions(FilterSet):
 
     class Meta:
         form = ExceptionsForm
+
+    def __init__(self, query: QueryDict, rows: QuerySet[Record]) -> None:
+        super().__init__(query, rows)
+        unused = _unused_reasons() - {query.get("reason", "")}
+        self.filters["reason"].extra["choices"] = [each for each in Reason.choices if each[0] not in unused]
+
+
+def _unused_reasons() -> set[str]:
+    """Those about rounds, places or photos, on a site that has none."""
+    types = Type.objects.all()
+    unused: set[str] = set()
+    if not Round.objects.exists():
+        unused |= {Reason.AMOUNT, Reason.OFF_ROUND}
+    if not any(type.place for type in types):
+        unused.add(Reason.FAR)
+    if not any(type.photo for type in types):
+        unused |= {Reason.PHOTO_REUSED, Reason.PHOTO_OVERDUE}
+    return unused

@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from records.reports.exceptions.findings import Reason
 from records.models import Record, Type
 from records.models.lateness import LATE
 from records.web import share
@@ -101,3 +102,14 @@ def test_the_whole_of_last_month_is_one_link_away(amina, olive):
     [query] = re.findall(r'href="([^"]+)">\s*All of', olive.get("/ops/exceptions/?reason=range").text)
     listed = rows(olive, "/ops/exceptions/" + unescape(query))[1:]
     assert {row[0] for row in listed} == {record.receipt for record in within}
+
+
+def test_it_offers_only_the_reasons_that_the_site_can_have(amina, olive):
+    def offered(query=""):
+        text = olive.get(f"/ops/exceptions/?{query}").text
+        return {reason for reason in Reason.values if f'<option value="{reason}"' in text}
+
+    assert offered() == {"range", "backdated", "too-soon"}
+    assert offered("reason=far") == {"range", "backdated", "too-soon", "far"}
+    give_round(amina), Type.objects.filter(code="milk").update(place=True, photo="optional")
+    assert offered() == set(Reason.values)
