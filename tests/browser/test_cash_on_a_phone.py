@@ -33,5 +33,7 @@ def test_a_stops_amount_and_state_leave_its_name_whole(visit, amina, network):
     no_signal(network)
     page.locator("#record > button").click()
     pending(page, 1)
-    row = page.locator('.stops [data-source="00417"]:has(strong)')
-    assert row.locator("bdi").evaluate("name => name.getClientRects().length") == 1
+    name = '.stops [data-source="00417"]:has(strong) bdi'
+    page.locator(name).wait_for()
+    # In one step, because the row is drawn anew whenever its state changes.
+    assert page.evaluate("name => document.querySelector(name).getClientRects().length", name) == 1

@@ -8,9 +8,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from records.reports.exceptions.findings import Reason
 from records.models import Record, Type
 from records.models.lateness import LATE
+from records.reports.exceptions.findings import Reason
 from records.web import share
 from tests.helpers import rows_of, statements
 from tests.records.reports.pages import read, rows

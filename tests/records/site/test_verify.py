@@ -99,7 +99,10 @@ def two_periods(cast):
         (lambda: Record.objects.filter(version=1).update(status="void"), "source 00417 do not add up"),
         (lambda: Event.objects.filter(version=1).update(at=F("at") + timedelta(hours=1)), "in received_at"),
         (lambda: Token.objects.all().delete(), "has no spent token"),
-        (lambda: Token.objects.filter(state="spent").update(target="/disputes/1/"), "a dispute that it does not have"),
+        (
+            lambda: Token.objects.filter(state="spent").update(target="/disputes/1/"),
+            "a dispute that it does not have",
+        ),
     ],
 )
 def test_it_names_what_disagrees_in_periods_and_answers(two_periods, damage, named):
