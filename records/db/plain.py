@@ -24,6 +24,14 @@ class Instant(Func):
         return [] if sql.POSTGRES else [lambda text, *_: text and datetime.fromisoformat(text)]
 
 
+def join_by_index() -> None:
+    """For the rest of this transaction. PostgreSQL would read a whole table for each of many batches."""
+    if sql.POSTGRES:
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_hashjoin = off")
+            cursor.execute("SET LOCAL enable_mergejoin = off")
+
+
 def named(rows: QuerySet, columns: Mapping[str, Any]) -> Iterator[Any]:
     """As `values_list(named=True)`, but an expression may have the name of a field."""
     row = namedtuple("row", columns)  # type: ignore[misc]

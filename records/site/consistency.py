@@ -15,7 +15,7 @@ from django.db.models.functions import Cast, Concat, Replace
 from django.db.models.lookups import Exact
 
 from accounts.models import User
-from records.db import keyset, lanes, transactions
+from records.db import keyset, lanes, plain, transactions
 from records.models import Dispute, Event, Handover, HandoverLine, Job, Period, Photo, Record, Token, Type
 from records.models.tokens import ITS_RECORD
 from records.pay import lines as pay_lines
@@ -105,6 +105,7 @@ def _period(period: Period) -> Found:
 
 
 def _records(among: Q) -> Found:
+    plain.join_by_index()
     wrong, count, gaps = list[str](), 0, Gaps()
     for rows in batched(record_checks.rows(Record.objects.filter(among)), PART):
         wrong += record_checks.problems(rows)
@@ -175,6 +176,7 @@ def _balances() -> Iterator[str]:
 
 
 def _tokens(among: Q) -> Found:
+    plain.join_by_index()
     tokens = Token.objects.filter(among)
     return Found(list(_answers(tokens)), Token, tokens.count())
 

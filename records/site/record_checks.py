@@ -55,7 +55,8 @@ def rows(records: QuerySet[Record]) -> Iterator[Any]:
     found = {
         "payload": F("last__payload"),
         "at": plain.Instant("last__at"),
-        "has_token": Exists(spent.filter(record=OuterRef("pk"))),
+        # No EXISTS, for which PostgreSQL would read every token.
+        "token": Subquery(spent.filter(record=OuterRef("pk")).values("id")),
         "versions": Case(When(version=1, then=1), default=_over(up_to_its_own, "COUNT", "version")),
         "overtaken": Exists(versions.filter(version__gt=OuterRef("version"))),
         "signed_for": _over(lines, "SUM", "amount"),
@@ -75,7 +76,7 @@ def problems(batch: Iterable[Any]) -> Iterator[str]:
     for row in batch:
         if row.id != keys.record_id(people[row.collector_id], row.key) or not _own_receipt(row):
             yield f"Record {row.id} has an id or receipt that does not derive from its key."
-        if not row.has_token and not _made_from_dispute(row):
+        if row.token is None and not _made_from_dispute(row):
             yield f"Record {row.id} has no token spent on it."
         if not row.payload or row.overtaken or (row.versions != row.version and not _only_skips(row.id)):
             yield f"Record {row.id} does not have one event for each version."

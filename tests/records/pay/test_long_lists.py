@@ -69,8 +69,9 @@ def test_print_jobs_have_each_line_once_and_say_which_they_are(cast, monkeypatch
     jobs = [cast.olive.get(f"{address}?page={n}") for n in range(1, 7)]
     printed = [re.findall(r"<td>(\w{4}-\w{4})", job.text) for job in jobs]
     assert [len(each) for each in printed] == [2, 1, 3, 4, 3, 1] and list(chain(*printed)) == receipts
-    assert "Print job 1 of 6. It has 2 of the 6 statements, from code 00417 to 417. Print it" in words(
-        jobs[0]
+    assert (
+        "Print job 1 of 6. It has 2 of the 6 statements, starting at code 00417 and ending at 417. Print it"
+        in words(jobs[0])
     )
     assert "lines 5 to 7 of the long statement of C" in words(jobs[4]) and "1,274.00" in words(jobs[4])
     assert "It is the last." in words(jobs[5])
