@@ -15,6 +15,7 @@ from records.imports.history import rows
 from records.models import Type
 from records.sheets import delimited, reader
 from records.sheets.reader import Table
+from records.values.fields import OWN
 from records.values.text import storable
 
 
@@ -66,7 +67,10 @@ class ReadingForm(SetupForm):
         for name, heading in columns.suggested(layout, table, chosen).items():
             instead = layout.without(name)
             selected = heading if heading in instead else named.get(reader.heading(heading), "")
-            self._ask(name, _("Column for %(name)s") % {"name": name}, _options(headings + instead), selected)
+            spoken = "date" if name == "collected_at" else name.removeprefix(OWN)
+            self._ask(
+                name, _("Column for %(name)s") % {"name": spoken}, _options(headings + instead), selected
+            )
 
 
 def _options(texts: Iterable[str]) -> list[tuple[str, str]]:
@@ -82,10 +86,32 @@ def how_read(table: Table, found: Mapping[str, int]) -> dict[str, object]:
     }
 
 
-class OptionsForm(SetupForm):
-    """What a file of past collections may leave open."""
+class TypeForm(SetupForm):
+    """For a file that has no column for the type."""
 
     usual_type = forms.ChoiceField(label=_("Type, if a row names none"), required=False)
+
+    def __init__(self, query: Mapping[str, str]) -> None:
+        super().__init__(query)
+        types: Any = self.fields["usual_type"]
+        known = list(Type.objects.values_list("code", "name"))
+        types.choices, self.has_a_choice = [("", "—"), *known], len(known) > 1
+
+    def given(self, name: str) -> str:
+        self.is_valid()  # A value that is none of the choices is as good as none.
+        return str(self.cleaned_data.get(name, ""))
+
+    def reworded(self, text: str) -> str:
+        """A message that names a command's option, with the choice that stands for it on the page."""
+        for name, field in self.fields.items():
+            option = name.removeprefix("usual_").replace("_", "-")
+            text = text.replace(f"(--{option})", f"(“{field.label}”)")
+        return text
+
+
+class OptionsForm(TypeForm):
+    """What a file of past collections may leave open."""
+
     dates = forms.ChoiceField(
         label=_("Dates"),
         required=False,
@@ -111,20 +137,7 @@ class OptionsForm(SetupForm):
         choices=[("", "—"), ("yes", _("Add them, disabled"))],
     )
 
-    def __init__(self, query: Mapping[str, str]) -> None:
-        super().__init__(query)
-        types: Any = self.fields["usual_type"]
-        types.choices = [("", "—"), *Type.objects.values_list("code", "name")]
-
-    def reworded(self, text: str) -> str:
-        """A message that names a command's option, with the choice that stands for it on the page."""
-        for name, field in self.fields.items():
-            option = name.removeprefix("usual_").replace("_", "-")
-            text = text.replace(f"(--{option})", f"(“{field.label}”)")
-        return text
-
     def options(self) -> rows.Options:
-        self.is_valid()  # A value that is none of the choices is as good as none.
-        given = {name: self.cleaned_data.get(name, "") for name in self.fields}
+        given = {name: self.given(name) for name in self.fields}
         usual_type, add = given.pop("usual_type"), given.pop("add_collectors")
         return rows.Options(type=usual_type, add_collectors=bool(add), **given)

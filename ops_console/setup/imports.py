@@ -16,7 +16,7 @@ from ops_console.setup.forms import UploadForm
 from records.catalog import source_details
 from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
-from records.imports.columns import Layout
+from records.imports.columns import Layout, choose_sheet, guessed
 from records.models import Upload
 from records.sheets import delimited, workbook
 from records.sheets.limits import Limits
@@ -61,20 +61,29 @@ class Previewed:
     ) -> None:
         self.request, self.layout, self.signs, self.limits = request, layout, signs, limits
         self.upload = get_object_or_404(Upload, id=storable(id))
-        self.chosen = import_forms.chosen(layout, request.GET.dict())
+        self.asked = import_forms.chosen(layout, request.GET.dict())
 
     @functools.cached_property
     def tables(self) -> dict[str, Table]:
-        header, encoding = actions.number(self.chosen["header"]), self.chosen.get("encoding", "")
+        header, encoding = actions.number(self.asked["header"]), self.asked.get("encoding", "")
         watch = functools.partial(share.watched, self.request)
         return files.read(bytes(self.upload.data), self.signs, header, encoding, watch, self.limits)
+
+    @functools.cached_property
+    def chosen(self) -> dict[str, str]:
+        """What the address chooses, and a guess at what it leaves open."""
+        try:
+            sheet = choose_sheet(self.layout, self.tables, self.asked["sheet"])
+        except Invalid:
+            return self.asked
+        return self.asked | guessed(self.layout, self.tables[sheet], self.asked)
 
     def render(
         self,
         attempted: Attempted,
         template: str,
         described: Iterator[dict[str, Any]],
-        options: import_forms.OptionsForm | None = None,
+        options: import_forms.TypeForm | None = None,
     ) -> HttpResponse:
         """The page has as much as is `described` before the file is refused, and then says why."""
         context: dict[str, Any] = {"upload": self.upload, "options": options}
@@ -87,7 +96,9 @@ class Previewed:
             why = str(invalid).partition(delimited.FOR_A_COMMAND)[0]
             context["undecided"] = options.reworded(why) if options else why
         is_text = not bytes(self.upload.data[:4]).startswith(workbook.SIGNATURES)
-        form = import_forms.ReadingForm(self.layout, tables, self.chosen, is_text=is_text)
+        form = import_forms.ReadingForm(
+            self.layout, tables, self.chosen if tables else self.asked, is_text=is_text
+        )
         return pages.render(self.request, attempted, template, form, context)
 
 

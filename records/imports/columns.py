@@ -9,8 +9,13 @@ from records.imports.files import refusal
 from records.sheets import reader
 from records.sheets.cells import DATE
 from records.sheets.reader import Table
+from records.values import source_words
 
 NO_COLUMN = "(none)"
+_OWNERS = [word for word in source_words.LABELS if word != source_words.USUAL]
+# How a clerk heads a source's code and its name.
+CODE_HEADINGS = [f"{who} {what}" for who in _OWNERS for what in ("code", "no", "number", "id")]
+NAME_HEADINGS = [f"{who} name" for who in _OWNERS]
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Layout:
     recognise: Callable[[Table], dict[str, int]] = lambda table: {}
     # For a required column that can be done without: the choice that says so, and advice that offers it.
     instead: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # Headings that are only likely. A preview starts on them, since a person sees it. A command never does.
+    likely: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def signs(self) -> list[str]:
@@ -79,6 +86,16 @@ def suggested(layout: Layout, table: Table, chosen: Mapping[str, str]) -> dict[s
         found[name] = chosen.get(name) or next(free, "")
         taken.add(found[name])
     return found
+
+
+def guessed(layout: Layout, table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """A likely heading for each column that has neither a chosen nor a usual one."""
+    headings, settled = _headings(table), suggested(layout, table, chosen)
+    free = {each for each in headings if headings.count(each) == 1} - set(
+        map(reader.heading, settled.values())
+    )
+    found = {name: [each for each in likely if each in free] for name, likely in layout.likely.items()}
+    return {name: fitting[0] for name, fitting in found.items() if fitting and not settled[name]}
 
 
 def ignored(table: Table, columns: Mapping[str, int]) -> list[str]:

@@ -39,12 +39,20 @@ class Wrong(Invalid):
 
 
 def submit(
-    arrival: Arrival, upload_id: str, tables: dict[str, Table], chosen: Mapping[str, str], *, version: str
+    arrival: Arrival,
+    upload_id: str,
+    tables: dict[str, Table],
+    chosen: Mapping[str, str],
+    *,
+    version: str,
+    usual_type: str = "",
 ) -> Answer:
     """Import what a preview showed."""
 
     def prepare() -> Work:
-        plan, work = _prepare(*round_plans.choose(tables, chosen), Act(arrival.actor, arrival.now))
+        plan, work = _prepare(
+            *round_plans.choose(tables, chosen), Act(arrival.actor, arrival.now), usual_type
+        )
         if plan.items and plan.version != version:
             raise Overtaken
         return work
@@ -67,11 +75,11 @@ def apply(table: Table, columns: dict[str, int], act: Act, progress: Callable[[J
             pass
 
 
-def _prepare(table: Table, columns: dict[str, int], act: Act) -> tuple[Plan, Work]:
+def _prepare(table: Table, columns: dict[str, int], act: Act, usual_type: str = "") -> tuple[Plan, Work]:
     read_at = revision.current()
     if editions.is_being_imported():
         raise jobs.Busy
-    plan = round_plans.plan(table, columns)
+    plan = round_plans.plan(table, columns, usual_type)
     if plan.problems:
         raise Wrong(plan)
 

@@ -36,6 +36,7 @@ LAYOUT = Layout(
     },
     required=["round", "source"],
     known_by="round",
+    likely={"source": [*columns.CODE_HEADINGS, *columns.NAME_HEADINGS]},
 )
 
 
@@ -105,11 +106,12 @@ def choose(tables: dict[str, Table], chosen: Mapping[str, str]) -> tuple[Table, 
     return columns.choose(LAYOUT, tables, chosen)
 
 
-def plan(table: Table, found: Mapping[str, int]) -> Plan:
+def plan(table: Table, found: Mapping[str, int], usual_type: str = "") -> Plan:
+    """`usual_type` is the code of the type for a new round that names none."""
     reading = Reading(table, found)
     if not reading.rounds and not reading.problems and Edition.objects.latest_of_each().exists():
         raise refusal(_("There are no rows below the headings."))
-    planner = _Planner(reading)
+    planner = _Planner(reading, usual_type)
     entries = [entry for name in reading.rounds if (entry := planner.entry(name))]
     return Plan(entries, sorted(reading.problems, key=lambda problem: problem[0]))
 
@@ -117,12 +119,13 @@ def plan(table: Table, found: Mapping[str, int]) -> Plan:
 class _Planner:
     """What the file leaves out of a round that exists stays as it is."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, usual_type: str) -> None:
         self.reading, self.problems = reading, reading.problems
         self.all_read = not reading.problems
         self.sources = Source.objects.in_bulk({id for each in reading.rounds.values() for id in each.stops})
         self.known = {edition.round.folded_name: edition for edition in listing.last_editions()}
-        self.types = list(Type.objects.filter(active=True))
+        in_use = Type.objects.filter(active=True)
+        self.types = list(in_use.filter(code=usual_type) if usual_type else in_use)
 
     def entry(self, folded_name: str) -> Entry | None:
         listed, edition = self.reading.rounds[folded_name], self.known.get(folded_name)

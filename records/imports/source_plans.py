@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy
 from accounts.folding import fold
 from records.catalog import search, source_details
 from records.imports import detail_columns
-from records.imports.columns import NO_COLUMN, Layout
+from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, NO_COLUMN, Layout
 from records.imports.columns import choose as choose_columns
 from records.imports.files import refusal
 from records.models import Source
@@ -35,6 +35,13 @@ LAYOUT = Layout(
     known_by="name",
     recognise=detail_columns.usual,
     instead={"code": (MAKE_CODES, cast(str, gettext_lazy("Choose its column, or have codes made.")))},
+    likely={
+        "code": CODE_HEADINGS,
+        "name": [*NAME_HEADINGS, "full name", "names"],
+        "area": ["route", "zone", "village"],
+        "phone": ["mobile no", "tel no", "telephone no", "telephone number"],
+        "account": ["bank account", "bank account no", "bank a c", "a c", "a c no"],
+    },
 )
 _ACTIVE = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _LONGEST = {"code": 64, "name": 200, "area": 200}

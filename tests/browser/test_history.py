@@ -5,7 +5,7 @@ from tests.browser.steps import loaded
 from tests.helpers import books
 
 SHEET = (
-    "Milk book\nDate;Agent;Farmer;Litres\n"
+    "Milk book\nDate;Agent;Farmer;Yield\n"
     + "03/04/2015;Zed Otieno;Hill Farm;2,5\n" * 2
     + "05/04/2015;amina;00417;7\nTotal;;;12"
 )
@@ -19,7 +19,7 @@ def test_a_sheet_goes_in_by_answering_what_the_preview_asks_and_is_voided_whole(
     page.get_by_role("button", name="Preview").click()
     loaded(page, "main select")
     for question, label, answer in [
-        ("No column is headed quantity", "Column for quantity", "Litres"),
+        ("No column is headed quantity", "Column for quantity", "Yield"),
         ("Say which type", "Type, if a row names none", "milk"),
         ("03/04/2015 reads two ways", "Dates", "dmy"),
         ("Nobody has the username or name Zed", "Collectors with no account", "yes"),

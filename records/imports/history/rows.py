@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.folding import fold
 from records.catalog import source_details
 from records.catalog.lookup import Known
-from records.imports.columns import Layout
+from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, Layout
 from records.imports.files import refusal
 from records.imports.history import dates, names, numbers
 from records.ledger import readings
@@ -45,6 +45,11 @@ HEADINGS = {
     "latitude": ["latitude", "lat"],
     "longitude": ["longitude", "long", "lon", "lng"],
 }
+LIKELY = {
+    "source": [*CODE_HEADINGS, "code", *NAME_HEADINGS],
+    "quantity": ["litres", "liters", "ltrs", "kg", "kgs", "weight"],
+    "note": ["shift", "session"],  # It tells a morning's row from an evening's that has no time either.
+}
 REQUIRED = ("collector", "source", "quantity", "collected_at")
 MOST_MET = 5000
 _BLANK = Content.of({})
@@ -59,7 +64,7 @@ def layout() -> Layout:
     for type in Type.objects.all():
         for field in type.fields:
             own.setdefault(field.name, []).extend(map(reader.heading, (field.name, field.code, field.label)))
-    return Layout(HEADINGS | own, REQUIRED, known_by="quantity")
+    return Layout(HEADINGS | own, REQUIRED, known_by="quantity", likely=LIKELY)
 
 
 @dataclass(frozen=True)
