@@ -15,8 +15,8 @@ from ops_console.pay import open_period
 from ops_console.templatetags.proof import printed_statements
 from ops_console.views.lists import numbered
 from records.db import keyset
-from records.models import Period, Type
-from records.pay import currency, lines, losses, rates
+from records.models import Period
+from records.pay import currency, dues, labels, lines, losses, rates
 from records.reports import pay_exports, pay_statements, print_jobs
 from records.reports.pay_exports import Listed
 from records.sheets import writer
@@ -57,7 +57,8 @@ def detail(request: Request, id: UUID) -> HttpResponseBase:
     def page(request: Request) -> HttpResponse:
         some = numbered(request, pay_exports.in_order(period, request.GET.get("q", "")))
         shown = {
-            "sums": pay_statements.frozen_sums(period.lines.all(), Type.objects.in_bulk()),
+            "sums": pay_statements.frozen_sums(period.lines.all(), labels.types(period)),
+            "balances": dues.frozen_balances(period),
             "differences": losses.differences(period),
             "lost_currency": currency.of_lost_list(period),
             "numbered": some,

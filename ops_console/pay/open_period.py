@@ -18,7 +18,7 @@ from ops_console.views import lists
 from records.guard.answers import Answer, Invalid
 from records.jobs import jobs
 from records.models import Dispute, Period, Record, Source, Type
-from records.pay import closings, currency, drafts, dues, losses
+from records.pay import closings, currency, drafts, dues, lines, losses
 from records.reports import pay_statements
 from records.values import times
 from records.web import actions, share
@@ -126,5 +126,7 @@ def _whole(request: Request, through: date, since: date | None) -> dict[str, Any
         "differences": losses.differences(period, draft.dues),
         "lost_currency": currency.of_lost_list(period),
         "sums": pay_statements.sums(draft.totals, Type.objects.in_bulk()),
+        "balances": dues.balances(draft.dues),
+        "imported": lines.live_between(period, period).exclude(imported=None).count() if period.to_pay else 0,
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
     }

@@ -19,7 +19,7 @@ from records.jobs import jobs
 from records.jobs.jobs import Work
 from records.ledger import readings
 from records.models import Job, Payment, Period, PeriodLine, Record
-from records.pay import drafts, dues, lines, losses
+from records.pay import drafts, dues, labels, lines, losses
 from records.pay.drafts import Doubts, Draft
 from records.pay.lines import Line
 from records.sheets.spool import Spool
@@ -137,6 +137,7 @@ def _work(draft: Draft, items: Spool[Any], id: uuid.UUID, act: Act) -> Work:
         revision.lock()  # Closings and changes to rates take turns.
         if revision.current() != draft.set_up or Period.objects.filter(ends_at__gt=period.starts_at).exists():
             raise Stale
+        period.labels = labels.current()
         period.save(force_insert=True)
 
     items.extend(map(_stored, draft.adjustments))

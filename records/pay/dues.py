@@ -2,8 +2,10 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from django.db.models import Sum
 
 from accounts.models import User
 from records.db import keyset
@@ -25,6 +27,25 @@ class Due(NamedTuple):
     @property
     def to_pay(self) -> int:
         return max(0, self.earned + self.adjustments + self.brought_forward)
+
+
+class Balances(NamedTuple):
+    """What stands between a period's own records and its total to pay."""
+
+    adjustments: int
+    brought_forward: int
+    carried_forward: int
+
+
+def balances(dues: Sequence[Due]) -> Balances:
+    adjusted, brought = sum(due.adjustments for due in dues), sum(due.brought_forward for due in dues)
+    return Balances(adjusted, brought, adjusted + brought + sum(due.earned - due.to_pay for due in dues))
+
+
+def frozen_balances(period: Period) -> Balances:
+    sums = {f"all_{name}": Sum(name, default=0) for name in ("earned", "adjustments", "brought_forward")}
+    earned, adjusted, brought = period.payments.aggregate(**sums).values()
+    return Balances(adjusted, brought, earned + adjusted + brought - period.to_pay)
 
 
 def of(

@@ -14,6 +14,7 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext
 
 from records.models import Event, Payment, Period, PeriodLine, Source, Type
+from records.pay import labels
 from records.pay.lines import Line, Totals
 from records.reports import reasons
 from records.values import kinds, quantities, site_language, times
@@ -146,7 +147,7 @@ class Words:
     """The same few numbers and days come again and again, and each is slow to format."""
 
     def __init__(self, period: Period) -> None:
-        self.types, self._zone = Type.objects.in_bulk(), ZoneInfo(period.zone)
+        self.types, self._zone = labels.types(period), ZoneInfo(period.zone)
         self._quantity = functools.cache(quantities.with_unit)
         self._number = functools.cache(lambda text: quantities.shown(quantities.from_plain(text)))
         self._rate = functools.cache(period.currency.rate)
