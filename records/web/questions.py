@@ -11,12 +11,13 @@ from records.guard.answers import Answer, Invalid
 from records.ledger import amendments, change_requests, decisions, notes, proposals
 from records.models import Channel, Dispute, Record
 from records.values.content import Content
-from records.web import actions, collect, comparisons, form, own_controls, pages
+from records.web import actions, collect, comparisons, form, own_controls, pages, receipts
 from records.web.actions import Attempted
 
 
 @actions.form_view
 def dispute(request: Request, id: UUID) -> HttpResponse:
+    asked_at = timezone.now()
     visible = Dispute.objects.seen_by(request.user).in_full()
     as_found = get_object_or_404(visible, id=id)
 
@@ -44,6 +45,7 @@ def dispute(request: Request, id: UUID) -> HttpResponse:
             "lines": comparisons.versions(dispute, request.user),
             "can_answer": decisions.can_answer(dispute, request.user.id),
             "can_note": notes.can_add(dispute, request.user.id),
+            "slip": receipts.held_slip(dispute, asked_at),
             "notes": notes.on(dispute),
             "nothing_new": collect.nothing_new(request, id),
             "first_counts": dispute.record and dispute.record.live,

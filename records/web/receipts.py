@@ -18,7 +18,8 @@ from records.models import Dispute, Record
 from records.phones import exchange
 from records.reports import recent
 from records.templatetags.display import details
-from records.web import collect, histories
+from records.values import quantities, times
+from records.web import collect, comparisons, histories
 
 
 @require_safe
@@ -48,7 +49,30 @@ def _slip(record: Record, asked_at: datetime) -> dict[str, object]:
         "summary": exchange.summary(record),
         "collector": str(record.collector),
         "details": [(label, text) for label, text in details(record) if label != _("Note")],
-        "as_of": int(asked_at.timestamp() * 1000),
+        "as_of": times.milliseconds(asked_at),
+    }
+
+
+def held_slip(dispute: Dispute, asked_at: datetime) -> dict[str, object] | None:
+    """The same, for an entry that has no record of its own and whose amount could be read."""
+    type, quantity, source = dispute.type, dispute.quantity, dispute.source
+    if not dispute.is_entry or dispute.result_id or not type or quantity is None:
+        return None
+    shown = comparisons.of_held(dispute)
+    return {
+        "state": standings.of(dispute).state,
+        "summary": {
+            "receipt": dispute.receipt,
+            "type": type.name,
+            "unit": type.unit,
+            "source": source.name if source else shown["source"],
+            "source_code": source.code if source else "",
+            "quantity": quantities.plain(quantity),
+            "collected_at": times.milliseconds(dispute.collected_at),
+        },
+        "collector": str(dispute.collector),
+        "details": [(field.label, shown.get(field.name, "")) for field in type.fields],
+        "as_of": times.milliseconds(asked_at),
     }
 
 
