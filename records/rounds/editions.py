@@ -78,7 +78,7 @@ def save(round: Round | None, draft: Draft, act: Act) -> Round:
     """Add, change or bring back a round. One that is like this already is left as it is."""
     revision.lock()
     summary = f"Changed the round {draft.name}" if round else f"Added the round {draft.name}"
-    round = round or Round(version=0)
+    round = round or Round(version=0, made_at=act.now)
     before = draft_of(edition) if round.pk and (edition := latest(round)) else None
     if draft == before:
         return round

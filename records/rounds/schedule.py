@@ -42,6 +42,11 @@ class RoundDay:
         """The first moment outside its window."""
         return _clock(self.day, self.edition.closes)
 
+    @property
+    def made_too_late(self) -> bool:
+        """It had closed before the round was made, so nobody could have worked it."""
+        return bool(self.round.made_at and self.round.made_at >= self.closes)
+
     @cached_property
     def around(self) -> tuple[datetime, datetime]:
         """When an early or late visit may fall: on its day, or for a night round, nearer to this night."""

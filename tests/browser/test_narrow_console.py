@@ -1,7 +1,7 @@
 """The console on a phone."""
 
 from tests.pay import dairy
-from tests.rounds import give_round
+from tests.rounds import at, give_round
 
 PHONE = {"width": 360, "height": 640}
 
@@ -15,3 +15,10 @@ def test_the_navigation_keeps_its_rows_and_a_total_is_in_sight(visit, amina, ada
         assert page.locator(".top").bounding_box() == header
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator("#results .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+def test_today_needs_no_scrolling_sideways(visit, amina, ada):
+    give_round(amina, now=at("05:00", 5))
+    page = visit(ada, f"/ops/today/?day={at('12:00', 1).date()}", viewport=PHONE)
+    hidden = "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
+    assert page.locator(".scroll").evaluate_all(hidden) == [0, 0, 0]  # Rounds, runs and stops.
