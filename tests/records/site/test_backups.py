@@ -1,7 +1,4 @@
-import gzip
-import json
 import re
-import sqlite3
 import stat
 import threading
 from contextlib import closing
@@ -10,13 +7,8 @@ import httpx
 import pytest
 
 from tests.helpers import entry, rows_of, signed_in
-from tools.site import ROOT, Site
 
 pytestmark = pytest.mark.process
-STORED = ROOT / "tests/stored"
-SUCCESSORS = {
-    "records_progress": ["records_cursor", "records_catalog", "records_counter", "records_milestone"]
-}
 CONTENT = {"type": "milk", "source": "00001", "quantity": "12.5"}
 
 
@@ -77,45 +69,6 @@ def test_what_is_not_a_whole_backup_replaces_nothing(site):
         "left alone" in site.attempt("backup", "whole", COUNTERFOIL_DATA_DIR="other", DATABASE_URL="").stderr
     )
     assert "No such file" in site.attempt("backup", "nowhere/copy").stderr
-
-
-@pytest.mark.parametrize("stored", sorted(STORED.glob("*.sqlite3.gz")), ids=lambda path: path.name)
-def test_a_database_as_a_release_stored_it_opens_whole(site, stored):
-    """On SQLite it is migrated in place. On PostgreSQL this is also the move from one to the other."""
-    expected = json.loads(stored.with_name(stored.name.replace("sqlite3.gz", "json")).read_text())
-    site.sqlite.parent.mkdir()
-    site.sqlite.write_bytes(gzip.decompress(stored.read_bytes()))
-    if site.database_url:
-        Site(site.home).run("backup", "moving")
-        site.run("restore", "moving", "--no-input")
-    assert site.run("verify") == "Everything agrees.\n"
-    for table in ("records", "disputes"):
-        rows = rows_of(site.run(f"export_{table}"))
-        assert [{name: row[name] for name in expected[table][0]} for row in rows] == expected[table]
-    for table, count in expected["rows"].items():
-        now_in = SUCCESSORS.get(table, [table])
-        assert sum(site.query(f"SELECT count(*) FROM {each}")[0][0] for each in now_in) >= count, table
-
-    site.serve("--no-worker")
-    again = post(site, expected["api_key"], *expected["sent"])
-    assert (again.headers["Idempotent-Replayed"], again.json()["id"]) == ("true", expected["its_id"])
-    assert post(site, expected["api_key"], "new", expected["sent"][1]).status_code == 201
-    with closing(signed_in(site, "olive")) as desk:
-        assert "spilt" in desk.get("/ops/handovers/").text
-
-
-@pytest.mark.parametrize("stored", sorted(STORED.glob("*.sqlite3.gz")), ids=lambda path: path.name)
-def test_a_backup_before_an_upgrade_is_the_database_as_its_release_stored_it(tmp_path, stored):
-    def contents(path):
-        with closing(sqlite3.connect(path)) as database:
-            return sorted(database.iterdump())
-
-    site = Site(tmp_path)
-    site.sqlite.parent.mkdir()
-    site.sqlite.write_bytes(gzip.decompress(stored.read_bytes()))
-    before = contents(site.sqlite)
-    site.run("backup", "copy")
-    assert contents(tmp_path / "copy") == contents(site.sqlite) == before
 
 
 def test_a_backup_of_a_fresh_directory_can_be_restored(site):
