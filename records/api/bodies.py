@@ -1,6 +1,5 @@
 """A request's JSON as if typed, and what is wrong with it. The guard raises that: a repeat comes first."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,7 @@ from records.values import places
 from records.values.fields import CORE, FIELDS, OWN
 from records.values.kinds import Kind
 from records.values.places import Place
-from records.values.text import storable, tidy
+from records.values.text import as_text, storable, tidy
 
 CONTENT = {each.name: each.kind for each in FIELDS}
 REASON = {"reason": Kind()}
@@ -55,7 +54,7 @@ def _with_extra(body: dict[str, Any], kinds: Mapping[str, Kind]) -> Sent:
         sent.objections["extra"] = "This must be an object, by each field's code."
         return sent
     for code, value in (extra or {}).items():
-        sent.typed[OWN + code] = _text(value)
+        sent.typed[OWN + code] = tidy(as_text(value))
         if not isinstance(value, str | None):
             sent.objections[OWN + storable(code)[:64]] = "This must be a string or a number."
     return sent
@@ -68,12 +67,8 @@ def _texts(body: dict[str, Any], kinds: Mapping[str, Kind]) -> Sent:
             hint = " A type's own fields go in extra." if name.startswith(OWN) else ""
             sent.objections[name[:64]] = f"There is no such field.{hint}"
             continue
-        text, is_string = _text(value), value is None or type(value) is str
+        text, is_string = tidy(as_text(value)), value is None or type(value) is str
         sent.typed[name], problem = kinds[name].from_json(text, is_string=is_string)
         if problem and (text or name in CORE):  # A null leaves an optional field blank.
             sent.objections[name] = problem
     return sent
-
-
-def _text(value: Any) -> str:
-    return tidy(value if isinstance(value, str) else "" if value is None else json.dumps(value))

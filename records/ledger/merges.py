@@ -44,10 +44,15 @@ def merge(arrival: Arrival, source: Source, typed: Typed, *, into_code: str) -> 
     return jobs.once(arrival, fingerprint("merge", source.code, {"into": into_code}), prepare)
 
 
-def _target(source: Source, typed: Typed, code: str) -> Source:
+def require_unmerged(source: Source) -> None:
+    """It reads the source again, since a page may be older than the merge."""
     source.refresh_from_db()
     if source.merged_into:
         raise Invalid({"": _("This was already merged into %(source)s.") % {"source": source.merged_into}})
+
+
+def _target(source: Source, typed: Typed, code: str) -> Source:
+    require_unmerged(source)
     versions.check(SourceForm(None, source), typed)
     into = Source.objects.filter(code=storable(code), merged_into=None).exclude(id=source.id).first()
     if not into:

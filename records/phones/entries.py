@@ -21,6 +21,7 @@ from records.values import keys, places, times
 from records.values.content import Content
 from records.values.places import Place
 from records.values.problems import Problem
+from records.values.text import as_text
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +61,8 @@ class Entry:
     @classmethod
     def read(cls, sent: dict[str, Any]) -> Self:
         fields = sent["content"] if isinstance(sent.get("content"), dict) else {"note": sent.get("content")}
-        content = Content.of({name: _text(value) for name, value in fields.items()})
-        key = _text(sent.get("key"))
+        content = Content.of({name: as_text(value) for name, value in fields.items()})
+        key = as_text(sent.get("key"))
         return cls(
             key=key if keys.is_valid(key) else hashlib.sha256(json.dumps(key).encode()).hexdigest(),
             key_as_sent=sent.get("key"),
@@ -69,7 +70,7 @@ class Entry:
             number=whole_number(sent.get("number")),
             saved_at=moment(sent.get("saved_at")),
             clock_went_back=bool(sent.get("clock_went_back")),
-            was=_text(sent.get("was")),
+            was=as_text(sent.get("was")),
             place=_place(sent.get("location")),
             photo_taken=bool(sent.get("photo")),
         )
@@ -92,10 +93,6 @@ def _place(sent: Any) -> Place | None:
     with suppress(ValueError):
         return places.read(sent)
     return None
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
 def receive(arrival: Arrival, batch: Sequence[Entry], *, clock: datetime | None) -> list[Answer]:

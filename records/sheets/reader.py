@@ -18,7 +18,6 @@ from records.sheets.spool import Spool
 
 USUAL = Limits()
 LARGEST_FILE = USUAL.megabytes * 2**20
-LARGEST_UNPACKED = USUAL.unpacked_megabytes * 2**20
 HEADER_WITHIN = 30
 
 Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.

@@ -115,7 +115,7 @@ REFUSED = {
     "far outside its table": far_corner,
     "20 MB": lambda: b"x" * (reader.LARGEST_FILE + 1),
     "100,000 rows": lambda: "code,name\n" + "1,A\n" * 100_001,
-    "unpacks to more": lambda: zipped(sheet=bytes(reader.LARGEST_UNPACKED + 1)),
+    "unpacks to more": lambda: zipped(sheet=bytes(reader.USUAL.unpacked_megabytes * 2**20 + 1)),
 }
 
 
