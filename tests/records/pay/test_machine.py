@@ -8,15 +8,8 @@ from decimal import ROUND_HALF_UP, Decimal
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
-from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from records.history import feed
 from records.jobs import jobs
@@ -25,6 +18,7 @@ from records.ledger.amendments import Action
 from records.models import Payment, Period, PeriodLine, Rate, Record, Source
 from records.pay import closings, drafts
 from records.site import pay_checks
+from tests import machines
 from tests.helpers import command, without_triggers
 from tests.pay import dairy
 from tests.records.jobs.test_jobs import merge
@@ -174,13 +168,5 @@ def test_no_mix_of_changes_pays_for_a_record_twice_or_never(cast, monkeypatch):
     for kind in (closings.WRITE, merges.MOVE):
         monkeypatch.setitem(vars(kind), "size", 2)
     monkeypatch.setattr(Paying, "cast", cast)
-    chosen = settings(
-        phases=[Phase.generate],
-        derandomize=True,
-        database=None,
-        deadline=None,
-        max_examples=15,
-        stateful_step_count=30,
-    )
-    run_state_machine_as_test(Paying, settings=chosen)
+    machines.run(Paying, examples=15, steps=30)
     assert all(Paying.seen[each] for each in (*PeriodLine.Cause.values, "", "debts", "merges")), Paying.seen
