@@ -1,12 +1,13 @@
 """The console's searches and filters. Every one is in the address, so a view can be shared."""
 
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
 import django_filters as filters
 from django import forms
-from django.db.models import Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -27,8 +28,9 @@ from ops_console.filter_parts import (
     search_box,
 )
 from records.catalog import search
-from records.models import Dispute, Import, Record, Token
+from records.models import Dispute, Import, Record, Source, Token
 from records.reports import totals
+from records.rounds.stops import FEW_SOURCES
 from records.values import keys
 
 MOST_OFFERED = 1500
@@ -114,7 +116,12 @@ class Records(Narrowed):
         form = RecordsForm
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
+        return rows.filter(self._sought)
+
+    @cached_property
+    def _sought(self) -> Q:
         # Looked up one by one, because a database scans the table for an OR across them.
+        text = self.form.cleaned_data["q"]
         by_slip = (
             Record.objects.exclude(reference="")
             .alias(slip=Upper("reference"))
@@ -122,18 +129,24 @@ class Records(Narrowed):
         )
         named = Record.objects.filter(id__in=records_under(text)).values_list("id", flat=True)
         if ids := [*named, *by_slip.values_list("id", flat=True)[:500]]:
-            return rows.filter(Q(id__in=ids) | Q(source__in=search.by_code(text)))
-        return rows.filter(source__in=search.by_code(text) or search.matching(text))
+            return Q(id__in=ids) | Q(source__in=search.by_code(text))
+        return Q(source__in=coded) if (coded := search.by_code(text)) else _from_any(search.matching(text))
 
     def tally(self) -> totals.Tally | None:
         """The count and the sums of what it finds."""
         if not self.is_valid():
             return None
-        among = self.queryset
-        indexed = ("q", "collector", "since", "until", "imported", "from_source")
-        for name in indexed:
-            among = self.filters[name].filter(among, self.form.cleaned_data[name])
-        return totals.tally(self.qs, among=among)
+        among, chosen = self.queryset, self.form.cleaned_data
+        for name in ("q", "collector", "since", "until", "imported", "from_source"):  # Each has an index.
+            among = self.filters[name].filter(among, chosen[name])
+        scattered = (chosen["q"] or chosen["collector"]) and not (chosen["since"] or chosen["imported"])
+        return totals.tally(self.qs, among=among, scattered=bool(scattered))
+
+
+def _from_any(sources: QuerySet[Source]) -> Q:
+    """A few sources' records are fetched and sorted. For many, it is quicker to go back in time."""
+    ids = list(sources.order_by().values_list("id", flat=True)[: FEW_SOURCES + 1])
+    return Q(source__in=ids) if len(ids) <= FEW_SOURCES else Q(Exists(sources.filter(id=OuterRef("source"))))
 
 
 class Disputes(FilterSet):

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from accounts.access import Request
 from records.api import reads, requests
 from records.history import events
-from records.models import Payment, Period
+from records.models import Payment, Period, Restoration
 from records.pay import lines, losses
 from records.reports import pay_exports
 
@@ -17,7 +17,11 @@ def periods(request: Request) -> HttpResponse:
     requests.require_operator(request)
 
     def as_data(page: list[Period]) -> list[dict[str, object]]:
-        return [events.period_data(each) | {"perhaps_paid": bool(losses.of(each))} for each in page]
+        # Asked once, since each period takes several statements, and few sites were ever restored.
+        restored = Restoration.objects.exists() or losses.lost().exists()
+        return [
+            events.period_data(each) | {"perhaps_paid": restored and bool(losses.of(each))} for each in page
+        ]
 
     rows = lines.written().select_related("closed_by")
     return reads.page("periods", rows, ["since"], reads.parameters(request), as_data)

@@ -10,9 +10,10 @@ from django.db.models.functions import TruncDate, TruncMonth
 
 from accounts.models import Role, User
 from records.models import Record, Round, Source, Type
+from records.models.records import LIVE
 from records.reports import on_rounds, own_values, totals
 from records.reports.totals import Total
-from records.rounds import schedule
+from records.rounds import schedule, stops
 from records.values import kinds
 from records.values.fields import Field
 
@@ -53,9 +54,8 @@ class Scope:
             found = found.filter(area=self.area)
         if not self.round_id:
             return list(found)
-        calls = schedule.calls(each.edition for each in self.round_days(today))
-        stops = {call.source.id for its in calls.values() for call in its}
-        return [source for source in found if source.id in stops]
+        planned = stops.of({each.edition.id for each in self.round_days(today)})
+        return list(found.filter(id__in=set().union(*planned.values())))
 
 
 class Grouping:
@@ -130,12 +130,8 @@ class _ByCollector(Grouping):
 
 class _ByRound(Grouping):
     def totals(self, records: QuerySet[Record]) -> list[Total]:
-        found = [
-            replace(total, group=round)
-            for round, share in on_rounds.by_round(records).items()
-            for total in totals.with_averages(Record.objects.filter(share))
-        ]
-        return _named(found, Round.objects.all())
+        found = on_rounds.each(records.filter(LIVE), "type", "quantity", "extra")
+        return _named(totals.of_rows(found), Round.objects.all())
 
     def expected(self, scope: Scope, today: date) -> Iterable[Round]:
         return {each.round for each in scope.round_days(today)}

@@ -1,20 +1,20 @@
 """Who was missed: on one day, and several times running."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import groupby
 
-from django.db.models import Exists, OuterRef, Q
-from django.db.models.functions import Coalesce
+from django.db.models import Q
 from django.utils import timezone
 
-from records.models import Phone, Record, Source, Stop
+from records.models import Phone, Record, Source
 from records.phones import contact
-from records.rounds import schedule, states
+from records.rounds import schedule, states, stops
 from records.rounds.coverage import Coverage, span
 from records.rounds.schedule import RoundDay
-from records.rounds.states import FEW_SOURCES, Progress
+from records.rounds.states import Progress
 from records.sheets.writer import Export
 
 SEVERAL = 3
@@ -32,28 +32,13 @@ def export(day: date, *, now: datetime) -> Export:
 
 
 def counts(first: date, last: date, *, now: datetime) -> list[tuple[date, int, datetime]]:
-    """Each day that has missed stops, how many, and since when. The database counts, for the overview."""
-    alike = defaultdict(list)
-    for when in schedule.between(first, last):
-        if when.closes <= now:
-            alike[when.day, when.edition.type_id, when.opens, when.closes].append(when.edition.id)
-    found: Counter[date] = Counter()
-    since: dict[date, datetime] = {}
-    for (day, type, opens, closes), editions in alike.items():
-        stops = Stop.objects.filter(edition__in=editions).order_by()
-        stops = stops.annotate(now_at=Coalesce("source__merged_into", "source"))
-        if day < timezone.localdate(now):
-            stops = stops.filter(resting=False)
-        else:
-            stops = stops.filter(Q(source__active=True) | Q(source__merged_into__active=True))
-        in_hours = Q(type=type, collected_at__gte=opens, collected_at__lt=closes)
-        done = Record.objects.live().filter(in_hours, source=OuterRef("now_at"))
-        held = states.held_entries().filter(in_hours).exclude(source=None).values("source")
-        left = stops.exclude(Exists(done)).exclude(now_at__in=held)
-        if count := left.values("edition", "now_at").distinct().count():
-            found[day] += count
-            since[day] = min(closes, since.get(day, closes))
-    return [(day, count, since[day]) for day, count in found.items()]
+    """Each day that has missed stops, how many, and since when."""
+    closed = [when for when in schedule.between(first, last) if when.closes <= now]
+    found = []
+    for day, its in groupby(states.left(closed, now=now), key=lambda when: when.day):
+        ends = [when.closes for when in its]
+        found.append((day, len(ends), min(ends)))
+    return found
 
 
 @dataclass(frozen=True)
@@ -112,29 +97,20 @@ def runs(day: date, rounds: Sequence[Progress], *, now: datetime) -> list[Run]:
         schedule.between(day - timedelta(weeks=LONGEST_RUN), day - timedelta(days=1)) if found else ()
     ):
         past[when.day].append(when)
-    expected: dict[int, set[int]] = {}
+    planned: dict[int, dict[int, stops.Planned]] = {}
     for earlier in sorted(past, reverse=True):
         if not (days := [when for when in past[earlier] if going[when.round.id] and when.closes <= now]):
             continue
-        expected |= _expected({when.edition.id for when in days} - expected.keys())
+        planned |= stops.of({when.edition.id for when in days} - planned.keys())
         visited = _visited(earlier, days, {run.source.id for when in days for run in going[when.round.id]})
         for when in days:
-            stops, done = expected[when.edition.id], visited[when.round.id]
-            again = [
-                run for run in going[when.round.id] if run.source.id in stops and run.source.id not in done
-            ]
+            expected = {source for source, stop in planned[when.edition.id].items() if not stop.resting}
+            passed_over = expected - visited[when.round.id]
+            again = [run for run in going[when.round.id] if run.source.id in passed_over]
             for run in again:
                 run.times, run.since = run.times + 1, earlier
             going[when.round.id] = [run for run in again if not run.may_be_longer]
     return sorted((run for run in found if run.times >= SEVERAL), key=lambda run: -run.times)
-
-
-def _expected(editions: set[int]) -> dict[int, set[int]]:
-    found: dict[int, set[int]] = {edition: set() for edition in editions}
-    stops = Stop.objects.filter(edition__in=editions, resting=False).order_by()
-    for edition, source in stops.values_list("edition", Coalesce("source__merged_into", "source")):
-        found[edition].add(source)
-    return found
 
 
 def _visited(day: date, days: Sequence[RoundDay], sources: set[int]) -> dict[int, set[int]]:
@@ -143,7 +119,7 @@ def _visited(day: date, days: Sequence[RoundDay], sources: set[int]) -> dict[int
         return {}
     start, end = span(days)
     which = Q(collected_at__gte=start, collected_at__lt=end)
-    if len(sources) <= FEW_SOURCES:
+    if len(sources) <= stops.FEW_SOURCES:
         which &= Q(source__in=sources)
     seen = [
         (type, source, time)

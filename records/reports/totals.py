@@ -1,6 +1,6 @@
 """Sums of live records. Different types are never added together, and a type's own numbers are averaged."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,6 +17,7 @@ from records.values.fields import Field
 
 _SPLIT = 10**7
 MOST_TALLIED = 20_000  # A busy month, and some hundredths of a second.
+MOST_SCATTERED = 2000  # Where they are picked out of years of others, each is a read of its own.
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,15 @@ class Tally:
         return self.count - sum(total.count for total in self.totals)
 
 
-def tally(records: QuerySet[Record], *, among: QuerySet[Record]) -> Tally:
+def tally(records: QuerySet[Record], *, among: QuerySet[Record], scattered: bool = False) -> Tally:
     """At a cost that does not grow with the table.
 
     `among` is the part of their filter that an index serves. Its newest rows are all that is read, however
     few of them the rest of the filter keeps.
     """
+    most = min(MOST_SCATTERED, MOST_TALLIED) if scattered else MOST_TALLIED
     newest_first = among.order_by("-collected_at").values_list("collected_at", flat=True)
-    after = next(iter(newest_first[MOST_TALLIED : MOST_TALLIED + 1]), None)
+    after = next(iter(newest_first[most : most + 1]), None)
     if after:
         records = records.filter(collected_at__gt=after)
     return Tally(records.count(), with_averages(records), after, records)
@@ -75,10 +77,13 @@ def tally(records: QuerySet[Record], *, among: QuerySet[Record]) -> Tally:
 def by_type(records: QuerySet[Record], group: str | None = None) -> list[Total]:
     """One total for each type, and within it for each value of the field or annotation `group`."""
     types = Type.objects.in_bulk()
-    found = [
+    return _in_order(
         Total(types[row["type"]], row["count"], _quantity(row), group and row[group])
         for row in _sums(records, group)
-    ]
+    )
+
+
+def _in_order(found: Iterable[Total]) -> list[Total]:
     return sorted(found, key=lambda total: (total.type.name, total.type.id))
 
 
@@ -98,22 +103,56 @@ def _quantity(row: dict[str, int]) -> int:
 
 def with_averages(records: QuerySet[Record], group: str | None = None) -> list[Total]:
     """`by_type`, with the average of each number that any of a total's records has."""
-    found = by_type(records, group)
-    sums: dict[tuple[int, Any, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    found, readings = by_type(records, group), _Readings()
     for field, types in own_values.of_kind(kinds.Number, {total.type for total in found}):
         # The database sums the quantity at each reading. The products would overflow it, or be rounded.
         having = records.annotate(reading=own_values.stored(field, types)).filter(reading__isnull=False)
         for row in _sums(having, group, "reading").iterator():
-            its = sums[row["type"], group and row[group], field.code]
-            its[0] += row["count"]
-            its[1] += _quantity(row)
-            its[2] += _quantity(row) * quantities.from_plain(row["reading"])
+            key = row["type"], group and row[group], field.code
+            readings.add(key, row["reading"], row["count"], _quantity(row))
+    return list(map(readings.averaged, found))
 
-    def averages(total: Total) -> tuple[Average, ...]:
-        each = ((field, sums.get((total.type.id, total.group, field.code))) for field in total.type.fields)
-        return tuple(Average(field, *its) for field, its in each if its)
 
-    return [replace(total, averages=averages(total)) for total in found]
+def of_rows(rows: Iterable[tuple[Any, list[Any]]]) -> list[Total]:
+    """`with_averages`, for groups that the database cannot tell.
+
+    Each row is a live record's group, and then its type's id, quantity and own fields.
+    """
+    types, readings = Type.objects.in_bulk(), _Readings()
+    numbers = {
+        id: [field.code for field in type.fields if isinstance(field.kind, kinds.Number)]
+        for id, type in types.items()
+    }
+    counts: Counter[tuple[int, Any]] = Counter()
+    sums: Counter[tuple[int, Any]] = Counter()
+    for group, (type_id, quantity, extra) in rows:
+        counts[type_id, group] += 1
+        sums[type_id, group] += quantity
+        for code in numbers[type_id]:
+            if extra and code in extra:
+                readings.add((type_id, group, code), extra[code], 1, quantity)
+    found = (Total(types[id], count, sums[id, group], group) for (id, group), count in counts.items())
+    return _in_order(map(readings.averaged, found))
+
+
+class _Readings:
+    """The sums behind each average, by type's id, group and field's code."""
+
+    def __init__(self) -> None:
+        self._sums: dict[tuple[int, Any, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+
+    def add(self, key: tuple[int, Any, str], reading: str, count: int, quantity: int) -> None:
+        its = self._sums[key]
+        its[0] += count
+        its[1] += quantity
+        its[2] += quantity * quantities.from_plain(reading)
+
+    def averaged(self, total: Total) -> Total:
+        each = (
+            (field, self._sums.get((total.type.id, total.group, field.code))) for field in total.type.fields
+        )
+        averages = tuple(Average(field, *its) for field, its in each if its)
+        return replace(total, averages=averages) if averages else total
 
 
 def combined(totals: Iterable[Total]) -> list[Total]:

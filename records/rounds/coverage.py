@@ -1,50 +1,52 @@
 """Which rounds a collection answers for. One that answers for none is a stray."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from operator import itemgetter
 
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from records.models import Record, Stop
-from records.rounds import schedule
+from records.models import Record
+from records.rounds import schedule, stops
 from records.rounds.schedule import RoundDay
-from records.rounds.states import FEW_SOURCES
 
 Shift = tuple[int, date]  # A round's id, and its day.
 
 
 class Coverage:
-    """For what was collected from these sources, from the first day to the last."""
+    """For what was collected from the first day to the last: from these sources, or from any."""
 
-    def __init__(self, first: date, last: date, sources: Collection[int]) -> None:
-        self._windows = defaultdict(list)
-        self._days: dict[Shift, RoundDay] = {}
-        for when in schedule.between(first - timedelta(days=1), last):  # A night round began the day before.
-            self._windows[when.edition.id].append((when.opens, when.closes, (when.round.id, when.day)))
-            self._days[when.round.id, when.day] = when
-        stops = Stop.objects.filter(edition__in=self._windows).order_by()
-        stops = stops.annotate(now_at=Coalesce("source__merged_into", "source"))
-        if len(sources) <= FEW_SOURCES:
-            stops = stops.filter(now_at__in=sources)
-        self._editions = defaultdict(list)
-        for edition, type, source in stops.values_list("edition", "edition__type", "now_at"):
-            self._editions[type, source].append(edition)
+    def __init__(self, first: date, last: date, sources: Collection[int] | None = None) -> None:
+        days = schedule.between(first - timedelta(days=1), last)  # A night round began the day before.
+        self.days: dict[Shift, RoundDay] = {(when.round.id, when.day): when for when in days}
+        self.stops = stops.of({when.edition.id for when in days}, sources)
+        self._windows = defaultdict(list)  # Each edition's, in order. They never overlap.
+        for shift, when in self.days.items():
+            if self.stops[when.edition.id]:
+                # In UTC, as records' times are: those of two zones are slow to compare.
+                opens, closes = when.opens.astimezone(UTC), when.closes.astimezone(UTC)
+                self._windows[when.edition].append((opens, closes, shift))
+        self._at_stop = defaultdict(list)
+        for edition, windows in self._windows.items():
+            for source in self.stops[edition.id]:
+                self._at_stop[edition.type_id, source].append(windows)
 
     def at(self, type_id: int, source_id: int, time: datetime) -> set[Shift]:
-        return {
-            shift
-            for edition in self._editions.get((type_id, source_id), ())
-            for opens, closes, shift in self._windows[edition]
-            if opens <= time < closes
-        }
+        found = set()
+        for windows in self._at_stop.get((type_id, source_id), ()):
+            if opened := bisect_right(windows, time, key=itemgetter(0)):
+                _opens, closes, shift = windows[opened - 1]
+                if time < closes:
+                    found.add(shift)
+        return found
 
     def of(self, record: Record) -> set[Shift]:
         return self.at(record.type_id, record.source_id, record.collected_at)
 
     def rounds_of(self, record: Record) -> list[RoundDay]:
-        return [self._days[shift] for shift in self.of(record)]
+        return [self.days[shift] for shift in self.of(record)]
 
 
 def span(days: Sequence[RoundDay]) -> tuple[datetime, datetime]:

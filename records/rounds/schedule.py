@@ -9,7 +9,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
-from records.models import Edition, Loan, Round, Source, Stop
+from records.models import Edition, Loan, Round, Source
+from records.rounds import stops
 from records.values import hours, times
 
 ONE_DAY = timedelta(days=1)
@@ -122,21 +123,21 @@ def as_if_on(day: date, round: Round) -> RoundDay | None:
 
 @dataclass(frozen=True)
 class Call:
-    """A stop as it is to be worked. If its source was merged, this is the one that it became."""
+    """A stop with its source."""
 
     source: Source
-    usual: int | None
-    resting: bool
+    stop: stops.Planned
+
+    @property
+    def usual(self) -> int | None:
+        return self.stop.usual
 
     def is_expected(self, day: date, *, today: date) -> bool:
-        """A source does not know when it was retired, so for past days its stop says."""
-        return not self.resting if day < today else self.source.active
+        return self.stop.is_expected(day, today=today)
 
 
 def calls(editions: Iterable[Edition]) -> dict[int, list[Call]]:
-    """By each edition's id, in order. Two stops whose sources were merged are one."""
-    found: dict[int, dict[int, Call]] = {edition.id: {} for edition in editions}
-    for stop in Stop.objects.filter(edition__in=found).select_related("source__merged_into"):
-        source = stop.source.merged_into or stop.source
-        found[stop.edition_id].setdefault(source.id, Call(source, stop.usual, stop.resting))
-    return {id: list(by_source.values()) for id, by_source in found.items()}
+    """By each edition's id, in order."""
+    planned = stops.of(edition.id for edition in editions)
+    sources = {each.id: each for each in Source.objects.filter(id__in=set().union(*planned.values()))}
+    return {id: [Call(sources[source], stop) for source, stop in its.items()] for id, its in planned.items()}

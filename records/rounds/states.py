@@ -1,10 +1,12 @@
 """What became of each stop. It is worked out from the records, and never stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet, TextChoices
@@ -12,10 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from records.models import Dispute, Record, Source
-from records.rounds import schedule
+from records.rounds import stops
 from records.rounds.schedule import RoundDay
-
-FEW_SOURCES = 1000  # Up to so many are looked up by source. For more, it is quicker to read the whole day.
 
 
 class State(TextChoices):
@@ -78,24 +78,43 @@ def held_entries() -> QuerySet[Dispute]:
 
 
 def of(days: Sequence[RoundDay], *, now: datetime) -> list[Progress]:
-    """In three statements, however many there are."""
+    """In four statements, however many there are."""
+    visited = list(_visited(days, Record.objects.live(), held_entries(), now))
+    sources = {each.id: each for each in Source.objects.filter(id__in={id for _, id, *_ in visited})}
+    found = {when: Progress(when, []) for when in days}
+    for when, its in groupby(visited, key=itemgetter(0)):
+        over = when.closes <= now
+        found[when].visits.extend(Visit(sources[id], *rest, over=over) for _, id, *rest in its)
+    return list(found.values())
+
+
+def left(days: Sequence[RoundDay], *, now: datetime) -> Iterator[RoundDay]:
+    """Its round, for each stop that is not accounted for. It makes no models, so it is quick."""
+    columns = ("type_id", "source_id", "collected_at")
+    records, held = (
+        rows.values_list(*columns, named=True) for rows in (Record.objects.live(), held_entries())
+    )
+    return (when for when, _source, _usual, *rows in _visited(days, records, held, now) if not any(rows))
+
+
+def _visited(
+    days: Sequence[RoundDay], records: QuerySet, held: QuerySet, now: datetime
+) -> Iterator[tuple[RoundDay, int, int | None, list[Any], list[Any]]]:
+    """Each stop that was expected or visited: its round, source's id, usual amount, records and held."""
     if not days:
-        return []
-    calls = schedule.calls(each.edition for each in days)
-    sources = {call.source.id for its in calls.values() for call in its}
-    records, held = (_by_stop(rows, days, sources) for rows in (Record.objects.live(), held_entries()))
-    found = []
+        return
+    planned, today = stops.of(each.edition.id for each in days), timezone.localdate(now)
+    sources = set().union(*planned.values())
+    both = [_by_stop(rows, days, sources) for rows in (records, held)]
     for when in days:
-        opens, closes, visits = when.opens, when.closes, []
-        for call in calls[when.edition.id]:
-            stop = when.edition.type_id, call.source.id
+        opens, closes, type_id = when.opens, when.closes, when.edition.type_id
+        for source_id, stop in planned[when.edition.id].items():
             its, its_held = (
-                [row for row in rows[stop] if opens <= row.collected_at < closes] for rows in (records, held)
+                [row for row in rows[type_id, source_id] if opens <= row.collected_at < closes]
+                for rows in both
             )
-            if its or its_held or call.is_expected(when.day, today=timezone.localdate(now)):
-                visits.append(Visit(call.source, call.usual, its, its_held, over=closes <= now))
-        found.append(Progress(when, visits))
-    return found
+            if its or its_held or stop.is_expected(when.day, today=today):
+                yield when, source_id, stop.usual, its, its_held
 
 
 def _by_stop(rows: QuerySet, days: Sequence[RoundDay], sources: set[int]) -> dict[tuple[int, int], list[Any]]:
@@ -104,7 +123,7 @@ def _by_stop(rows: QuerySet, days: Sequence[RoundDay], sources: set[int]) -> dic
         collected_at__gte=min(each.opens for each in days),
         collected_at__lt=max(each.closes for each in days),
     )
-    if len(sources) <= FEW_SOURCES:
+    if len(sources) <= stops.FEW_SOURCES:
         rows = rows.filter(source__in=sources)
     found = defaultdict(list)
     for row in rows.order_by("collected_at"):

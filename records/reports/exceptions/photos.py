@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from records.ledger import entry_photos
 from records.models import Photo, Record, Type
 from records.reports.exceptions import findings
-from records.reports.exceptions.findings import Finding, Reason
+from records.reports.exceptions.findings import Finding, Reason, Row
 from records.values import times
 from records.values.batches import batched
 
@@ -51,8 +51,9 @@ def overdue(records: QuerySet[Record], *, now: datetime) -> Iterator[Finding]:
     asked = Q(photo_taken=True) | Q(type__in=Type.objects.filter(photo=Type.Photo.REQUIRED))
     lacking = records.filter(asked, ~Exists(Photo.objects.filter(id=OuterRef("id"))))
     lacking = lacking.filter(entered_by=None, received_at__lt=now - OVERDUE)
-    awaited = {each.id for each in lacking.select_related("type").iterator() if entry_photos.awaits(each)}
-    for row in findings.read(lacking) if awaited else ():
-        if row.id in awaited:
+    for record in lacking.select_related("type").iterator():
+        if entry_photos.awaits(record):
             text = _("Its photo has not come, %(days)s days after it arrived.")
-            yield Finding(row, Reason.PHOTO_OVERDUE, text % {"days": (now - row.received_at).days})
+            cells = (getattr(record, name) for name in Row._fields[1:])
+            row = Row(timezone.localdate(record.collected_at), *cells)
+            yield Finding(row, Reason.PHOTO_OVERDUE, text % {"days": (now - record.received_at).days})

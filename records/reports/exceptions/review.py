@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records.models import Record, Source, Type
-from records.reports import maps
 from records.reports.exceptions import findings, photos, stops, timing
 from records.reports.exceptions.findings import Finding, Reason, Row
 from records.sheets.writer import Export
@@ -68,11 +67,13 @@ def _outside_range(rows: Sequence[Row], types: Mapping[int, Type]) -> Iterator[F
 
 
 def _far(rows: Sequence[Row]) -> Iterator[Finding]:
-    placed = Source.objects.exclude(latitude=None).only("latitude", "longitude")
-    places = {source.id: place for source in placed if (place := maps.place_of(source))}
+    if not (rows := [row for row in rows if row.latitude is not None]):
+        return
+    placed = Source.objects.filter(latitude__isnull=False, longitude__isnull=False)
+    places: dict[int, Any] = {id: place for id, *place in placed.values_list("id", "latitude", "longitude")}
     for row in rows:
         if row.latitude is not None and row.longitude is not None and row.source_id in places:
-            metres = earth.distance(places[row.source_id], Place(row.latitude, row.longitude))
+            metres = earth.distance(Place(*places[row.source_id]), Place(row.latitude, row.longitude))
             if metres > FAR + 2 * (row.accuracy or 0):
                 text = _("Saved %(distance)s km from where it is said to have been collected.")
                 yield Finding(

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import User
+from ops_console import filters
 from records.ledger import standings
 from records.models import Dispute, Handover, Phone, Record, Source, Type
 from records.reports import totals
@@ -130,6 +131,23 @@ def test_sums_that_cover_only_the_newest_records_say_so(amina, brian, olive, mon
     assert tally(olive, "type=milk").endswith("3 records · Milk 15 L")
     assert tally(olive, "until=2025-03-03") == "3 records · Milk 105 L"
     assert tally(olive, "collector=brian") == "1 record · Milk 100 L"
+
+
+def test_with_no_first_day_a_collector_or_a_search_is_summed_less_far_back(amina, olive, monkeypatch):
+    monkeypatch.setattr(totals, "MOST_SCATTERED", 2)
+    for day in range(2, 7):
+        amina.record(quantity=str(day), collected_at=f"2025-03-0{day}T07:00")
+    for query in ("collector=amina", "q=00417"):
+        assert "only for those collected after Mar 4, 2025, 07:00" in tally(olive, query)
+        assert tally(olive, query).endswith("2 records · Milk 11 L")
+        assert tally(olive, f"{query}&since=2025-01-01") == tally(olive, "") == "5 records · Milk 20 L"
+
+
+@pytest.mark.parametrize("few", [0, 1000])
+def test_a_search_by_name_finds_the_same_however_many_sources_fit(amina, olive, monkeypatch, few):
+    monkeypatch.setattr(filters, "FEW_SOURCES", few)
+    amina.record(quantity="2"), amina.record(quantity="5", source="417")
+    assert tally(olive, "q=hill") == "1 record · Milk 5 L"
 
 
 def test_the_disputes_export_can_be_read_without_json(amina, olive):
