@@ -8,6 +8,7 @@ from accounts.access import Request, operators_only
 from ops_console.views.lists import numbered
 from records.catalog import search
 from records.models import Source
+from records.values.batches import batched
 from records.values.text import storable
 from records.web import share
 
@@ -27,7 +28,10 @@ def index(request: Request) -> HttpResponseBase:
 
     def page(request: Request) -> HttpResponse:
         areas = in_use.exclude(area="").order_by("area").values_list("area", flat=True).distinct()
-        context = {"areas": areas, "numbered": numbered(request, sources, IN_A_PRINT_JOB)}
+        context = {"areas": areas, "numbered": numbered(request, sources, IN_A_PRINT_JOB), "jobs": jobs}
         return render(request, "ops/cards.html", context)
 
-    return share.heavy_beyond(LIGHT, sources, page)(request)
+    # A whole job takes seconds to draw, so of several none is drawn until it is chosen.
+    several = "page" not in request.GET and sources[IN_A_PRINT_JOB:].exists()
+    jobs = list(batched(sources.values_list("area", "code", named=True), IN_A_PRINT_JOB)) if several else []
+    return page(request) if jobs else share.heavy_beyond(LIGHT, sources, page)(request)
