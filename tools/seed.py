@@ -3,7 +3,8 @@
     python -m tools.seed COLLECTORS SOURCES RECORDS [--in-full]
 
 History runs back from today at 1,000 records a day, so a larger site is an older one. Its records are plain,
-unless it is in full: then the site has places, rounds, handovers and closed periods, and `verify` passes.
+unless it is in full: then the site has places, rounds, handovers and closed periods, each collector makes 25
+records a day, and `verify` passes.
 """
 
 import json
@@ -23,7 +24,7 @@ from records.history.events import Act
 from records.management.base import migrate
 from records.models import Source
 from records.site import credentials
-from tools.generated import district, months, plain
+from tools.generated import district, loose_ends, months, plain
 
 
 def main(collectors: int, sources: int, records: int, *, in_full: bool) -> None:
@@ -36,8 +37,11 @@ def main(collectors: int, sources: int, records: int, *, in_full: bool) -> None:
     )
     users = [User.objects.create(username=f"collector{n}") for n in range(collectors)]
     users.append(User.objects.create(username="admin", role="admin"))
-    if records:
-        (months if in_full else plain).fill(records, users[:-1], users[-1], act.now)
+    if in_full:
+        months.fill(records - loose_ends.IMPORTED, users[:-1], users[-1], act.now)
+        loose_ends.add(users[:-1], users[-1], act.now)
+    elif records:
+        plain.fill(records, users[:-1], users[-1], act.now)
     people = []
     for user in users:
         client, secret = Client(), api_keys.new_secret()

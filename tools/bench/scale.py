@@ -1,83 +1,125 @@
-"""The same work on a site of 100,000 records and on one of 1,000,000."""
+"""The same work at a small site, and at two that have 20,000 sources and differ tenfold in age."""
 
+import json
 import os
+import statistics
 import subprocess
+import sys
 import time
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
 from functools import partial
-from urllib.parse import quote
 
-from tools.bench import report
+from tools.bench import load, reads, report
 from tools.bench.traffic import Ours
 from tools.places import Places
+from tools.site import ROOT, Site
+
+SOURCES = 20_000
+SMALL = (4, 200, 10_000)  # Collectors, sources and records.
+SLOWER = 1.5  # The aims: so many times as long at the largest site, and so many bytes in a page.
+LARGEST_PAGE = 500_000
+TRIES = 3  # Of a quick read in each round. The least counts, since one hiccup would swamp it.
+QUICK = 0.05  # Seconds.
 
 
-def _pages(ours: Ours, size: int) -> dict[str, str]:
-    oldest_first = "SELECT collected_at, id, receipt FROM records_record ORDER BY collected_at"
-    [(when, id, receipt)] = ours.site.query(f"{oldest_first} LIMIT 1 OFFSET {size // 10}")
-    cursor = quote(f"{datetime.fromisoformat(str(when)).replace(tzinfo=UTC)}~{id}")
-    today = datetime.now(UTC).date()
-    month = f"since={today - timedelta(days=31)}&until={today - timedelta(days=1)}"
-    return {
-        "Overview": "/ops/",
-        "Records": "/ops/records/",
-        "Records of one collector": "/ops/records/?collector=collector7",
-        "Void records": "/ops/records/?status=void",
-        "Tokens": "/ops/tokens/",
-        "Disputes": "/ops/disputes/",
-        "Decided disputes": "/ops/disputes/?state=decided",
-        "Handovers": "/ops/handovers/",
-        "Activity": "/ops/activity/",
-        "Search by receipt": f"/ops/records/?q={receipt}",
-        "Search by source name": "/ops/records/?q=farm+17",
-        "Search of tokens": f"/ops/tokens/?q={receipt}",
-        "A page nine tenths down": f"/ops/records/?after={cursor}",
-        "A month's totals": f"/ops/totals/?{month}",
-        "A month's statement": f"/ops/totals/source/7/?{month}",
-        "A collector's day": f"/records/?day={today - timedelta(days=2)}",
-    }
+class Reader:
+    """It reads a site that was seeded in full."""
+
+    def __init__(self, site: Site, collector: dict[str, str], admin: dict[str, str]) -> None:
+        self.site, self.bytes = site, 0
+        asking = [sys.executable, "-m", "tools.generated.subjects"]
+        self.subjects = json.loads(subprocess.check_output(asking, env=site.env, cwd=ROOT))
+        self.people = {"collector": collector, "admin": admin, "program": admin}
+
+    def _headers(self, who: str, address: str) -> str:
+        if who == "anyone":
+            return ""
+        if who == "program" or address.startswith("/api/"):
+            return f"Authorization: Bearer {self.people[who]['api_key']}\r\n"
+        return load.cookies(self.people[who]["cookies"])
+
+    def get(self, who: str, address: str) -> bytes:
+        path = address.format_map(self.subjects)
+        return load.send(self.site.port, path, self._headers(who, address), 200).body
+
+    def milliseconds(self, who: str, address: str) -> float:
+        """It leaves the answer's size in `bytes`, not compressed."""
+        taken: list[float] = []
+        while len(taken) < TRIES and sum(taken) < QUICK:
+            began = time.monotonic()
+            self.bytes = len(self.get(who, address))
+            taken.append(time.monotonic() - began)
+        return 1000 * min(taken)
+
+    def run(self, command: str) -> tuple[float, int, int]:
+        """Its seconds, its lines, and its memory in MB."""
+        words, began = command.format_map(self.subjects).split(), time.monotonic()
+        lines = memory = 0
+        with subprocess.Popen(
+            [*self.site.command, *words], env=self.site.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            for lines, _ in enumerate(process.stdout or [], 1):
+                if lines % 10_000 == 1:
+                    memory = max(memory, report.peak_memory(process.pid))
+        if process.returncode:
+            raise SystemExit(f"{command} failed.")
+        return time.monotonic() - began, lines, memory
 
 
 def measure(places: Places, *, rounds: int, seconds: float, sizes: tuple[int, int]) -> None:
-    small, large = both = [Ours(places.site(), seconds, size) for size in sizes]
-    report.line("Bytes stored for each record", large.site.bytes_stored() // sizes[1], "", "")
-    pages = [_pages(ours, size) for ours, size in zip(both, sizes, strict=True)]
+    plain = Ours(places.site(), seconds, sizes[0]).site
+    report.line("Bytes stored for a plain record", plain.bytes_stored() // sizes[0])
+
+    small = places.site(COUNTERFOIL_BACKUPS_KEPT="0")
+    collector, *_, admin = small.seed(*SMALL, "--in-full")
+    young, old = both = [Ours(places.site(), seconds, size, "--in-full", sources=SOURCES) for size in sizes]
+    readers = [Reader(small, collector, admin), *(Reader(it.site, it.collectors[0], it.admin) for it in both)]
+    report.line("The same with rounds, handovers and pay", old.site.bytes_stored() // sizes[1])
     if places.postgres:
-        large.site.query("CHECKPOINT")
-    os.sync()  # Or the disk would still be writing the generated history during the slices.
-    for ours in both:
-        ours.site.serve()
+        old.site.query("CHECKPOINT")
+    os.sync()  # Or the disk would still be writing the generated history during the first reads.
+    for reader in readers:
+        reader.site.serve()
 
-    def compare(title: str, found: dict[str, list[float]], digits: int = 1) -> None:
-        times = (report.spread(found[name], digits) for name in ("small", "large"))
-        report.line(f"{title}, ms", *times, report.ratio(found["large"], found["small"]))
-
-    for title in pages[0]:
-        timed = [
-            partial(ours.milliseconds, its[title], as_collector=title.endswith("day"))
-            for ours, its in zip(both, pages, strict=True)
-        ]
-        compare(title, report.alternate(rounds, {"small": timed[0], "large": timed[1]}))
-    submits = {"small": lambda: 1000 / small.posts(), "large": lambda: 1000 / large.posts()}
-    compare("Submit, for each under load", report.alternate(rounds, submits), 2)
+    report.line("Milliseconds", "Small", *(f"{size:,}" for size in sizes), "Ratio", "KB")
+    misses = _reads(readers, rounds)
+    small.kill()
+    _commands(readers)
+    found = report.alternate(
+        rounds, {"young": lambda: 1000 / young.posts(), "old": lambda: 1000 / old.posts()}
+    )
+    times = (report.spread(found[name], 2) for name in ("young", "old"))
+    report.line("Submit, for each under load", "", *times, report.ratio(found["old"], found["young"]), "")
     for ours in both:
         ours.check()
-    report.line(
-        "Largest process afterwards, MB", small.site.largest_process(), large.site.largest_process(), ""
-    )
+    report.line("Largest process afterwards, MB", "", *(it.site.largest_process() for it in both), "", "")
+    print(f"Over {SLOWER} times or {LARGEST_PAGE // 1000} KB: {'; '.join(misses) or 'none'}.")
 
-    began = time.monotonic()
-    export = subprocess.Popen(
-        [*large.site.command, "export_records"],
-        env=large.site.env,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    rows = memory = 0
-    for rows, _ in enumerate(export.stdout or []):
-        if rows % 10_000 == 1 and rows < large.expected - 2000:
-            memory = report.peak_memory(export.pid)
-    export.wait()
-    if rows != large.expected:
-        raise SystemExit(f"The export has {rows} rows of {large.expected}.")
-    report.line("CSV of every record", "", f"{time.monotonic() - began:.0f} s, {memory} MB", "")
+
+def _reads(readers: Sequence[Reader], rounds: int) -> list[str]:
+    """Returns the titles of those that miss an aim."""
+    misses = []
+    for who, addresses in reads.BY_READER.items():
+        for title, address in addresses.items():
+            timed = {str(n): partial(reader.milliseconds, who, address) for n, reader in enumerate(readers)}
+            *_, young, old = found = list(report.alternate(rounds, timed).values())
+            size = max(reader.bytes for reader in readers)
+            times = (f"{statistics.median(each):,.1f}" for each in found)
+            report.line(title, *times, report.ratio(old, young), f"{size / 1000:,.0f}")
+            slower = statistics.median(a / b for a, b in zip(old, young, strict=True)) > SLOWER
+            if slower or (size > LARGEST_PAGE and title not in reads.DOWNLOADS):
+                misses.append(title)
+    return misses
+
+
+def _commands(readers: Sequence[Reader]) -> None:
+    """Once each, from start to exit. The last three read the whole site."""
+    for command in reads.COMMANDS:
+        seconds, lines, memory = zip(*(reader.run(command) for reader in readers), strict=True)
+        if command == "export_records":
+            [(live,)] = readers[-1].site.query("SELECT count(*) FROM records_record WHERE status <> 'void'")
+            if lines[-1] - 1 < live:
+                raise SystemExit(f"The export has {lines[-1] - 1} rows of {live}.")
+        times = (f"{1000 * each:,.0f}" for each in seconds)
+        what = f"`{command.split()[0]}`: {lines[-1]:,} lines, {memory[-1]} MB"
+        report.line(what, *times, f"{seconds[-1] / seconds[-2]:.2f}", "")

@@ -89,9 +89,11 @@ class Stock(Traffic):
 
 
 class Ours(Traffic):
-    def __init__(self, site: Site, seconds: float, records: int = 0) -> None:
+    def __init__(
+        self, site: Site, seconds: float, records: int = 0, *options: str, sources: int = SOURCES
+    ) -> None:
         site.env["COUNTERFOIL_BACKUPS_KEPT"] = "0"  # Or the day's backup would run under the first slice.
-        *self.collectors, self.admin = site.seed(COLLECTORS, SOURCES, records)
+        *self.collectors, self.admin = site.seed(COLLECTORS, sources, records, *options)
         super().__init__(site, seconds)
         self.people = itertools.cycle(self.collectors)
         self.minted: list[tuple[str, str]] = []
@@ -179,11 +181,5 @@ class Ours(Traffic):
         ]
         body = json.dumps({"owner": person["uuid"], "clock": now, "entries": entries} | report)
         answer = self.send("/phone/sync", cookies(person["cookies"]) + JSON + BROWSER, 200, body)
-        return (gzip.decompress(answer.body) if b"gzip" in answer.head else answer.body).count(b'"accepted"')
-
-    def milliseconds(self, path: str, *, as_collector: bool = False) -> float:
-        who = cookies((self.collectors[0] if as_collector else self.admin)["cookies"])
-        done, seconds = load.run(
-            lambda: bool(self.send(path, who, 200)), seconds=self.seconds / 12, at_once=1
-        )
-        return 1000 * seconds / done
+        zipped = b"content-encoding: gzip" in answer.head.lower()
+        return (gzip.decompress(answer.body) if zipped else answer.body).count(b'"accepted"')

@@ -11,9 +11,9 @@ from records.history.events import Act
 from records.models import Edition, Preference, Round, Source, Stop, Type
 from records.pay import rates
 from tools.generated import tables
-from tools.generated.entries import A_DAY
 
 OPENS, CLOSES = 5 * 60, 17 * 60  # Every visit is between these minutes of the day.
+STOPS = 25  # In a round, so 40 collectors make 1,000 records a day.
 EDITION_DAYS = 91
 IN_AN_AREA = 100
 
@@ -48,16 +48,12 @@ class District:
     tea: Type
     today: date
 
-    @property
-    def stops_in_a_round(self) -> int:
-        return math.ceil(A_DAY / len(self.collectors))
-
     def type_of(self, collector: int) -> Type:
         return self.tea if collector % 4 == 3 else self.milk
 
     def stop(self, collector: int, weekday: int, position: int, *, days_ago: int) -> Source:
         round = (days_ago // EDITION_DAYS * len(self.collectors) + collector) * 7 + weekday
-        return self.sources[(round * self.stops_in_a_round + position) % len(self.sources)]
+        return self.sources[(round * STOPS + position) % len(self.sources)]
 
 
 def furnish(collectors: list[User], operator: User, first: date, today: date, act: Act) -> District:
@@ -99,7 +95,7 @@ def _add_rounds(district: District, collector: int, first: date) -> None:
     )
     stops = []
     for edition, (weekday, age) in zip(editions, planned, strict=True):
-        for position in range(min(district.stops_in_a_round, len(district.sources))):
+        for position in range(STOPS):
             its = district.stop(collector, weekday, position, days_ago=age)
             stops.append(Stop(edition=edition, position=position, source=its, usual=usual(its)))
     tables.store(tables.cells(stops))

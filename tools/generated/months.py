@@ -28,36 +28,45 @@ from records.pay.lines import Pricer
 from records.pay.prices import Prices
 from records.values import times
 from tools.generated import district, entries, tables
-from tools.generated.district import CLOSES, OPENS, District
-from tools.generated.entries import A_DAY
+from tools.generated.district import CLOSES, OPENS, STOPS, District
 
-APART = timedelta(minutes=CLOSES - OPENS) / A_DAY
 MILK_SIGNED = 100  # Days. Before them only tea was handed over, which spares a third of the time.
 OWED = 500  # A collector of tea is this much short on odd days, and makes it up on the next.
+
+
+Day = tuple[date, range]  # With the turns of its visits.
 
 
 @dataclass(frozen=True)
 class Month:
     site: District
-    visits: range  # Each is its day's ordinal in thousands, and its turn on that day.
+    days: list[Day]
     first_day: date  # Of the site.
     period: Period | None
     pricer: Pricer
 
 
-def _day(visit: int) -> date:
-    return date.fromordinal(visit // A_DAY)
+def _apart(collectors: list[User]) -> timedelta:
+    return timedelta(minutes=CLOSES - OPENS) / (STOPS * len(collectors))
+
+
+def _days(count: int, collectors: list[User], now: datetime) -> list[Day]:
+    """The last so many visits before now."""
+    day, a_day, found = timezone.localdate(now), STOPS * len(collectors), []
+    made = min(max((now - times.start_of(day) - timedelta(minutes=OPENS)) // _apart(collectors), 0), a_day)
+    while count:
+        if turns := range(max(made - count, 0), made):
+            found.append((day, turns))
+        day, count, made = day - timedelta(days=1), count - len(turns), a_day
+    return found[::-1]
 
 
 def fill(count: int, collectors: list[User], operator: User, now: datetime) -> None:
-    today = timezone.localdate(now)
-    made_today = (now - times.start_of(today) - timedelta(minutes=OPENS)) // APART
-    end = today.toordinal() * A_DAY + min(max(made_today, 0), A_DAY)
-    first = _day(end - count)
+    today, days = timezone.localdate(now), _days(count, collectors, now)
+    first = days[0][0]
     site = district.furnish(collectors, operator, first, today, Act(None, now))
-    by_month = (list(its) for _, its in groupby(range(end - count, end), lambda visit: _day(visit).month))
-    spans = [range(its[0], its[-1] + 1) for its in by_month]
-    periods = [_period(span, operator) for span in spans if _day(span[0]) < today.replace(day=1)]
+    spans = [list(its) for _, its in groupby(days, lambda day: day[0].month)]
+    periods = [_period(span, operator) for span in spans if span[0][0] < today.replace(day=1)]
     pricer = Pricer(Prices(periods), Period(currency_code="KES", decimals=2).currency)
     _MONTHS[:] = [
         Month(site, span, first, period, pricer)
@@ -82,8 +91,8 @@ def fill(count: int, collectors: list[User], operator: User, now: datetime) -> N
 _MONTHS: list[Month] = []  # Children inherit these, which is quicker than sending each its sources.
 
 
-def _period(visits: range, operator: User) -> Period:
-    since, through = _day(visits[0]), _day(visits[-1])
+def _period(days: list[Day], operator: User) -> Period:
+    since, through = days[0][0], days[-1][0]
     return Period(
         id=uuid.uuid4(),
         since=since,
@@ -93,7 +102,7 @@ def _period(visits: range, operator: User) -> Period:
         ends_at=times.end_of(through),
         currency_code="KES",
         decimals=2,
-        records=len(visits),
+        records=sum(len(turns) for _, turns in days),
         adjustments=0,
         closed_at=times.end_of(through),
         closed_by=operator,
@@ -102,19 +111,19 @@ def _period(visits: range, operator: User) -> Period:
 
 def _cells(index: int) -> tuple[tables.Cells, Period | None]:
     month = _MONTHS[index]
-    made = [row for day, its in groupby(month.visits, _day) for row in _worked(month, day, list(its))]
+    made = [row for day, turns in month.days for row in _worked(month, day, turns)]
     if month.period:
         made += _closed(month, month.period, [row for row in made if isinstance(row, Record)])
     return tables.cells(made), month.period
 
 
-def _worked(month: Month, day: date, visits: list[int]) -> Iterator[Model]:
+def _worked(month: Month, day: date, turns: range) -> Iterator[Model]:
     """Yesterday and today are still to be handed over, and their disputes are open."""
     site, luck = month.site, random.Random(day.toordinal())
     days_ago, opens = (site.today - day).days, times.start_of(day) + timedelta(minutes=OPENS)
     carried: dict[int, list[Record]] = defaultdict(list)
     held: list[Dispute] = []
-    for turn in (visit % A_DAY for visit in visits):
+    for turn in turns:
         position, collector = divmod(turn, len(site.collectors))
         source, type = (
             site.stop(collector, day.weekday(), position, days_ago=days_ago),
@@ -132,7 +141,7 @@ def _worked(month: Month, day: date, visits: list[int]) -> Iterator[Model]:
                 "longitude": round(source.longitude + luck.gauss(0, 0.0003), 6),
                 "accuracy": luck.choice([6.0, 14.0, 60.0]),
             }
-        key, at = f"{luck.getrandbits(128):032x}", opens + APART * (turn + luck.random())
+        key, at = f"{luck.getrandbits(128):032x}", opens + _apart(site.collectors) * (turn + luck.random())
         record, *others = entries.saved(site.collectors[collector], key, at, (type, source, quantity), **more)
         if type == site.tea or days_ago <= MILK_SIGNED:
             carried[collector].append(record)
@@ -141,7 +150,7 @@ def _worked(month: Month, day: date, visits: list[int]) -> Iterator[Model]:
         yield from (record, *others)
         if luck.random() < 0.1:
             yield entries.repeat(record)
-        if luck.random() < 0.01:
+        if luck.random() < 0.01 or (turn == 0 and days_ago < 3):  # Always one of each to look at.
             dispute, opening = entries.conflict(record)
             held.append(dispute)
             yield from (dispute, opening)
