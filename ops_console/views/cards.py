@@ -33,5 +33,5 @@ def index(request: Request) -> HttpResponseBase:
 
     # A whole job takes seconds to draw, so of several none is drawn until it is chosen.
     several = "page" not in request.GET and sources[IN_A_PRINT_JOB:].exists()
-    jobs = list(batched(sources.values_list("area", "code", named=True), IN_A_PRINT_JOB)) if several else []
+    jobs = list(batched(sources.values("area", "code"), IN_A_PRINT_JOB)) if several else []
     return page(request) if jobs else share.heavy_beyond(LIGHT, sources, page)(request)

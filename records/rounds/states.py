@@ -84,7 +84,9 @@ def of(days: Sequence[RoundDay], *, now: datetime) -> list[Progress]:
     found = {when: Progress(when, []) for when in days}
     for when, its in groupby(visited, key=itemgetter(0)):
         over = when.closes <= now
-        found[when].visits.extend(Visit(sources[id], *rest, over=over) for _, id, *rest in its)
+        found[when].visits.extend(
+            Visit(sources[id], usual, records, held, over) for _, id, usual, records, held in its
+        )
     return list(found.values())
 
 
