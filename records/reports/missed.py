@@ -33,7 +33,7 @@ def export(day: date, *, now: datetime) -> Export:
 
 def counts(first: date, last: date, *, now: datetime) -> list[tuple[date, int, datetime]]:
     """Each day that has missed stops, how many, and since when."""
-    closed = [when for when in schedule.between(first, last) if when.closes <= now]
+    closed = [when for when in schedule.between(first, last) if when.closes <= now and not when.made_too_late]
     found = []
     for day, its in groupby(states.left(closed, now=now), key=lambda when: when.day):
         ends = [when.closes for when in its]
