@@ -35,6 +35,7 @@ class Found:
     model: type[Model] | None = None  # If the part was some of its rows.
     rows: int = 0
     gaps: Gaps = field(default_factory=Counter)
+    period_in_doubt: bool = False
 
 
 Part = Callable[[], Found]
@@ -46,16 +47,18 @@ def problems(progress: Progress = unwatched) -> Iterator[str]:
     parts = list(_parts())
     totals = {model: model._default_manager.count() for model, _column, _check in _tables()}
     done: Counter[type[Model]] = Counter()
-    gaps: Gaps = Counter()
+    gaps, period_in_doubt = Gaps(), False
     each = lanes.each if totals[Record] > LANES_BEYOND else map
     for found in each(_in_a_snapshot, parts):
         yield from found.problems
         gaps.update(found.gaps)
+        period_in_doubt |= found.period_in_doubt
         if model := found.model:
             done[model] += found.rows
             progress(f"Checked {done[model]:,} of {totals[model]:,} {model._meta.verbose_name_plural}")
-    with transactions.snapshot():
-        yield from pay_checks.problems(gaps)
+    if period_in_doubt or any(gaps.values()):  # A change between two parts leaves a gap too.
+        with transactions.snapshot():
+            yield from pay_checks.problems()
 
 
 def _tables() -> list[tuple[type[Model], str, Callable[[Q], Found]]]:
@@ -101,7 +104,7 @@ def _pending() -> Found:
 
 def _period(period: Period) -> Found:
     wrong, gaps = pay_checks.of_period(period)
-    return Found(wrong, gaps=gaps)
+    return Found([], gaps=gaps, period_in_doubt=bool(wrong))
 
 
 def _records(among: Q) -> Found:

@@ -9,11 +9,9 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
-from records.db import keyset
 from records.models import Period, PeriodLine, Record, Source
 from records.pay import lines
 from records.pay.lines import Pricer
-from records.values.batches import batched
 
 Gaps = Counter[tuple[int, int]]  # By source and type, a quantity. Under the type MONEY, an amount.
 MONEY = 0
@@ -55,19 +53,19 @@ def of_period(period: Period) -> tuple[list[str], Gaps]:
     return list(_period(period, summed, pricer)), _gaps(pricer, summed)
 
 
-def problems(gaps: Gaps) -> Iterator[str]:
-    """A change between two readings leaves a gap too, so each source that has one is read again at once."""
-    if lines.being_written() or not any(gaps.values()) or not (pricer := lines.closed_pricer()):
+def problems() -> Iterator[str]:
+    """All of it at once. That reads the records again, so `verify` asks only if its parts disagree."""
+    if lines.being_written() or not (pricer := lines.closed_pricer()):
         return
-    closed, pending = pricer.prices.periods, of_pending()
-    for payees in batched(sorted({pricer.payee(id) for (id, _), gap in gaps.items() if gap}), keyset.BATCH):
-        sources = pricer.paid_as(set(payees))
-        again = _gaps(pricer, _summed(PeriodLine.objects.filter(period__in=closed, source__in=sources)))
-        again.update({heading: gap for heading, gap in pending.items() if heading[0] in sources})
-        for rows in lines.to_price(lines.live_between(closed[0], closed[-1]).filter(source__in=sources)):
-            again.update(_gaps(pricer, map(pricer.line, rows), -1))
-        for source in Source.objects.filter(id__in={id for (id, _), gap in again.items() if gap}):
-            yield f"The periods of source {source.code} do not add up to what its records are worth."
+    closed, gaps = pricer.prices.periods, of_pending()
+    for period in closed:
+        wrong, counted = of_period(period)
+        yield from wrong
+        gaps.update(counted)
+    for rows in lines.to_price(lines.live_between(closed[0], closed[-1])):
+        gaps.update(_gaps(pricer, map(pricer.line, rows), -1))
+    for source in Source.objects.in_bulk({id for (id, _), gap in gaps.items() if gap}).values():
+        yield f"The periods of source {source.code} do not add up to what its records are worth."
 
 
 def _period(period: Period, summed: list[Any], pricer: Pricer) -> Iterator[str]:
