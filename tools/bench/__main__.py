@@ -3,9 +3,9 @@ import os
 import platform
 
 from tools import places
-from tools.bench import backlog, history, long_actions, phone, scale, throughput
+from tools.bench import backlog, history, long_actions, month_end, phone, scale, throughput
 
-PARTS = ["throughput", "scale", "backlog", "long", "history", "phone"]
+PARTS = ["throughput", "scale", "backlog", "long", "month", "history", "phone"]
 
 parser = argparse.ArgumentParser(
     prog="bin/bench", description="Each figure is a median, then the least and the most."
@@ -37,6 +37,8 @@ for database in options.database:
                 history.measure(
                     where, seconds=options.seconds, sizes=(options.records // 10, options.records)
                 )
+            elif part == "month":
+                month_end.measure(where, sizes=(options.records // 50, options.records // 10))
             elif part == "long":
                 long_actions.measure(where, sizes=(options.records // 100, options.records // 10))
             else:
