@@ -1,4 +1,4 @@
-"""A command's writing in two processes, so that one can plan while the database works for the other."""
+"""A command's long work in two processes, so that one can go on while the database works for the other."""
 
 import multiprocessing
 import os
