@@ -15,6 +15,7 @@ from records.guard.answers import Answer, Invalid, Outcome
 from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history.events import Act
+from records.models import Source
 from records.values import keys, quantities
 from records.values.text import storable, tidy
 
@@ -121,3 +122,10 @@ def _shown(name: str, value: object) -> object:
     if value is None or value == "":
         return "—"
     return quantities.plain(value) if name in ("low", "high") and isinstance(value, int) else value
+
+
+def require_unmerged(source: Source) -> None:
+    """It reads the source again, since a page may be older than the merge."""
+    source.refresh_from_db()
+    if source.merged_into:
+        raise Invalid({"": _("This was already merged into %(source)s.") % {"source": source.merged_into}})

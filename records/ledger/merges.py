@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from records.catalog import revision, versions
 from records.catalog.forms import SourceForm
-from records.catalog.setup import Typed
+from records.catalog.setup import Typed, require_unmerged
 from records.guard.answers import Answer, Invalid, Stale
 from records.guard.tokens import Arrival
 from records.history import events
@@ -42,13 +42,6 @@ def merge(arrival: Arrival, source: Source, typed: Typed, *, into_code: str) -> 
         return replace(work, decide=decide)
 
     return jobs.once(arrival, fingerprint("merge", source.code, {"into": into_code}), prepare)
-
-
-def require_unmerged(source: Source) -> None:
-    """It reads the source again, since a page may be older than the merge."""
-    source.refresh_from_db()
-    if source.merged_into:
-        raise Invalid({"": _("This was already merged into %(source)s.") % {"source": source.merged_into}})
 
 
 def _target(source: Source, typed: Typed, code: str) -> Source:

@@ -20,7 +20,6 @@ from records.guard.answers import Answer, Invalid
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import merges
 from records.models import Source
 from records.models.source_links import LinkKey, ReplacedLink
 from records.values.batches import batched
@@ -106,7 +105,7 @@ def replace(arrival: Arrival, source: Source, *, seen: str) -> Answer:
     """`seen` is the generation that the page showed. The links of those merged into it end too."""
 
     def change(act: Act) -> None:
-        merges.require_unmerged(source)
+        setup.require_unmerged(source)
         if seen != str(generation(source)):
             raise Invalid({"": _("The link was replaced meanwhile. Print the new card.")})
         codes = [source.code, *Source.objects.filter(merged_into=source).values_list("code", flat=True)]
