@@ -1,6 +1,7 @@
 """Run the web server and the background worker, and stop them together."""
 
 import logging
+import queue
 import signal
 import subprocess
 import sys
@@ -15,8 +16,17 @@ PYTHON = [sys.executable, "-P", "-m"]
 def stop_signal() -> threading.Event:
     """An event that is set when this process is asked to stop."""
     stop = threading.Event()
+    # A handler that set the event would wait for ever if it had interrupted the holder of the event's lock,
+    # as the second of two signals can. This queue is safe to use there.
+    signals: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def relay() -> None:
+        signals.get()
+        stop.set()
+
+    threading.Thread(target=relay, name="stop", daemon=True).start()
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda received, _frame: signals.put(received))
     return stop
 
 
