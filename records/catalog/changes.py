@@ -24,7 +24,8 @@ class Piece:
 
 
 def after(cursor: str) -> Piece:
-    era = _era()  # Read first, so that a restore meanwhile makes the phone start again.
+    # After a restore the numbers are used again. This is read first, in case one comes meanwhile.
+    era = Restoration.era()
     known = _known(cursor, era)
     rows = list(
         Source.objects.filter(revision__gt=known)
@@ -41,12 +42,6 @@ def after(cursor: str) -> Piece:
         else:
             piece.retired.append(code)
     return piece
-
-
-def _era() -> int:
-    """After a restore the numbers are used again, for other changes."""
-    restored = Restoration.objects.order_by("-id").values_list("lost_until", flat=True).first()
-    return int(restored.timestamp() * 1000) if restored else 0
 
 
 def _known(cursor: str, era: int) -> int:

@@ -89,11 +89,11 @@ def once(arrival: Arrival, fingerprint: str, prepare: Callable[[], Work]) -> Ans
     started: list[tuple[Kind, Job]] = []
 
     def read() -> Callable[[], Outcome]:
-        restores = Restoration.objects.count()
+        era = Restoration.era()
         work = _split(prepare())
 
         def effect() -> Outcome:
-            if Restoration.objects.count() != restores:  # What was read is gone.
+            if Restoration.era() != era:  # What was read is gone.
                 raise Stale
             started.append((work.kind, start(work, id_for(arrival))))
             return Outcome()

@@ -25,6 +25,12 @@ class Restoration(models.Model):
     lost_from = models.DateTimeField()
     lost_until = models.DateTimeField()
 
+    @classmethod
+    def era(cls) -> int:
+        """It changes with every restore. Ids and counts need not, since earlier ones are carried over."""
+        latest = cls.objects.aggregate(at=models.Max("lost_until"))["at"]
+        return int(latest.timestamp() * 1000) if latest else 0
+
 
 class DailyBackup(models.Model):
     """How the worker's backups stand. There is one row, which all workers share."""

@@ -57,13 +57,13 @@ def _first_day(first_rate: date, this_month: Month) -> date:
 def _changed(first: Period, last: Period) -> int | None:
     if lines.being_written():  # Until all its lines are there, nobody can tell what was counted.
         return 0
-    head, restores = feed.head(), Restoration.objects.count()
+    head, era = feed.head(), Restoration.era()
     if head - last.events_read > MOST_EVENTS:
         return None
     changed: set[UUID] = set()
     searched = last.events_read
     while searched + BLOCK <= head and len(changed) <= MOST_PRICED:
-        changed |= _changed_in_block(first, last, searched, restores)
+        changed |= _changed_in_block(first, last, searched, era)
         searched += BLOCK
     if len(changed) <= MOST_PRICED:
         changed.update(
@@ -75,7 +75,7 @@ def _changed(first: Period, last: Period) -> int | None:
 
 
 @functools.lru_cache(MOST_EVENTS // BLOCK)
-def _changed_in_block(first: Period, last: Period, after: int, restores: int) -> frozenset[UUID]:
+def _changed_in_block(first: Period, last: Period, after: int, era: int) -> frozenset[UUID]:
     """Only a restore changes these events, and a record that changes again has a later one."""
     return frozenset(lines.changed_by(feed.between(after, after + BLOCK), first, last))
 

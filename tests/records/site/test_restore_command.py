@@ -1,7 +1,10 @@
 """What `restore` asks and says, and what it leaves of the daily backups."""
 
+from contextlib import closing
+
 import pytest
 
+from tests.helpers import signed_in
 from tools.site import eventually
 
 pytestmark = pytest.mark.process
@@ -30,3 +33,16 @@ def test_a_file_that_is_no_backup_is_refused_before_anything_is_asked(site):
     (site.home / "sources.csv").write_text("code,name\n")
     done = site.attempt("restore", "sources.csv")
     assert (done.stdout, done.stderr) == ("", "CommandError: sources.csv is not a Counterfoil backup.\n")
+
+
+def test_phones_fetch_the_sources_afresh_after_each_restore_of_one_backup(site):
+    site.furnish(["amina"])
+    site.run("backup", "copy")
+    site.run("restore", "copy", "--no-input")
+    site.serve()
+    with closing(signed_in(site, "amina")) as phone:
+        since_the_first = {"after": phone.get("/phone/catalog?after=").json()["cursor"]}
+        assert not phone.get("/phone/catalog", params=since_the_first).json()["afresh"]
+    site.run("restore", "copy", "--no-input")
+    with closing(signed_in(site, "amina")) as phone:
+        assert phone.get("/phone/catalog", params=since_the_first).json()["afresh"]
