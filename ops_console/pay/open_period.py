@@ -127,6 +127,6 @@ def _whole(request: Request, through: date, since: date | None) -> dict[str, Any
         "lost_currency": currency.of_lost_list(period),
         "sums": pay_statements.sums(draft.totals, Type.objects.in_bulk()),
         "balances": dues.balances(draft.dues),
-        "imported": lines.live_between(period, period).exclude(imported=None).count() if period.to_pay else 0,
+        "imported": lines.not_yet_counted(period).exclude(imported=None).count() if period.to_pay else 0,
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
     }

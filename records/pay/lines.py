@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
 from records.db import keyset
 from records.ledger import frozen
@@ -119,6 +119,14 @@ def debts(period: Period, pricer: Pricer) -> Counter[int]:
 
 def live_between(first: Period, last: Period) -> QuerySet[Record]:
     return Record.objects.live().filter(collected_at__gte=first.starts_at, collected_at__lt=last.ends_at)
+
+
+def not_yet_counted(period: Period) -> QuerySet[Record]:
+    """The open period's records, without those that were counted in a closed one and then dated later."""
+    its_lines = PeriodLine.objects.filter(record=OuterRef("id")).values("record")
+    return live_between(period, period).exclude(
+        Exists(its_lines.annotate(net=Sum("quantity")).exclude(net=0))
+    )
 
 
 def to_price(records: QuerySet[Record]) -> Iterator[list[Any]]:

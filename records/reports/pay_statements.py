@@ -15,7 +15,7 @@ from django.utils.translation import gettext
 
 from records.models import Event, Payment, Period, PeriodLine, Source, Type
 from records.pay import labels
-from records.pay.lines import Line, Totals
+from records.pay.lines import Line, Totals, not_yet_counted
 from records.reports import reasons
 from records.values import kinds, quantities, site_language, times
 from records.values.batches import batched
@@ -84,6 +84,16 @@ def frozen_sums(lines: QuerySet[PeriodLine], types: dict[int, Type]) -> list[Sum
     """Of those that are no adjustment."""
     added = (models.Count("id"), models.Sum("quantity"), models.Sum("amount"))
     return sums(lines.filter(cause="").values_list("type").annotate(*added), types)
+
+
+def collected(period: Period, sources: Sequence[int]) -> dict[int, list[Sum]]:
+    """By source, the quantities of a period's own records. It may be the open one."""
+    own = period.lines.filter(cause="") if period.closed_at else not_yet_counted(period)
+    added = own.filter(source__in=sources).values_list("source", "type").order_by("type")
+    types, found = labels.types(period), defaultdict(list)
+    for source, type, records, quantity in added.annotate(models.Count("id"), models.Sum("quantity")):
+        found[source].append(Sum(types[type], records, quantity, 0))
+    return found
 
 
 def _paid_first(sum: Sum) -> tuple[bool, bool, str]:

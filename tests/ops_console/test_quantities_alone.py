@@ -2,7 +2,7 @@
 
 import re
 
-from records.models import Period
+from records.models import Period, Type
 from tests.pay import close, collect
 from tests.records.reports.test_exceptions_page import rows
 
@@ -25,3 +25,22 @@ def test_nothing_speaks_of_paying(amina, olive):
     close("03-31")
     page = olive.get("/ops/pay/").text
     assert 'aria-current="page">Periods' in page and not re.search(r">Pay<|To pay|Not paid", page)
+
+
+def test_a_record_that_was_closed_and_then_dated_later_is_not_listed_again(amina, olive):
+    counted = collect(amina, "03-31", "50", type="cash")
+    close("03-31")
+    collect(amina, "04-02", "7", type="cash")
+    olive.send(olive.correction(counted, collected_at="2026-04-01T06:00"))
+    before = rows(olive, "/ops/pay/open/?since=2026-04-01&through=2026-04-30")
+    assert [figure for _name, figure in before] == ["Cash 7 KES"]
+    close("04-30")
+    assert rows(olive, f"/ops/pay/{Period.objects.last().id}/") == before
+
+
+def test_a_closed_list_keeps_the_names_of_its_closing(amina, olive):
+    collect(amina, "03-02", "50", type="cash")
+    close("03-31")
+    Type.objects.filter(code="cash").update(name="Stall fee")
+    [(_name, figure)] = rows(olive, f"/ops/pay/{Period.objects.get().id}/")
+    assert figure == "Cash 50 KES"
