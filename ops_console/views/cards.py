@@ -25,13 +25,13 @@ def index(request: Request) -> HttpResponseBase:
         sources = Source.objects.filter(id__in=[each.id for each in search.by_code(code)]).order_by("code")
     elif area := request.GET.get("area"):
         sources = in_use.filter(area=storable(area))
+    # A whole job takes seconds to draw, so of several none is drawn until it is chosen.
+    several = "page" not in request.GET and sources[IN_A_PRINT_JOB:].exists()
+    jobs = list(batched(sources.values("area", "code"), IN_A_PRINT_JOB)) if several else []
 
     def page(request: Request) -> HttpResponse:
         areas = in_use.exclude(area="").order_by("area").values_list("area", flat=True).distinct()
         context = {"areas": areas, "numbered": numbered(request, sources, IN_A_PRINT_JOB), "jobs": jobs}
         return render(request, "ops/cards.html", context)
 
-    # A whole job takes seconds to draw, so of several none is drawn until it is chosen.
-    several = "page" not in request.GET and sources[IN_A_PRINT_JOB:].exists()
-    jobs = list(batched(sources.values("area", "code"), IN_A_PRINT_JOB)) if several else []
     return page(request) if jobs else share.heavy_beyond(LIGHT, sources, page)(request)

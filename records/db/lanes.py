@@ -33,7 +33,7 @@ def each(do: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
                 yield begun.popleft().result()
         yield from (future.result() for future in begun)
     except BrokenProcessPool:
-        raise OperationalError("a process that was writing to it was killed.") from None
+        raise OperationalError("a process that was using it was killed.") from None
     finally:
         _stop(pool)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from records.guard.answers import Invalid
 from records.imports.files import refusal
 from records.sheets import reader
 from records.sheets.cells import DATE
@@ -96,6 +97,10 @@ def guessed(layout: Layout, table: Table, chosen: Mapping[str, str]) -> dict[str
     )
     found = {name: [each for each in likely if each in free] for name, likely in layout.likely.items()}
     return {name: fitting[0] for name, fitting in found.items() if fitting and not settled[name]}
+
+
+def half_a_place() -> Invalid:
+    return refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
 
 
 def ignored(table: Table, columns: Mapping[str, int]) -> list[str]:

@@ -15,9 +15,8 @@ from django.utils.translation import gettext_lazy
 from accounts.folding import fold
 from records.catalog import search, source_details
 from records.imports import detail_columns
-from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, NO_COLUMN, Layout
+from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, NO_COLUMN, Layout, half_a_place
 from records.imports.columns import choose as choose_columns
-from records.imports.files import refusal
 from records.models import Source
 from records.sheets import cells, reader
 from records.sheets.cells import DATE
@@ -103,7 +102,7 @@ def choose(tables: dict[str, Table], chosen: Mapping[str, str]) -> tuple[Table, 
     table, found = choose_columns(LAYOUT, tables, chosen)
     if len(alone := found.keys() & source_details.PLACE) == 1:
         if chosen.get(half := alone.pop()) and NO_COLUMN not in map(chosen.get, source_details.PLACE):
-            raise refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
+            raise half_a_place()
         del found[half]
     return table, found
 

@@ -56,6 +56,16 @@ def named(name: str) -> str:
     return format_html('id="{0}" name="{0}" aria-describedby="{0}-error"', name)
 
 
+@register.simple_tag(takes_context=True)
+def searches_as_typed(context: template.RequestContext) -> str:
+    """The attributes of a form that replaces #results as it is typed in, and keeps the address in step."""
+    return format_html(
+        'role="search" action="{0}" hx-get="{0}" hx-trigger="input delay:300ms, submit" hx-target="#results" '
+        'hx-select="#results" hx-swap="outerHTML" hx-push-url="true" hx-sync="this:replace"',
+        context.request.path,
+    )
+
+
 @register.simple_tag
 def field(bound: BoundField, long_hint: bool = False) -> str:
     """The control for a Django form's field. The ids are those that Django puts in aria-describedby."""

@@ -23,7 +23,7 @@ from records.ledger import entry_photos
 from records.ledger.entry_photos import Subject
 from records.models import Dispute, Record
 from records.photos import album, pictures, transfer
-from records.web import pages, refill
+from records.web import pages, phone_answers, refill
 
 
 # No other site can send a PUT, or name the owner.
@@ -36,19 +36,13 @@ def from_phone(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": "forbidden"}, status=403)
     entry = {name: request.GET.get(name, "") for name in ("key", "fingerprint")}
     try:
-        if not (user := pages.user_of(request)) or request.GET.get("owner") != str(user.uuid):
-            return JsonResponse({"error": "signin"}, status=401)
-        if wait := rate.seconds_to_wait(user):
-            return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
-        return JsonResponse(entry | {"photo": _kept(request, user, **entry)})
+        return phone_answers.for_owner(
+            request, request.GET.get("owner"), lambda user: entry | {"photo": _kept(request, user, **entry)}
+        )
     except pictures.Unfit as unfit:
         return JsonResponse(entry | {"photo": "refused", "reason": unfit.reason})
     except pictures.Busy:
-        return JsonResponse({"error": "busy"}, status=503, headers={"Retry-After": "2"})
-    except Error as error:
-        if not transactions.unsettled(error):
-            raise
-        return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
+        return phone_answers.send_again("busy")
 
 
 def _kept(request: HttpRequest, user: User, *, key: str, fingerprint: str) -> str:

@@ -1,21 +1,21 @@
 """The phone's channel: it sends entries and asks after earlier ones."""
 
 import json
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from accounts import access, rate
-from records.db import transactions
+from accounts import access
+from accounts.models import User
 from records.guard.tokens import Arrival
 from records.models import Channel
 from records.phones import exchange
 from records.phones.messages import Message, TooLarge
-from records.web import pages, refill
+from records.web import phone_answers, refill
 
 
 # No CSRF value is queued, because signing in rotates it. No other site can send JSON or name the owner.
@@ -31,16 +31,11 @@ def sync(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": "malformed"}, status=400)
     except TooLarge:
         return JsonResponse({"error": "too-large"}, status=413)
-    try:
-        if not (user := pages.user_of(request)) or sent.owner != str(user.uuid):
-            return JsonResponse({"error": "signin"}, status=401)
-        if wait := rate.seconds_to_wait(user):
-            return JsonResponse({"error": "rate-limit"}, status=429, headers={"Retry-After": wait})
+
+    def answer(user: User) -> dict[str, Any]:
         arrival = Arrival(
             user=user, key="", now=timezone.now(), channel=Channel.PHONE, device=access.device(request)
         )
-        return JsonResponse(exchange.answer(arrival, sent), json_dumps_params={"separators": (",", ":")})
-    except Error as error:
-        if not transactions.unsettled(error):
-            raise
-        return JsonResponse({"error": "unconfirmed"}, status=503, headers={"Retry-After": "2"})
+        return exchange.answer(arrival, sent)
+
+    return phone_answers.for_owner(request, sent.owner, answer)

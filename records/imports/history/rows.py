@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.folding import fold
 from records.catalog import source_details
 from records.catalog.lookup import Known
-from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, Layout
+from records.imports.columns import CODE_HEADINGS, NAME_HEADINGS, Layout, half_a_place
 from records.imports.files import refusal
 from records.imports.history import dates, names, numbers
 from records.ledger import readings
@@ -133,7 +133,7 @@ class Reader:
         self.type = self._usual_type(options.type)
         self.own = [name for name in columns if name.startswith(OWN)]
         if len(self.columns.keys() & {"latitude", "longitude"}) == 1:
-            raise refusal(_("Choose columns for both the latitude and the longitude, or for neither."))
+            raise half_a_place()
         headings = list(map(reader.heading, table.header))
         if set(headings) >= _OF_OUR_EXPORT:
             ours = (name for name in ("id", "version", "status") if name in headings)
