@@ -1,5 +1,6 @@
 """Django's database sessions, stored under a digest of the key, with the user loaded in the same query."""
 
+import functools
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
@@ -15,6 +16,12 @@ _WITH_USER = sql.Select(
     also="s.session_data",
     u=User,
 )
+
+
+@functools.lru_cache(2048)
+def _decoded(stored: str) -> dict[str, Any]:
+    """Checking the signature is a twentieth of a save. The row is still read each time. Values are flat."""
+    return SessionStore().decode(stored)
 
 
 class SessionStore(db.SessionStore):
@@ -34,7 +41,7 @@ class SessionStore(db.SessionStore):
         now = sql.stored(SignIn, "expire_date", timezone.now())
         digest = SignIn.digest(str(self.session_key))
         for self.user, data in _WITH_USER(digest, now):
-            return dict(self.decode(data))
+            return dict(_decoded(data))
         self._session_key = None  # As every backend must, so that no one can choose their own key.
         return {}
 

@@ -176,8 +176,8 @@ def _refilled(request: HttpRequest, draft: Draft, *, status: int, warning: str =
 
 
 def is_cross_site(request: HttpRequest) -> bool:
-    if request.headers.get("Sec-Fetch-Site", "same-origin") not in ("same-origin", "none"):
+    if request.META.get("HTTP_SEC_FETCH_SITE", "same-origin") not in ("same-origin", "none"):
         return True
-    source = urlsplit(request.headers.get("Origin") or request.headers.get("Referer") or "")
+    source = urlsplit(request.META.get("HTTP_ORIGIN") or request.META.get("HTTP_REFERER") or "")
     ours = (f"{request.scheme}://{request.get_host()}", settings.SITE_URL)
     return bool(source.geturl()) and f"{source.scheme}://{source.netloc}" not in ours
