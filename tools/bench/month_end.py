@@ -15,6 +15,7 @@ from tools.site import Site, eventually
 
 COLLECTORS = 40
 FIRST_DAYS = 10  # Of history, which has 1,000 records a day.
+FEWEST = 15_000  # Records, so that some are left for the second period.
 Row = tuple[str, str]
 
 
@@ -82,6 +83,8 @@ def _verify(site: Site, size: int) -> Iterator[Row]:
 
 
 def measure(places: Places, *, sizes: tuple[int, int]) -> None:
+    if min(sizes) < FEWEST:
+        raise SystemExit(f"Month end needs a site of at least {FEWEST:,} records. Raise --records.")
     found: dict[str, list[str]] = {}
     settings = {"COUNTERFOIL_CURRENCY": "KES", "COUNTERFOIL_BACKUPS_KEPT": "0"}
     for size in sizes:
