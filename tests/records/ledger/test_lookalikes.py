@@ -107,5 +107,5 @@ def test_the_work_is_done_in_sets(amina):
         return len(queries)
 
     queries_for(2)
-    assert queries_for(2) == queries_for(30)
-    assert len(pairs()) == 33
+    assert queries_for(2) == queries_for(20)  # On SQLite, Django splits an insert at 999 values.
+    assert len(pairs()) == 23
