@@ -108,6 +108,13 @@ def _listed(period: Period, page: Page) -> dict[str, Any]:
     return {"period": period, "currency": period.currency, "numbered": page, "payments": payments}
 
 
+def _imported(draft: drafts.Draft) -> int:
+    """How many imported records it would pay for. The old sheet may have paid them already."""
+    priced = [type_id for type_id, _records, _quantity, amount in draft.totals if amount]
+    own = lines.not_yet_counted(draft.period).filter(type__in=priced).exclude(imported=None)
+    return own.count() + draft.imported_late
+
+
 def _whole(request: Request, through: date, since: date | None) -> dict[str, Any]:
     draft = drafts.of(through, since, now=timezone.now(), take=lambda own: share.check(request))
     period, doubts = draft.period, draft.doubts
@@ -127,6 +134,6 @@ def _whole(request: Request, through: date, since: date | None) -> dict[str, Any
         "lost_currency": currency.of_lost_list(period),
         "sums": pay_statements.sums(draft.totals, Type.objects.in_bulk()),
         "balances": dues.balances(draft.dues),
-        "imported": lines.not_yet_counted(period).exclude(imported=None).count() if period.to_pay else 0,
+        "imported": _imported(draft),
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
     }

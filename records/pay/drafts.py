@@ -45,6 +45,7 @@ class Draft:
     period: Period  # Unsaved.
     totals: Totals  # Of its own records.
     adjustments: Spool[Line]
+    imported_late: int  # How many of those pay for history that was imported into closed days.
     dues: list[Due]
     unpriced: Spool[UUID]  # The records that no rate fits.
     doubts: Doubts
@@ -121,9 +122,16 @@ def of(
             digest.update(_figures(some))
         rest = period.since, period.through, period.currency, doubts.loss, sorted(doubts.disputes)
         digest.update(repr((*rest, [(each.code, each.account, each.to_pay) for each in listed])).encode())
-        unpriced = reading.pricer.unpriced
         return Draft(
-            period, totals, adjustments, listed, unpriced, doubts, revision.current(), digest.hexdigest()
+            period=period,
+            totals=totals,
+            adjustments=adjustments,
+            imported_late=reading.adjustments.imported,
+            dues=listed,
+            unpriced=reading.pricer.unpriced,
+            doubts=doubts,
+            set_up=revision.current(),
+            version=digest.hexdigest(),
         )
 
 

@@ -66,6 +66,7 @@ class Adjustments:
     amounts: Counter[int] = field(default_factory=Counter)  # By source.
     # Live records dated after the closed periods that need no line of their own, with their source and time.
     settled: dict[UUID, tuple[int, datetime]] = field(default_factory=dict)
+    imported: int = 0  # Records that came in an import, and that these are the first to pay for.
 
 
 def _merges() -> dict[int, int]:
@@ -167,7 +168,7 @@ def adjustments(
         ):
             counted[id].append(((pricer.payee(source_id), type_id), tuple(figures)))
         rows = Record.objects.filter(id__in=ids).values_list(
-            *_COLUMNS, "status", "reason", "corrected", named=True
+            *_COLUMNS, "status", "reason", "corrected", "imported_id", named=True
         )
         for row in rows.order_by("collected_at", "id"):
             if row.collected_at >= last.ends_at:
@@ -178,6 +179,8 @@ def adjustments(
             for line in _adjusted(pricer, row, counted[row.id]):
                 found.lines.append(line)
                 found.amounts[line.source_id] += line.amount
+                if row.imported_id and line.amount and not frozen.net(counted[row.id]):
+                    found.imported += 1
     return found
 
 

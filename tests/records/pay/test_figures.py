@@ -1,6 +1,6 @@
 """What a period's pages say around the amounts."""
 
-from records.models import Period, Type
+from records.models import Period, Record, Type
 from tests.helpers import history_form
 from tests.pay import close, collect, dairy
 from tests.records.ledger.test_balances import words
@@ -53,6 +53,25 @@ def test_a_preview_says_how_much_imported_history_it_would_pay_for(ada):
     ada.send(history_form(ada, b"collector,type,source,quantity,date\n" + rows))
     assert "Imported records that this would pay for: 1 " in words(ada.get(MARCH))
     assert "Imported records" not in ada.get(MARCH.replace("03-01", "03-03")).text
+
+
+def test_history_that_is_imported_into_closed_days_is_counted_too(amina, ada):
+    dairy(), close("03-31"), collect(amina, "03-05", "10")
+    rows = b"brian,milk,417,5,2026-02-27\nbrian,milk,417,6,2026-03-02\nbrian,milk,417,7,2026-04-02\n"
+    ada.send(history_form(ada, b"collector,type,source,quantity,date\n" + rows))
+    april = words(ada.get("/ops/pay/open/?through=2026-04-30"))
+    assert "Imported records that this would pay for: 2 " in april
+
+    close("04-30")
+    ada.send(ada.correction(Record.objects.get(collected_at__month=3, imported__isnull=False), quantity="8"))
+    may = words(ada.get("/ops/pay/open/?through=2026-05-31"))
+    assert "Adjustments 91.00 KES" in may and "Imported records" not in may
+
+
+def test_imported_records_that_have_no_rate_are_not_said_to_be_paid(amina, ada):
+    dairy(), collect(amina, "03-05", "10")
+    ada.send(history_form(ada, b"collector,type,source,quantity,date\nbrian,cash,417,5,2026-03-02\n"))
+    assert Record.objects.count() == 2 and "Imported records" not in ada.get(MARCH).text
 
 
 def test_a_request_that_leaves_the_quantity_says_what_it_changes(amina, olive):
