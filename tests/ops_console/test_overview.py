@@ -36,9 +36,10 @@ def test_a_site_with_no_pay_or_rounds_sees_neither_but_can_find_them(amina, oliv
     assert "Needs attention Nothing" in text
     assert not re.search("To be paid|Owed|Today's rounds|Repeats|not closed", text)
     way = re.search(r'href="(\S+)">Close a period', page.text)[1]
-    assert tabs(olive.get(way))[1] == ["Pay"]
+    assert tabs(olive.get(way))[1] == ["Periods"]
     dairy(), give_round(amina)
     assert {"Pay", "Rounds"} <= set(tabs(olive.get("/ops/"))[0])
+    assert re.search(r"<title>\s*Pay\b", olive.get(way).text)
 
 
 def test_every_page_of_the_console_marks_one_tab(cast):
