@@ -2,7 +2,7 @@ import argparse
 import os
 import platform
 
-from tools import places
+from tools import scratch
 from tools.bench import backlog, history, long_actions, month_end, phone, scale, throughput
 
 PARTS = ["throughput", "scale", "backlog", "long", "month", "history", "phone"]
@@ -11,7 +11,7 @@ parser = argparse.ArgumentParser(
     prog="bin/bench", description="Each figure is a median, then the least and the most."
 )
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-parser.add_argument("--database", nargs="+", choices=places.DATABASES, default=places.DATABASES)
+parser.add_argument("--database", nargs="+", choices=scratch.DATABASES, default=scratch.DATABASES)
 parser.add_argument("--rounds", type=int, default=5)
 parser.add_argument("--seconds", type=float, default=2, help="of each slice")
 parser.add_argument(
@@ -25,7 +25,7 @@ for database in options.database:
         if part == "phone" and database != options.database[-1]:
             continue
         print(f"\n{part} on {database}", flush=True)
-        with places.on(database) as where:
+        with scratch.on(database) as where:
             if part == "throughput":
                 throughput.measure(where, rounds=options.rounds, seconds=options.seconds)
             elif part == "scale":

@@ -5,17 +5,17 @@ import time
 
 from tools.bench import report
 from tools.bench.traffic import Ours
-from tools.places import Places
 from tools.receiver import Receiver
+from tools.scratch import Sites
 from tools.site import eventually
 
 
-def measure(places: Places, *, events: int) -> None:
-    site = Ours(places.site(COUNTERFOIL_WEBHOOK_NETWORKS="127.0.0.0/8"), 0, events).site
+def measure(where: Sites, *, events: int) -> None:
+    site = Ours(where.site(COUNTERFOIL_WEBHOOK_NETWORKS="127.0.0.0/8"), 0, events).site
     with Receiver() as receiver:
         receiver.secret = site.run("add_webhook", receiver.url).strip()
         # As if the worker had been away for all of the generated history.
-        site.query("DROP TRIGGER event_never_renumbered" + " ON records_event" * bool(places.postgres))
+        site.query("DROP TRIGGER event_never_renumbered" + " ON records_event" * bool(where.postgres))
         site.query("UPDATE records_event SET number = NULL")
         site.query("DELETE FROM records_cursor")
         site.query("UPDATE records_endpoint SET created_at = '2000-01-01 00:00:00'")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tools.bench import report
 from tools.bench.traffic import COLLECTORS, SOURCES, Ours, Stock
-from tools.places import Places
+from tools.scratch import Sites
 from tools.stock.site import StockSite
 
 A_DAY = 1000
@@ -56,8 +56,8 @@ def _import(ours: Ours) -> tuple[float, int]:
     return time.monotonic() - began, memory
 
 
-def measure(places: Places, *, seconds: float, sizes: tuple[int, ...]) -> None:
-    site = places.make(partial(StockSite, users=COLLECTORS, sources=SOURCES))
+def measure(where: Sites, *, seconds: float, sizes: tuple[int, ...]) -> None:
+    site = where.make(partial(StockSite, users=COLLECTORS, sources=SOURCES))
     site.start()
     stock = Stock(site, seconds)
     posts = statistics.median(stock.posts() for _ in range(3))
@@ -66,7 +66,7 @@ def measure(places: Places, *, seconds: float, sizes: tuple[int, ...]) -> None:
         "Rows", "Rows a second", f"To the stock view's {posts:.0f} posts", "Memory", "The same file again"
     )
     for size in sizes:
-        ours = Ours(places.site(), seconds)
+        ours = Ours(where.site(), seconds)
         write_sheet(ours.site.home / "sheet.csv", size)
         (first, memory), (again, _) = _import(ours), _import(ours)
         ours.expected += size

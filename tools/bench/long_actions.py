@@ -14,7 +14,7 @@ import httpx
 
 from tools.bench import history, load, report
 from tools.bench.traffic import SOURCES, Ours, content
-from tools.places import Places
+from tools.scratch import Sites
 from tools.site import eventually
 
 HIDDEN = re.compile(r'<input\s+type="hidden"\s+name="(\w+)"\s+value="([^"]*)"')
@@ -135,10 +135,10 @@ def _saves_during(ours: Ours, action: Callable[[], object]) -> tuple[float, floa
     return time.monotonic() - began, 1000 * max(waits)
 
 
-def measure(places: Places, *, sizes: tuple[int, int]) -> None:
+def measure(where: Sites, *, sizes: tuple[int, int]) -> None:
     found: dict[str, list[str]] = {}
     for size in sizes:
-        ours = Ours(places.site(), 0, size)
+        ours = Ours(where.site(), 0, size)
         office = Office(ours, size)
         ours.site.serve()
         _saves_during(ours, lambda: time.sleep(2))  # Each process loads its code.

@@ -10,7 +10,7 @@ import httpx
 
 from tools.bench import load, report
 from tools.bench.long_actions import HIDDEN
-from tools.places import Places
+from tools.scratch import Sites
 from tools.site import Site, eventually
 
 COLLECTORS = 40
@@ -82,13 +82,13 @@ def _verify(site: Site, size: int) -> Iterator[Row]:
     )
 
 
-def measure(places: Places, *, sizes: tuple[int, int]) -> None:
+def measure(where: Sites, *, sizes: tuple[int, int]) -> None:
     if min(sizes) < FEWEST:
         raise SystemExit(f"Month end needs a site of at least {FEWEST:,} records. Raise --records.")
     found: dict[str, list[str]] = {}
     settings = {"COUNTERFOIL_CURRENCY": "KES", "COUNTERFOIL_BACKUPS_KEPT": "0"}
     for size in sizes:
-        for title, cell in [*Clerk(places.site(**settings), size).works(), *_verify(places.site(), size)]:
+        for title, cell in [*Clerk(where.site(**settings), size).works(), *_verify(where.site(), size)]:
             found.setdefault(title, []).append(cell)
     report.line("Month end", *(f"{size:,} records, {size // 5:,} sources" for size in sizes))
     for title, cells in found.items():

@@ -9,8 +9,8 @@ from playwright.sync_api import Page, Playwright, sync_playwright
 from tools import chromium, programs
 from tools.bench import air, report
 from tools.meter import Meter
-from tools.places import Places
 from tools.proxy import Fault, Proxy
+from tools.scratch import Sites
 from tools.site import Site, eventually, free_port
 
 TIMED_SAVE = """async (n) => {
@@ -45,11 +45,11 @@ https://localhost:{port} {{
 """
 
 
-def measure(places: Places) -> None:
+def measure(where: Sites) -> None:
     with sync_playwright() as playwright:
-        _time(playwright, places.site())
+        _time(playwright, where.site())
         for secure in (False, True) if programs.CADDY.find() else (False,):
-            _count(playwright, places.site(), secure)
+            _count(playwright, where.site(), secure)
 
 
 def _time(playwright: Playwright, site: Site) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 
 from tools.bench import load, reads, report
 from tools.bench.traffic import Ours
-from tools.places import Places
+from tools.scratch import Sites
 from tools.site import ROOT, Site
 
 SOURCES = 20_000
@@ -66,16 +66,16 @@ class Reader:
         return time.monotonic() - began, lines, memory
 
 
-def measure(places: Places, *, rounds: int, seconds: float, sizes: tuple[int, int]) -> None:
-    plain = Ours(places.site(), seconds, sizes[0]).site
+def measure(where: Sites, *, rounds: int, seconds: float, sizes: tuple[int, int]) -> None:
+    plain = Ours(where.site(), seconds, sizes[0]).site
     report.line("Bytes stored for a plain record", plain.bytes_stored() // sizes[0])
 
-    small = places.site(COUNTERFOIL_BACKUPS_KEPT="0")
+    small = where.site(COUNTERFOIL_BACKUPS_KEPT="0")
     collector, *_, admin = small.seed(*SMALL, "--in-full")
-    young, old = both = [Ours(places.site(), seconds, size, "--in-full", sources=SOURCES) for size in sizes]
+    young, old = both = [Ours(where.site(), seconds, size, "--in-full", sources=SOURCES) for size in sizes]
     readers = [Reader(small, collector, admin), *(Reader(it.site, it.collectors[0], it.admin) for it in both)]
     report.line("The same with rounds, handovers and pay", old.site.bytes_stored() // sizes[1])
-    if places.postgres:
+    if where.postgres:
         old.site.query("CHECKPOINT")
     os.sync()  # Or the disk would still be writing the generated history during the first reads.
     for reader in readers:

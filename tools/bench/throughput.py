@@ -5,15 +5,15 @@ from functools import partial
 
 from tools.bench import report
 from tools.bench.traffic import COLLECTORS, SOURCES, Ours, Stock
-from tools.places import Places
+from tools.scratch import Sites
 from tools.stock.site import StockSite
 
 
-def measure(places: Places, *, rounds: int, seconds: float) -> None:
-    ours = Ours(places.site(), seconds)
+def measure(where: Sites, *, rounds: int, seconds: float) -> None:
+    ours = Ours(where.site(), seconds)
     ours.add_detailed_type()
     ours.site.serve()
-    sites = [places.make(partial(StockSite, users=COLLECTORS, sources=SOURCES)) for _ in range(2)]
+    sites = [where.make(partial(StockSite, users=COLLECTORS, sources=SOURCES)) for _ in range(2)]
     sites[0].start()
     sites[1].start("--config=python:counterfoil.gunicorn_config")
     stock, threaded = (Stock(site, seconds) for site in sites)

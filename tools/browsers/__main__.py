@@ -1,6 +1,6 @@
 import argparse
 
-from tools import places
+from tools import scratch
 from tools.browsers import story
 from tools.browsers.drivers import BROWSERS, DriverError
 
@@ -14,7 +14,7 @@ parser.add_argument("--only", nargs="+", choices=BROWSERS, default=list(BROWSERS
 failed = False
 for name in parser.parse_args().only:
     try:
-        with places.on("sqlite") as where, BROWSERS[name]() as browser:
+        with scratch.on("sqlite") as where, BROWSERS[name]() as browser:
             print(name, browser.version, flush=True)
             for step in story.play(browser, where.site()):
                 print(f"  ok  {step}", flush=True)

@@ -11,21 +11,21 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 
-from tools import places, postgres, programs
+from tools import postgres, programs, scratch
 from tools.faults import audit
 from tools.faults.clients import Clients
 from tools.faults.ledger import Ledger
 from tools.faults.play import Blows, Result, play
 from tools.faults.relay import Relay
 from tools.faults.samples import SOURCES, Collection
-from tools.places import Places
+from tools.scratch import Sites
 from tools.site import Site, eventually, free_port
 from tools.stock.site import StockSite
 
 HOOKS = {"COUNTERFOIL_WEBHOOK_NETWORKS": "127.0.0.0/8"}
 
 
-def _nodes(where: Places, count: int, port: int = 0) -> tuple[Site, list[Site]]:
+def _nodes(where: Sites, count: int, port: int = 0) -> tuple[Site, list[Site]]:
     """A site, and web nodes that reach its database through this port."""
     site = where.site(**HOOKS)
     url = site.database_url.replace(f":{where.postgres.port}/", f":{port}/") if where.postgres else ""
@@ -77,7 +77,7 @@ def _crash(cluster: postgres.Cluster) -> Blows:
     return [("PostgreSQL stopped immediately", crash)]
 
 
-def _through_relay(where: Places, port: int) -> Relay:
+def _through_relay(where: Sites, port: int) -> Relay:
     where.stack.callback((relay := Relay(port)).close)
     return relay
 
@@ -91,7 +91,7 @@ def _back_up(node: Site) -> None:
 
 
 def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> Result:
-    with places.on("postgresql") as where:
+    with scratch.on("postgresql") as where:
         assert where.postgres
         relay = _through_relay(where, where.postgres.port)
         site, nodes = _nodes(where, 2, _pgbouncer(where, relay.port) if pooled else relay.port)
@@ -105,7 +105,7 @@ def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> R
         return found, ledger
 
 
-def _pgbouncer(where: Places, upstream: int) -> int:
+def _pgbouncer(where: Sites, upstream: int) -> int:
     assert where.postgres
     port, settings = free_port(), where.postgres.home / "pgbouncer.ini"
     settings.write_text(f"""[databases]
@@ -126,7 +126,7 @@ server_login_retry = 1
 
 
 def failover(count: int, seed: str, repeats: int) -> Result:
-    with places.on("postgresql") as where:
+    with scratch.on("postgresql") as where:
         primary = where.postgres
         assert primary
         standby = where.stack.enter_context(postgres.cluster(standby_of=primary))
@@ -148,7 +148,7 @@ def failover(count: int, seed: str, repeats: int) -> Result:
 
 
 def sqlite(count: int, seed: str, repeats: int) -> Result:
-    with places.on("sqlite") as where:
+    with scratch.on("sqlite") as where:
         site, nodes = _nodes(where, 1)
 
         def fill_disk() -> None:
@@ -186,7 +186,7 @@ def sqlite(count: int, seed: str, repeats: int) -> Result:
 
 def restore(count: int, seed: str, repeats: int, *, database: str, pooled: bool = False) -> Result:
     """A backup and then its restore, both under traffic. What it says is lost is sent again at the end."""
-    with places.on(database) as where:
+    with scratch.on(database) as where:
         port = where.postgres.port if where.postgres else 0
         site, nodes = _nodes(where, 2 if port else 1, _pgbouncer(where, port) if pooled else port)
 
@@ -211,7 +211,7 @@ def _notes(site: Site) -> set[str]:
 
 def unguarded(count: int, seed: str, repeats: int) -> Result:
     """The control: the same clients and network, against the stock view."""
-    with places.on("sqlite") as where:
+    with scratch.on("sqlite") as where:
         site, ledger = where.make(partial(StockSite, users=4, sources=SOURCES)), Ledger()
         site.start()
         people = [{"cookies": each} for each in site.cookies]

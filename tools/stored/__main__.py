@@ -6,7 +6,7 @@ import json
 import subprocess
 import sys
 
-from tools import places
+from tools import scratch
 from tools.site import ROOT, Site
 from tools.stored import phone
 
@@ -27,7 +27,7 @@ parser.add_argument("release", help="like 0.2.0")
 release = parser.parse_args().release
 stem = ROOT / "tests/stored" / release
 
-with places.on("sqlite") as where:
+with scratch.on("sqlite") as where:
     site = where.site()
     site.run("migrate")
     filled = subprocess.check_output(

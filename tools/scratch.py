@@ -13,7 +13,7 @@ S = TypeVar("S", bound=Site)
 DATABASES = ["postgresql", "sqlite"]
 
 
-class Places:
+class Sites:
     def __init__(self, stack: ExitStack, cluster: postgres.Cluster | None) -> None:
         self.stack, self.postgres = stack, cluster
 
@@ -28,9 +28,9 @@ class Places:
 
 
 @contextmanager
-def on(database: str) -> Iterator[Places]:
+def on(database: str) -> Iterator[Sites]:
     with ExitStack() as stack:
-        yield Places(
+        yield Sites(
             stack,
             stack.enter_context(postgres.cluster("-c timezone=UTC")) if database == "postgresql" else None,
         )
