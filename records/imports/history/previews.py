@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db.models import Count
+from django.db.models import Count, Max, Min
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -20,7 +20,7 @@ from records.imports.history import matching, rows, staging
 from records.imports.history.pairing import Case, Verdict
 from records.imports.history.rows import Options, Row
 from records.ledger import disputes
-from records.models import Dispute, Import, Job, Type
+from records.models import Dispute, Import, Job, Period, Type
 from records.sheets.reader import Table
 from records.sheets.spool import Spool
 from records.values import keys, quantities
@@ -55,6 +55,7 @@ class Preview:
     newcomers: list[User] = field(default_factory=list)
     items: Spool[Item] = field(default_factory=Spool)
     objections: list[str] = field(default_factory=list)  # Why nothing can be imported.
+    in_closed_days: int = 0  # New rows that the next period would take in as adjustments.
     version: str = ""  # It differs if anything else would be sent.
 
     def note(self, kind: str, number: int, text: str) -> None:
@@ -66,6 +67,13 @@ class Preview:
 
     def summary(self) -> str:
         return ", ".join(f"{self.counts[kind]} {kind}" for kind in KINDS)
+
+    def caution(self) -> str:
+        text = _(
+            "New rows dated in closed periods: %(count)s. The next period takes them in as adjustments, "
+            "and pays for them if they have a rate."
+        )
+        return text % {"count": self.in_closed_days} if self.in_closed_days else ""
 
     def require_clear(self) -> None:
         if self.objections:
@@ -156,13 +164,21 @@ class _Judge:
         self.aliases: dict[str, str] = {}  # By newcomer: why they seem to be here already.
         earlier = Import.objects.filter(voided_at=None).exclude(zone=settings.TIME_ZONE)
         self.other_zones = set(earlier.values_list("zone", flat=True))
+        self.closed_from, self.closed_until = Period.objects.aggregate(
+            Min("starts_at"), Max("ends_at")
+        ).values()
 
     def judge(self, batch: list[Row]) -> None:
         self.done += len(batch)
         cases = list(self._without_repeats(batch))
         with transactions.snapshot():  # Or a rival's import could be seen in one query and not in another.
             self.matcher.judge(cases)
-        self._check_zone([case.row for case in cases if case.verdict is Verdict.NEW])
+        new = [case.row for case in cases if case.verdict is Verdict.NEW]
+        self._check_zone(new)
+        if self.closed_from:
+            self.preview.in_closed_days += sum(
+                self.closed_from <= row.when < self.closed_until for row in new
+            )
         self._check_newcomers([case for case in cases if case.collector_id < 0])
         for case in sorted(cases, key=lambda case: matching.family_in(case.key)):
             self._count(case)

@@ -92,6 +92,8 @@ class Command(ImportCommand):
             self.stdout.write(
                 f"New collectors, disabled: {', '.join(each.username for each in planned.newcomers)}"
             )
+        if caution := planned.caution():
+            self.stdout.write(caution)
         for each in planned.by_month():
             amount = f"{quantities.plain(each.quantity)} {each.type.unit}"
             self.stdout.write(f"{each.type.code} {each.month:%Y-%m}: {each.count} rows, {amount}")

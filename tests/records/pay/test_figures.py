@@ -1,7 +1,7 @@
 """What a period's pages say around the amounts."""
 
 from records.models import Period, Record, Type
-from tests.helpers import history_form
+from tests.helpers import command, history_form, uploaded
 from tests.pay import close, collect, dairy
 from tests.records.ledger.test_balances import words
 
@@ -66,6 +66,19 @@ def test_history_that_is_imported_into_closed_days_is_counted_too(amina, ada):
     ada.send(ada.correction(Record.objects.get(collected_at__month=3, imported__isnull=False), quantity="8"))
     may = words(ada.get("/ops/pay/open/?through=2026-05-31"))
     assert "Adjustments 91.00 KES" in may and "Imported records" not in may
+
+
+def test_an_import_says_how_many_new_rows_fall_in_closed_days(ada, tmp_path):
+    dairy(), close("03-31")
+    days = ["02-28 23:59", "03-01 00:00", "03-31 23:59", "04-01 00:00"]
+    file = tmp_path / "old.csv"
+    file.write_text(
+        "collector,type,source,quantity,date\n" + "".join(f"brian,milk,417,5,2026-{day}\n" for day in days)
+    )
+    said = "New rows dated in closed periods: 2."
+    assert said in ada.get(uploaded(ada, file.read_bytes(), "old.csv", to="history")).text
+    assert said in command("import_records", file)
+    assert "closed periods" not in command("import_records", file, "--preview")
 
 
 def test_imported_records_that_have_no_rate_are_not_said_to_be_paid(amina, ada):
