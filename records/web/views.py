@@ -41,8 +41,8 @@ def _day(request: Request) -> HttpResponse:
     own = Record.objects.filter(collector=request.user).in_full()
     latest = Token.objects.filter(user=request.user).order_by("-id").values("record")[:200]
     # Shown so that nobody misses a backdated entry and types it again.
-    backdated = own.filter(id__in=latest, received_at__gte=times.start_of(today)).exclude(**on_day)
-    backdated = backdated.order_by("-received_at") if day == today else own.none()
+    backdated = own.filter(id__in=latest, received_at__gte=times.start_of(today), imported=None)
+    backdated = backdated.exclude(**on_day).order_by("-received_at") if day == today else own.none()
     disputes = Dispute.objects.holding().filter(collector=request.user).in_full()
     recently = timezone.now() - DECISIONS_SHOWN
     changed = own.filter(changed_at__gte=recently).exclude(**on_day).order_by("-changed_at")

@@ -10,6 +10,7 @@ from records.catalog import search
 from records.models import Dispute, Record, Source, Token
 from records.reports import totals
 from records.values import quantities
+from tests.helpers import history_form
 
 
 def test_the_list_has_todays_own_records_and_totals_by_type(amina, brian):
@@ -22,6 +23,13 @@ def test_the_list_has_todays_own_records_and_totals_by_type(amina, brian):
     assert all(record.receipt in today for record in mine) and old.receipt in backdated
     assert old.receipt in amina.get("/records/?day=2025-03-30").text
     assert old.receipt not in amina.get("/records/?day=2025-03-31").text
+
+
+def test_history_that_was_imported_today_is_listed_on_its_own_day_alone(amina, ada):
+    ada.send(history_form(ada, b"collector,type,source,quantity,date\namina,milk,417,5,2025-03-30\n"))
+    receipt = Record.objects.get().receipt
+    assert receipt in amina.get("/records/?day=2025-03-30").text
+    assert receipt not in amina.get("/records/").text
 
 
 def test_totals_are_exact_past_64_bits(amina):
