@@ -133,6 +133,8 @@ def settle_and_weigh(desk):
     follow(desk, "Disputes", "Needs mending")
     desk.get_by_label("Mend and record it").check()
     send(desk, "Decide and go on", "Decided.", source="0004", reason="She is Mary Njeri")
+    follow(desk, "Disputes")
+    office.reload_until(desk, "Both count meanwhile")  # The worker pairs it with her row on the sheet.
     follow(desk, "Handovers", "Count and sign")
     send(desk, "Sign and approve", "differs from the records by -0.5 L", counted="17.5")
     send(desk, "Sign and approve", "Signed.", reason="Spilt")
