@@ -17,6 +17,7 @@ from tools.bench.traffic import SOURCES, Ours, content
 from tools.scratch import Sites
 from tools.site import eventually
 
+FORMS = re.compile(r"<form.*?</form>", re.DOTALL)
 HIDDEN = re.compile(r'<input\s+type="hidden"\s+name="(\w+)"\s+value="([^"]*)"')
 ABANDONED_CLICKS = 14
 PAUSE = 0.02  # Between one save's answer and the next save.
@@ -45,8 +46,13 @@ class Office:
         (self.site.home / "sources.csv").write_text(f"code,name,area\n{rows}")
 
     def send(self, page: str, **typed: str) -> str:
-        """Send the page's form, and wait until all that it began is written."""
-        hidden = {name: html.unescape(value) for name, value in HIDDEN.findall(self.client.get(page).text)}
+        """Send the page's form that has these fields, and wait until all that it began is written."""
+        [form] = [
+            each
+            for each in FORMS.findall(self.client.get(page).text)
+            if all(f'name="{name}"' in each for name in typed)
+        ]
+        hidden = {name: html.unescape(value) for name, value in HIDDEN.findall(form)}
         answer = self.client.post(page, data=hidden | typed)
         if answer.status_code != 303:
             raise RuntimeError(f"{page} answered {answer.status_code}")
@@ -74,7 +80,9 @@ class Office:
         self.send(f"/ops/pay/open/?since=2000-01-01&through={through}", reason="Generated")
 
     def merge(self) -> None:
-        self.send("/ops/setup/sources/1/", into="2")
+        self.send("/ops/setup/sources/1/?into=2", into="2")
+        if self.site.query("SELECT 1 FROM records_record WHERE source_id = 1 LIMIT 1"):
+            raise RuntimeError("Some records have not moved.")
 
     def import_sources(self) -> None:
         self.site.run("import_sources", "sources.csv")
