@@ -29,13 +29,13 @@ def replacement(admin, code="00417"):
     return form_in(admin.get(f"/ops/setup/sources/{Source.objects.get(code=code).id}/"), having="link")
 
 
-def usual_month(cast, source="00417"):
+def usual_month(cast, source="00417", reason="The scale was read wrongly"):
     """May, closed: two rounds a day, two deductions, and a correction of March."""
     dairy()
     Source.objects.filter(code=source).update(account="0110293847561234")
     earlier = collect(cast.amina, "03-30", "10.5", source, x_fat="3.9")
     close("04-30")
-    cast.olive.send(cast.olive.correction(earlier, quantity="10", reason="The scale was read wrongly"))
+    cast.olive.send(cast.olive.correction(earlier, quantity="10", reason=reason))
     for n in range(62):
         when = f"05-{n // 2 + 1:02}T{6 + n % 2 * 11:02}:{n % 50:02}"
         collect(cast.amina, when, f"{9 + n % 7}.{n % 4 * 25}", source, x_fat=f"{3.6 + n % 6 / 10:.1f}")

@@ -18,7 +18,8 @@ def make_public(settings):
 
 def test_a_usual_month_prints_on_one_page_and_fits_a_phone(visit, cast, settings, tmp_path):
     cast.amina.record(source="00418", collected_at="2026-05-02T06:00")
-    usual_month(cast), make_public(settings)
+    usual_month(cast, reason="The scale was read wrongly, as the dairy found when it weighed the can again")
+    make_public(settings)
     payment = Payment.objects.filter(source__code="00417").latest("period__since")
     page = visit(cast.olive, f"/ops/pay/{payment.period_id}/statements/", viewport=PHONE)
     assert page.evaluate(FAULTS)["faults"] == []
@@ -26,7 +27,7 @@ def test_a_usual_month_prints_on_one_page_and_fits_a_phone(visit, cast, settings
     assert first.locator("tbody th").all_inner_texts() == ["Milk", "Gold", "Changes to earlier periods"]
     assert first.locator("h2").inner_text() == "Mary Kamau (00417)"
     assert "Limuru Dairy" in first.inner_text() and first.locator("figure svg").count() == 1
-    page.screenshot(path=tmp_path / "statement-360.png")
+    page.screenshot(path=tmp_path / "statement-360.png", full_page=True)
     assert on_paper(page, tmp_path / "statements.pdf") == 2
 
     page = visit(None, link(), viewport=PHONE, java_script_enabled=False)
@@ -35,7 +36,7 @@ def test_a_usual_month_prints_on_one_page_and_fits_a_phone(visit, cast, settings
     page.get_by_role("link", name="May 1").click()
     page.wait_for_selector(".statement")
     assert page.evaluate(FAULTS)["faults"] == []
-    page.screenshot(path=tmp_path / "own-statement.png")
+    page.screenshot(path=tmp_path / "own-statement.png", full_page=True)
     page.get_by_role("link", name="Your records").click()
     page.get_by_role("link", name="Earlier").click()
     page.get_by_text("The scale was read wrongly").wait_for()

@@ -94,7 +94,7 @@ def test_a_statement_adds_up_names_each_adjustment_and_never_changes(cast):
 
     assert statement("03-31") == march and "Hill Farm" not in march
     assert f"Mar 2 06:00{first.receipt}10.5 LFat % 3.945.50477.75" in march and "To pay829.98 KES" in march
-    assert f"{first.receipt}Milk · Corrected: misread-0.5 L-22.75" in statement("04-30")
+    assert f"{first.receipt}-0.5 LMilk · Corrected: misread-22.75" in statement("04-30")
     assert "Carried forward-22.75" in statement("04-30")
 
 

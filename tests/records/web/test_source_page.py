@@ -100,7 +100,7 @@ def test_it_shows_nothing_of_another_source(cast):
 
     records, closed = read(link()), read(statement())
     assert f"{gone.receipt} 2 L Taken off" in records and f"{come.receipt} 3 L Moved to you" in records
-    assert "06:00 6 L" in records and f"{gone.receipt} Corrected -2 L" in closed
+    assert "06:00 6 L" in records and f"{gone.receipt} -2 L Milk · Corrected" in closed
     printed = olive.get(
         f"/ops/pay/{Payment.objects.latest('period__since').period_id}/statements/?source=00417"
     )
@@ -113,9 +113,9 @@ def test_it_shows_nothing_of_another_source(cast):
 
 def test_a_dairy_month_and_its_statement_each_weigh_under_20_kb(cast):
     usual_month(cast)
-    for address in (link(), statement()):
+    for address, lines in ((link(), 64), (statement(), 65)):  # The statement has an adjustment too.
         page = opened(address)
-        assert len(re.findall(r"<td>\w{4}-\w{4}</td>", page.text)) == 64 and len(page.content) < 20_000
+        assert len(re.findall(r"<td>\w{4}-\w{4}</td>", page.text)) == lines and len(page.content) < 20_000
         assert "<script" not in page.text and "0110293847" not in page.text
     assert "•••• 1234" in read(statement()) and "The scale was read wrongly" in read(statement())
     assert "?on=2026-03-30" in opened(link()).text and "March 2026" in read(link() + "?on=2026-03-30")
