@@ -232,7 +232,7 @@ def test_mending_a_wrong_type_carries_its_readings(visit, cast, types):
     page = visit(cast.olive, f"/ops/disputes/{Dispute.objects.get().id}/")
     expect(page.locator("#x_fat")).to_have_value("3.9")
     page.select_option("#type", "milk")
-    page.get_by_label("Can").fill("Blue")
+    page.get_by_role("textbox", name="Can Optional").fill("Blue")
     expect(page.locator("#versions")).to_contain_text("Blue")
     page.get_by_label("Mend and record it").check()
     page.fill("#reason", "It was milk")
