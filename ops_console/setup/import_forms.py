@@ -13,7 +13,7 @@ from records.imports import columns
 from records.imports.columns import Layout
 from records.imports.history import rows
 from records.models import Type
-from records.sheets import delimited, reader
+from records.sheets import charsets, reader
 from records.sheets.reader import Table
 from records.values.fields import OWN
 from records.values.text import storable
@@ -24,7 +24,7 @@ def chosen(layout: Layout, query: Mapping[str, str]) -> dict[str, str]:
     found = {name: query.get(name, "") for name in ("sheet", "header", *layout.headings)}
     if query.get("for_sheet", found["sheet"]) != found["sheet"]:
         found = dict.fromkeys(found, "") | {"sheet": found["sheet"]}
-    if query.get("encoding") in delimited.ENCODINGS:
+    if query.get("encoding") in charsets.ENCODINGS:
         found["encoding"] = query["encoding"]
     return found
 
@@ -54,7 +54,7 @@ class ReadingForm(SetupForm):
         self.initial[name] = selected
 
     def _ask_for_encoding(self, current: str) -> None:
-        choices = [(each, delimited.encoding_name(each)) for each in delimited.ENCODINGS]
+        choices = [(each, charsets.encoding_name(each)) for each in charsets.ENCODINGS]
         self._ask("encoding", _("Encoding"), choices, current)
 
     def _ask_for_columns(self, layout: Layout, table: Table, chosen: Mapping[str, str]) -> None:
@@ -80,7 +80,7 @@ def _options(texts: Iterable[str]) -> list[tuple[str, str]]:
 def how_read(table: Table, found: Mapping[str, int]) -> dict[str, object]:
     """The context for setup/_reading.html."""
     return {
-        "encoding": delimited.encoding_name(table.encoding),
+        "encoding": charsets.encoding_name(table.encoding),
         "accented": table.accented(list(found.values())),
         "ignored": ", ".join(columns.ignored(table, found)),
     }

@@ -18,7 +18,7 @@ from records.guard.answers import Answer, Invalid, Repeat
 from records.imports import files, source_import, source_plans
 from records.imports.columns import Layout, choose_sheet, guessed
 from records.models import Upload
-from records.sheets import delimited, workbook
+from records.sheets import charsets, workbook
 from records.sheets.limits import Limits
 from records.sheets.reader import USUAL, Table
 from records.values.text import storable
@@ -93,7 +93,7 @@ class Previewed:
             for part in described:
                 context |= part
         except Invalid as invalid:
-            why = str(invalid).partition(delimited.FOR_A_COMMAND)[0]
+            why = str(invalid).partition(charsets.FOR_A_COMMAND)[0]
             context["undecided"] = options.reworded(why) if options else why
         is_text = not bytes(self.upload.data[:4]).startswith(workbook.SIGNATURES)
         form = import_forms.ReadingForm(

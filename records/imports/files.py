@@ -9,7 +9,7 @@ from typing import IO
 from records.guard.answers import Invalid
 from records.models import Upload
 from records.sheets import reader
-from records.sheets.delimited import WrongEncoding
+from records.sheets.charsets import WrongEncoding
 from records.sheets.limits import Limits, Unreadable
 from records.sheets.reader import Table
 from records.values.text import storable

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from records.imports.columns import ignored as ignored_columns
 from records.management.base import SiteCommand
-from records.sheets import delimited
+from records.sheets import charsets
 from records.sheets.reader import Table
 from records.values.text import storable
 
@@ -16,7 +16,7 @@ def _encoding(name: str) -> str:
         "a".encode(name)
     except (LookupError, ValueError):
         raise ArgumentTypeError(
-            f"{name} is not known. Some that are: {', '.join(delimited.ENCODINGS)}"
+            f"{name} is not known. Some that are: {', '.join(charsets.ENCODINGS)}"
         ) from None
     return codecs.lookup(name).name
 
@@ -41,7 +41,7 @@ class ImportCommand(SiteCommand):
     def say_how_it_was_read(self, tables: dict[str, Table], table: Table, columns: dict[str, int]) -> None:
         notes = []
         if table.encoding:
-            notes.append(f"Read as {delimited.encoding_name(table.encoding)}.")
+            notes.append(f"Read as {charsets.encoding_name(table.encoding)}.")
         if accented := table.accented(columns.values()):
             notes.append(f"If these look wrong, choose another with --encoding: {'; '.join(accented)}")
         if others := [name for name, other in tables.items() if other is not table]:

@@ -12,7 +12,7 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
-from records.sheets import cells, delimited, workbook
+from records.sheets import cells, charsets, delimited, workbook
 from records.sheets.limits import LONGEST_GAP, MOST_COLUMNS, Limits, Unreadable
 from records.sheets.spool import Spool
 
@@ -100,7 +100,7 @@ def sheets(
     if is_workbook:
         encoding, lines = "", workbook.rows(file, limits)
     else:
-        encoding = encoding or delimited.find_encoding(file)
+        encoding = encoding or charsets.find_encoding(file)
         lines = (("", *row) for row in delimited.rows(file, encoding, named))
     first = []
     with closing(lines):

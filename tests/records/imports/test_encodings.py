@@ -6,7 +6,7 @@ import random
 import pytest
 from django.core.management import CommandError
 
-from records.sheets.delimited import WrongEncoding, find_encoding
+from records.sheets.charsets import WrongEncoding, find_encoding
 from tests.helpers import form_in, uploaded
 from tests.records.imports.test_sources import load, stored
 
@@ -67,6 +67,20 @@ def test_a_list_in_another_encoding_is_a_question_that_offers_the_right_one(lang
     for text in lists:
         with pytest.raises(WrongEncoding, match=f"--encoding .*{encoding}"):
             as_read(text.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Horst-Günter Bolzmann", "mac-roman"),
+        ("Jessika Köster", "cp850"),
+        ("Rubén Aramburu", "cp850"),
+        ("Sonata Poška", "cp1257"),
+    ],
+)
+def test_so_is_one_name_that_reads_only_a_little_better_in_it(name, encoding):
+    with pytest.raises(WrongEncoding, match=f"--encoding .*{encoding}"):
+        as_read(listed(name).encode(encoding))
 
 
 def test_one_czech_name_far_down_a_list_stops_the_command_which_shows_both_readings(load):
