@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from django.db import connections
 from django.db.models import Model
 
-from records.db import sql, transactions
+from records.db import group_commit, sql, transactions
+from records.db.group_commit import Load, Name, Named
 
-Name = tuple[str, int]  # Of a gate: the two values that it returns.
+Rows = Sequence[tuple[Name, Model]]
 
 
-def insert_behind(gates: Sequence[Model], clause: str, rows: Sequence[tuple[Name, Model]]) -> set[Name]:
+def insert_behind(gates: Rows, clause: str, rows: Rows) -> set[Name]:
     """Insert the gates, in order, then each row whose gate went in. Returns the names of those that did.
 
     `clause` follows the gates' values, and ends by RETURNING a name. It takes one statement on PostgreSQL,
@@ -23,24 +24,25 @@ def insert_behind(gates: Sequence[Model], clause: str, rows: Sequence[tuple[Name
     for name, row in rows:
         tables[type(row)].append((name, row))
     # Converted beforehand, since SQLite's writers take turns.
-    leading = sql.cells(gates)
-    behind = {
-        model: list(zip([name for name, _ in its], sql.cells([row for _, row in its]), strict=True))
-        for model, its in tables.items()
-    }
+    load = Load(
+        type(gates[0][1]), clause, _cells(gates), {model: _cells(its) for model, its in tables.items()}
+    )
+    return _in_one_statement(load) if sql.POSTGRES else group_commit.insert(load)
+
+
+def _cells(rows: Rows) -> Named:
+    return list(zip([name for name, _ in rows], sql.cells([row for _, row in rows]), strict=True))
+
+
+def _in_one_statement(load: Load) -> set[Name]:
     with transactions.one_statement():
-        if sql.POSTGRES:
-            # A time or an id stands in several of a collection's cells.
-            as_text = functools.lru_cache(None, typed=True)(connections["default"].as_text)  # type: ignore[attr-defined]
-            encode = json.JSONEncoder(default=as_text, check_circular=False).encode
-            named = ([[*cells, *name] for name, cells in its] for its in behind.values())
-            statement = _as_one(type(gates[0]), clause, *tables)
-            return set(sql.run(statement, [encode(leading), *map(encode, named)]))
-        opened = set(sql.insert(type(gates[0]), leading, clause))
-        for model, its in behind.items():
-            if passing := [cells for name, cells in its if name in opened]:
-                sql.insert(model, passing)
-        return opened
+        # A time or an id stands in several of a collection's cells.
+        as_text = functools.lru_cache(None, typed=True)(connections["default"].as_text)  # type: ignore[attr-defined]
+        encode = json.JSONEncoder(default=as_text, check_circular=False).encode
+        gates = [cells for _, cells in load.gates]
+        named = ([[*cells, *name] for name, cells in its] for its in load.behind.values())
+        statement = _as_one(load.gate, load.clause, *load.behind)
+        return set(sql.run(statement, [encode(gates), *map(encode, named)]))
 
 
 @functools.cache

@@ -33,12 +33,29 @@ def bounded(wait_ms: int | None = None) -> Iterator[None]:
             )  # LOCAL, for PgBouncer shares connections.
             yield
         return
-    deadline = time.monotonic() + wait_ms / 1000
-    if not _turn.acquire(timeout=wait_ms / 1000):
+    with sqlite_turn(wait_ms) as deadline, sqlite_begun(deadline):
+        yield
+
+
+@contextmanager
+def sqlite_turn(wait_ms: int | None = None) -> Iterator[float]:
+    """Be this process's only writer. It gives the time at which the wait is used up."""
+    seconds = (wait_ms or LOCK_WAIT_MS) / 1000
+    deadline = time.monotonic() + seconds
+    if not _turn.acquire(timeout=seconds):
         raise _NoTurn("database is locked")
+    try:
+        yield deadline
+    finally:
+        _turn.release()
+
+
+@contextmanager
+def sqlite_begun(deadline: float) -> Iterator[None]:
+    """An outermost transaction, for the thread whose turn it is."""
+    connection = connections["default"]
     with ExitStack() as stack:
         stack.callback(_sqlite_wait, connection, LOCK_WAIT_MS)
-        stack.callback(_turn.release)
         # Left to itself SQLite sleeps longer at each try, and the lock would mostly lie idle.
         _sqlite_wait(connection, 1)
         while not connection.in_atomic_block:
@@ -80,7 +97,7 @@ def unhurried() -> Iterator[None]:
 
 def _sqlite_wait(connection: Any, wait_ms: int) -> None:
     connection.ensure_connection()
-    connection.connection.execute(f"PRAGMA busy_timeout = {max(1, wait_ms):d}")
+    connection.connection.execute(f"PRAGMA busy_timeout = {wait_ms:d}")
 
 
 def one_statement(wait_ms: int | None = None) -> AbstractContextManager[None]:
@@ -107,7 +124,7 @@ def in_brief(error: Exception) -> str:
 
 
 def timed_out(error: Error) -> bool:
-    """Whether the transaction gave up on a lock, and so certainly did not commit."""
+    """Whether the transaction gave up on a lock."""
     cause = error.__cause__
     if isinstance(cause, sqlite3.Error):
         return getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY")

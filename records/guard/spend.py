@@ -54,7 +54,8 @@ def spend(plans: Sequence[Plan]) -> dict[Claim, First]:
     if not plans:
         return {}
     # In key order, so that two batches that share keys cannot deadlock.
-    spent = [token_for(plan) for plan in sorted(plans, key=lambda plan: plan.claim.arrival.identity)]
+    in_order = sorted(plans, key=lambda plan: plan.claim.arrival.identity)
+    spent = [(plan.claim.arrival.identity, token_for(plan)) for plan in in_order]
     rows = [(plan.claim.arrival.identity, row) for plan in plans for row in plan.rows]
     won = bulk.insert_behind(spent, _IF_OPEN, rows)
     return {

@@ -59,7 +59,7 @@ CLAUSE = "ON CONFLICT (key) DO NOTHING RETURNING key, number"
 
 def test_every_kind_of_column_goes_in_and_comes_out_as_through_the_orm(model):
     rows = [(("a", 1), model(key="b", **VALUES)), (("a", 1), model(key="c"))]
-    assert bulk.insert_behind([model(key="a", **VALUES)], CLAUSE, rows) == {("a", 1)}
+    assert bulk.insert_behind([(("a", 1), model(key="a", **VALUES))], CLAUSE, rows) == {("a", 1)}
     by_hand = [row for [row] in sql.Select("FROM records_sample s ORDER BY s.key", s=model)()]
     for loaded in (by_hand, list(model.objects.order_by("key"))):
         found = [{name: getattr(row, name) for name in VALUES} for row in loaded]
@@ -69,14 +69,15 @@ def test_every_kind_of_column_goes_in_and_comes_out_as_through_the_orm(model):
 def test_a_row_goes_in_only_behind_its_own_gate(model):
     model.objects.create(key="a")
     rows = [(("a", 1), model(key="a2")), (("b", 1), model(key="b2"))]
-    assert bulk.insert_behind([model(key="a"), model(key="b")], CLAUSE, rows) == {("b", 1)}
+    gates = [((key, 1), model(key=key)) for key in "ab"]
+    assert bulk.insert_behind(gates, CLAUSE, rows) == {("b", 1)}
     assert sorted(model.objects.values_list("key", flat=True)) == ["a", "b", "b2"]
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="it has no lengths")
 def test_a_text_that_is_too_long_is_refused_and_not_cut(model):
     with pytest.raises(Error, match="too long"):
-        bulk.insert_behind([model(key="long")], CLAUSE, [])
+        bulk.insert_behind([(("long", 1), model(key="long"))], CLAUSE, [])
 
 
 def test_a_row_that_is_made_quickly_is_the_one_that_django_would_make(amina):
