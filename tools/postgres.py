@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL on loopback."""
+"""A throwaway PostgreSQL on loopback, and a PgBouncer in front of one."""
 
 import os
 import shutil
@@ -8,11 +8,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 
 from tools import programs
-from tools.site import free_port
+from tools.site import eventually, free_port, listening
 
 OWNER = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root.
 
@@ -61,3 +62,30 @@ def new_database(server_url: str) -> str:
     with psycopg.connect(server_url, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
     return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+@contextmanager
+def pgbouncer(url: str, size: int) -> Iterator[int]:
+    """Its port. It pools by transaction, with so many connections to each database of that server."""
+    server, port = urlsplit(url), free_port()
+    password = f"password={server.password}" if server.password else ""
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as settings:
+        Path(settings.name).chmod(0o644)  # For OWNER.
+        Path(settings.name).write_text(f"""[databases]
+* = host={server.hostname} port={server.port or 5432} user={server.username} {password}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = {size}
+server_login_retry = 1
+""")
+        command = [str(programs.PGBOUNCER.require()), "--quiet", settings.name]
+        with subprocess.Popen(command, user=OWNER) as process:
+            try:
+                eventually(lambda: listening(port))
+                yield port
+            finally:
+                process.kill()

@@ -28,6 +28,11 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def eventually(probe: Callable[[], T], seconds: float = 60, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (found := probe()):
@@ -105,10 +110,8 @@ class Site:
         listing = subprocess.check_output(
             [programs.PS.require(), "-Aww", "-o", "pgid=,pid=,ppid=,rss=,args="], text=True
         )
-        rows, groups = (
-            (line.split(maxsplit=4) for line in listing.splitlines()),
-            {p.pid for p in self.processes},
-        )
+        rows = (line.split(maxsplit=4) for line in listing.splitlines())
+        groups = {process.pid for process in self.processes}
         return [
             (int(row[1]), int(row[2]), int(row[3]) // 1024, row[4]) for row in rows if int(row[0]) in groups
         ]
@@ -144,8 +147,4 @@ class Site:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        eventually(self._port_is_free)
-
-    def _port_is_free(self) -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) != 0
+        eventually(lambda: not listening(self.port))

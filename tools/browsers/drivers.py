@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 
 from tools import programs
-from tools.site import eventually, free_port
+from tools.site import eventually, free_port, listening
 
 PATIENCE = 60
 
@@ -69,7 +69,7 @@ def _running(command: list[str | Path], home: Path, port: int, **settings: str) 
     with open(home / "log", "wb") as log:
         process = subprocess.Popen(command, env=env, stdout=log, stderr=log, start_new_session=True)
     try:
-        eventually(lambda: _listening(port) or process.poll() is not None, PATIENCE)
+        eventually(lambda: listening(port) or process.poll() is not None, PATIENCE)
         if process.poll() is not None:
             raise DriverError((home / "log").read_text()[-2000:])
         yield
@@ -79,11 +79,6 @@ def _running(command: list[str | Path], home: Path, port: int, **settings: str) 
             with suppress(ProcessLookupError, subprocess.TimeoutExpired):
                 os.killpg(process.pid, ending)
                 process.wait(5)
-
-
-def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Marionette:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 
-from tools import postgres, programs, scratch
+from tools import postgres, scratch
 from tools.faults import audit
 from tools.faults.clients import Clients
 from tools.faults.ledger import Ledger
@@ -19,10 +20,11 @@ from tools.faults.play import Blows, Result, play
 from tools.faults.relay import Relay
 from tools.faults.samples import SOURCES, Collection
 from tools.scratch import Sites
-from tools.site import Site, eventually, free_port
+from tools.site import Site, eventually
 from tools.stock.site import StockSite
 
 HOOKS = {"COUNTERFOIL_WEBHOOK_NETWORKS": "127.0.0.0/8"}
+FULL_FOR = 3  # Seconds.
 
 
 def _nodes(where: Sites, count: int, port: int = 0) -> tuple[Site, list[Site]]:
@@ -66,7 +68,7 @@ def _cuts(relay: Relay) -> Blows:
     def cut() -> None:
         relay.armed += ["before", "after"] * 5
 
-    return [("", cut)]
+    return [("", cut)]  # It has no name, since the relay counts the cuts that it makes.
 
 
 def _crash(cluster: postgres.Cluster) -> Blows:
@@ -106,23 +108,7 @@ def two_nodes(count: int, seed: str, repeats: int, *, pooled: bool = False) -> R
 
 
 def _pgbouncer(where: Sites, upstream: int) -> int:
-    assert where.postgres
-    port, settings = free_port(), where.postgres.home / "pgbouncer.ini"
-    settings.write_text(f"""[databases]
-* = host=127.0.0.1 port={upstream} user=postgres
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = {port}
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-default_pool_size = 10
-server_login_retry = 1
-""")
-    process = subprocess.Popen([programs.PGBOUNCER.require(), "--quiet", settings], user=postgres.OWNER)
-    where.stack.callback(process.wait)
-    where.stack.callback(process.kill)
-    return port
+    return where.stack.enter_context(postgres.pgbouncer(f"postgres://postgres@127.0.0.1:{upstream}", size=10))
 
 
 def failover(count: int, seed: str, repeats: int) -> Result:
@@ -150,38 +136,42 @@ def failover(count: int, seed: str, repeats: int) -> Result:
 def sqlite(count: int, seed: str, repeats: int) -> Result:
     with scratch.on("sqlite") as where:
         site, nodes = _nodes(where, 1)
-
-        def fill_disk() -> None:
-            """Where no small disk can be mounted, a limit on file size fails the same writes."""
-            if mounted:
-                with suppress(OSError), open(site.home / "data/filler", "wb", buffering=0) as filler:
-                    while filler.write(bytes(2**20)):
-                        pass
-                time.sleep(3)
-                (site.home / "data/filler").unlink()
-            else:
-                for size in (1, resource.RLIM_INFINITY):
-                    for pid, *_ in nodes[0].family():
-                        with suppress(ProcessLookupError):
-                            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
-                    time.sleep(3 * (size == 1))
-
         (disk := site.home / "data").mkdir()
-        mount = [
-            "mount",
-            "-t",
-            "tmpfs",
-            "-o",
-            f"size={64 + count // 150}m,mode=700",
-            "counterfoil",
-            str(disk),
-        ]
-        if mounted := os.geteuid() == 0 and subprocess.run(mount, capture_output=True).returncode == 0:
-            where.stack.callback(subprocess.run, ["umount", "--lazy", str(disk)])
-        full = [("disk full" if mounted else "writes refused", fill_disk)]
-        return play(
-            site, nodes, (full + _kills(nodes, random.Random(seed))) * repeats, count=count, seed=seed
-        )
+        if _mount(where, disk, megabytes=64 + count // 150):
+            full: Blows = [("disk full", partial(_fill, disk))]
+        else:
+            full = [("writes refused", partial(_refuse_writes, nodes[0]))]
+        blows = (full + _kills(nodes, random.Random(seed))) * repeats
+        return play(site, nodes, blows, count=count, seed=seed)
+
+
+def _mount(where: Sites, disk: Path, *, megabytes: int) -> bool:
+    command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=700", "counterfoil", str(disk)]
+    if os.geteuid() != 0 or subprocess.run(command, capture_output=True).returncode:
+        return False
+    where.stack.callback(subprocess.run, ["umount", "--lazy", str(disk)])
+    return True
+
+
+def _fill(disk: Path) -> None:
+    with suppress(OSError), open(disk / "filler", "wb", buffering=0) as filler:
+        while filler.write(bytes(2**20)):
+            pass
+    time.sleep(FULL_FOR)
+    (disk / "filler").unlink()
+
+
+def _refuse_writes(node: Site) -> None:
+    """Where no small disk can be mounted, a limit on file size fails the same writes."""
+
+    def limit(size: int) -> None:
+        for pid, *_ in node.family():
+            with suppress(ProcessLookupError):
+                resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    limit(1)
+    time.sleep(FULL_FOR)
+    limit(resource.RLIM_INFINITY)
 
 
 def restore(count: int, seed: str, repeats: int, *, database: str, pooled: bool = False) -> Result:
