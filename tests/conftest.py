@@ -1,8 +1,10 @@
 import os
 from types import SimpleNamespace
 
+import hypothesis
 import pytest
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
 from django.db.models.signals import post_migrate
@@ -15,6 +17,22 @@ from records.site import preferences
 from tests.helpers import PASSWORD, Person, without_triggers
 from tools import postgres
 from tools.site import Site
+
+# The same examples every time, and none fails because the machine is slow.
+hypothesis.settings.register_profile(
+    "ours",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("ours")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "new_site" in item.fixturenames:
+            item.add_marker(pytest.mark.process)
 
 
 @pytest.fixture(scope="session")
@@ -56,13 +74,11 @@ def cast(transactional_db):
         "oscar": "operator",
         "ada": "admin",
     }
-    people = {}
-    for username, role in roles.items():
-        user = User(username=username, role=role)
-        user.set_password(PASSWORD)
-        user.save()
-        people[username] = Person(user)
-    return SimpleNamespace(**people)
+    return SimpleNamespace(**{username: _person(username, role) for username, role in roles.items()})
+
+
+def _person(username, role):
+    return Person(User.objects.create(username=username, role=role, password=make_password(PASSWORD)))
 
 
 @pytest.fixture
@@ -89,10 +105,7 @@ def ada(cast):
 @pytest.fixture
 def vera(cast):
     """A viewer. She joins the cast only where a test asks for her."""
-    user = User(username="vera", role="viewer")
-    user.set_password(PASSWORD)
-    user.save()
-    cast.vera = Person(user)
+    cast.vera = _person("vera", "viewer")
     return cast.vera
 
 

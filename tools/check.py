@@ -83,6 +83,7 @@ def check_scripts(run: Run, names: list[str]) -> None:
 
 
 def check_postgresql(run: Run) -> None:
+    run.available("tests behind PgBouncer", programs.PGBOUNCER)
     with postgres.cluster("-c fsync=off -c max_connections=200") as server:
         path = f"{server.programs}{os.pathsep}{os.environ['PATH']}"  # For pg_dump.
         run.pytest("tests on PostgreSQL", "not browser", server.url, PATH=path)

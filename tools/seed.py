@@ -7,6 +7,7 @@ unless it is in full: then the site has places, rounds, handovers and closed per
 records a day, and `verify` passes.
 """
 
+# ruff: noqa: E402 (Django must be set up before its models are imported.)
 import json
 import sys
 

@@ -2,6 +2,7 @@ from collections import defaultdict
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+import pytest
 from django.urls import resolve
 
 from tests.routes import routes
@@ -19,6 +20,7 @@ def test_every_route_is_timed_or_has_a_reason():
     assert not timed & excused
 
 
+@pytest.mark.process
 def test_a_site_that_is_seeded_in_full_agrees_with_itself_and_answers_every_read(tmp_path):
     site = Site(tmp_path, COUNTERFOIL_BACKUPS_KEPT="0")
     collector, *_, admin = site.seed(4, 200, 3500, "--in-full")  # Over a month, so one is closed.
