@@ -56,8 +56,9 @@ def ask(cast, decision, **wanted):
 
 
 def twins(cast, decision):
-    send(cast, {"quantity": "33", "source": "00418" if decision == "both-real" else "417"})
-    sent = send(cast, {"quantity": "33", "source": "00418" if decision == "both-real" else "417"})
+    content = {"quantity": "33", "source": "00418" if decision == "both-real" else "417"}
+    send(cast, content)
+    sent = send(cast, content)
     flag = flag_lookalikes().get(record__key=sent["key"])
     done(cast.olive.decide(flag, decision))
     return sent

@@ -45,9 +45,7 @@ class Form(dict):
         return self
 
     def __or__(self, changes):
-        changed = Form({**self, **changes})
-        changed.action = self.action
-        return changed
+        return Form({**self, **changes}).to(self.action)
 
 
 class _Forms(HTMLParser):
@@ -60,8 +58,7 @@ class _Forms(HTMLParser):
         attrs, form = dict(attrs), self.forms[-1]
         name, value = attrs.get("name"), attrs.get("value") or ""
         if tag == "form":
-            self.forms.append(Form())
-            self.forms[-1].action = attrs.get("action")
+            self.forms.append(Form().to(attrs.get("action")))
         elif (
             tag == "input" and name and (attrs.get("type") not in ("radio", "checkbox") or "checked" in attrs)
         ):

@@ -15,7 +15,6 @@ class Fault(Enum):
     CUT_REQUEST = auto()  # The server gets all but the last two bytes.
     DROP_ANSWER = auto()  # The server has committed by then.
     CUT_ANSWER = auto()
-    DELAY = auto()
     HANG = auto()  # Until `release` is set. The server hears nothing.
     HOLD_ANSWER = auto()  # Until `release` is set. The server has committed by then.
     BAD_GATEWAY = auto()
@@ -53,12 +52,12 @@ class _Relay(BaseHTTPRequestHandler):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             fault = self.server.choose(self.command, self.path)
             self.server.seen.append((self.command, self.path, fault))
-            if fault in (Fault.HANG, Fault.DELAY):
-                self.server.release.wait(60 if fault is Fault.HANG else 0.3)
-            if fault in (Fault.BAD_GATEWAY, Fault.PORTAL):
+            if fault is Fault.HANG:
+                self.server.release.wait(60)
+            elif fault in (Fault.BAD_GATEWAY, Fault.PORTAL):
                 page = b"<!doctype html><h1>Buy more data</h1>"
                 self._answer(200 if fault is Fault.PORTAL else 502, [("Content-Type", "text/html")], page)
-            elif fault not in (Fault.DROP_REQUEST, Fault.HANG):
+            elif fault is not Fault.DROP_REQUEST:
                 self._forward(body, fault)
 
     do_POST = do_PUT = do_GET

@@ -2,16 +2,14 @@
 
 import base64
 import re
-import tempfile
 from datetime import UTC, datetime
-from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tools import chromium
-from tools.site import Site
+from tools import chromium, scratch
+from tools.site import ROOT, Site
 
-IMAGES = Path(__file__).parent.parent / "docs/images"
+IMAGES = ROOT / "docs/images"
 
 
 def signed_in(browser: Browser, site: Site, role: str, width: int, height: int) -> Page:
@@ -72,15 +70,12 @@ def desk(page: Page) -> None:
 
 def main() -> None:
     afternoon = f"Etc/GMT{(datetime.now(UTC).hour - 14 + 12) % 24 - 12:+}"  # So that today has collections.
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        site = Site(Path(home), COUNTERFOIL_TIME_ZONE=afternoon)
-        try:
-            site.serve("--demo")
-            browser = playwright.chromium.launch(**chromium.options())
-            phone(browser, signed_in(browser, site, "collector", 360, 640))
-            desk(signed_in(browser, site, "operator", 1200, 720))
-        finally:
-            site.kill()
+    with scratch.on("sqlite") as where, sync_playwright() as playwright:
+        site = where.site(COUNTERFOIL_TIME_ZONE=afternoon)
+        site.serve("--demo")
+        browser = playwright.chromium.launch(**chromium.options())
+        phone(browser, signed_in(browser, site, "collector", 360, 640))
+        desk(signed_in(browser, site, "operator", 1200, 720))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ def measure(where: Sites, *, events: int) -> None:
     with Receiver() as receiver:
         receiver.secret = site.run("add_webhook", receiver.url).strip()
         # As if the worker had been away for all of the generated history.
-        site.query("DROP TRIGGER event_never_renumbered" + " ON records_event" * bool(where.postgres))
+        site.query(f"DROP TRIGGER event_never_renumbered {'ON records_event' if where.postgres else ''}")
         site.query("UPDATE records_event SET number = NULL")
         site.query("DELETE FROM records_cursor")
         site.query("UPDATE records_endpoint SET created_at = '2000-01-01 00:00:00'")

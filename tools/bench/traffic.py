@@ -75,7 +75,8 @@ class Traffic:
 
     def rate(self, step: load.Step, *, records: bool = True) -> float:
         done, seconds = load.run(step, seconds=self.seconds, at_once=CONNECTIONS)
-        self.expected += done * records
+        if records:
+            self.expected += done
         self.settle()
         return done / seconds
 
@@ -205,10 +206,8 @@ class Ours(Traffic):
         return self.rate(batch)
 
     def _sync(self, person: dict[str, str], count: int, report: dict[str, object], detailed: bool) -> int:
-        now, blank = (
-            int(time.time() * 1000),
-            dict.fromkeys(("reference", "collected_at", "note", "unlisted"), ""),
-        )
+        now = int(time.time() * 1000)
+        blank = dict.fromkeys(("reference", "collected_at", "note", "unlisted"), "")
         same = {"format": 1, "saved_at": now, "clock_went_back": False}
         entries = [
             same

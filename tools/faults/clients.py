@@ -97,7 +97,7 @@ class Clients:
             if self.dated and luck.random() < max(WITH_A_PHOTO, FEWEST_PHOTOS / count):
                 collection = replace(collection, has_photo=True)
             batch[f"{luck.getrandbits(128):032x}"] = self.ledger.sent[collection.note] = collection
-        send = getattr(self, f"_{channel}")(person, batch, luck)
+        send = {"form": self._form, "api": self._api, "phone": self._phone}[channel](person, batch, luck)
         self.sends.update((each.note, send) for each in batch.values())
         if len(ports) > 1 and luck.random() < 0.1:
             self.ledger.count("copies to both nodes")
@@ -153,11 +153,8 @@ class Clients:
         return send
 
     def _phone(self, person: Person, batch: Batch, luck: random.Random) -> Send:
-        now, cookies, owner = (
-            int(time.time() * 1000),
-            {"Cookie": person["cookies"]},
-            {"owner": person["uuid"]},
-        )
+        now = int(time.time() * 1000)
+        cookies, owner = {"Cookie": person["cookies"]}, {"owner": person["uuid"]}
 
         def entry(key: str) -> dict[str, object]:
             each = batch[key]
@@ -189,7 +186,8 @@ class Clients:
                         self.ledger.acknowledge(batch[line["key"]].note, _last_part(line["url"]))
                         if batch[line["key"]].has_photo:
                             send_photo(line, luck, port)
-                time.sleep(0.2 * bool(waiting))
+                if waiting:
+                    time.sleep(0.2)
 
         return send
 

@@ -46,10 +46,8 @@ class Network:
         """Until it succeeds. With no port, each try goes to any node."""
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
-            fault, to = (
-                luck.choices(list(FAULTS), list(FAULTS.values()))[0],
-                port or luck.choice(self.ports),
-            )
+            fault = luck.choices(list(FAULTS), list(FAULTS.values()))[0]
+            to = port or luck.choice(self.ports)
             connections = vars(self.local).setdefault("connections", {})
             connection = connections.pop(to, None) or http.client.HTTPConnection("127.0.0.1", to, timeout=30)
             if fault:

@@ -46,7 +46,8 @@ def play(
             working = desk.submit(work, reach)
             for n, (name, blow) in enumerate(blows, 1):
                 reach(n / (len(blows) + 1))
-                ledger.count(name, bool(name))
+                if name:
+                    ledger.count(name)
                 blow()
             working.result()
 

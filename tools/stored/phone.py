@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
@@ -24,10 +23,8 @@ def add_details(page: Page) -> None:
     page.get_by_alt_text("The photo of this collection").wait_for()
 
 
-def capture(
-    site: Site, database: Path, rescue_file: Path, more: Callable[[Page], None] = add_details
-) -> None:
-    """Amina saves two entries, and does `more` to the second. Writes her IndexedDB and her rescue file."""
+def capture(site: Site, database: Path, rescue_file: Path) -> None:
+    """Amina saves two entries, the second with details. Writes her IndexedDB and her rescue file."""
     with sync_playwright() as playwright, playwright.chromium.launch(**chromium.options()) as browser:
         context = browser.new_context(
             base_url=site.url,
@@ -48,7 +45,7 @@ def capture(
             page.fill("#source", "00417")
             page.fill("#quantity", quantity)
             if number == 2:
-                more(page)
+                add_details(page)
             page.get_by_role("button", name="Save", exact=True).click()
             expect(page.locator("#queue")).to_have_attribute("data-pending", str(number), timeout=30_000)
             page.wait_for_selector("#record > button:not([aria-disabled=true])")
