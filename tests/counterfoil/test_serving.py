@@ -35,19 +35,27 @@ def api_request(site):
     return f"{head}\r\n\r\n{body}".encode()
 
 
+IMPATIENT = """
+from pathlib import Path
+from counterfoil import gunicorn_worker
+
+class Worker(gunicorn_worker.Worker):
+    def murder_pending(self):
+        gunicorn_worker.SILENCE = 1 if Path("enough").exists() else 300
+        super().murder_pending()
+"""
+
+
 def test_stalled_uploads_hold_no_thread_and_are_dropped(site):
-    (site.home / "impatient.py").write_text(
-        "from counterfoil import gunicorn_worker as ours\nours.SILENCE = 4\nWorker = ours.Worker\n"
-    )
+    (site.home / "impatient.py").write_text(IMPATIENT)
     site.env |= {"GUNICORN_CMD_ARGS": "--worker-class=impatient.Worker", "PYTHONPATH": f"{site.home}:{ROOT}"}
     site.serve("--workers=1")
     stalls = [HEAD[:20], HEAD + b"Content-Length: 99\r\n\r\nquantity=1", b""] * 20
     with ExitStack() as stack:
         stalled = [stack.enter_context(connect(site, data)) for data in stalls]
         assert stack.enter_context(connect(site, HEALTH)).recv(12) == b"HTTP/1.1 200"
-        assert (
-            select.select(stalled, [], [], 0)[0] == []
-        )  # It was answered while they were all still waited for.
+        assert select.select(stalled, [], [], 0)[0] == []  # All of them are still waited for.
+        (site.home / "enough").touch()
         assert {raw.recv(1) for raw in stalled} == {b""}
 
 
