@@ -48,7 +48,7 @@ def main(collectors: int, sources: int, records: int, *, in_full: bool) -> None:
         client, secret = Client(), api_keys.new_secret()
         client.force_login(user, "django.contrib.auth.backends.ModelBackend")
         credentials.add_key({"user": user.id, "name": "Generated"}, secret=secret, act=act)
-        cookies = f"sessionid={client.cookies['sessionid'].value}; signed_in_as={user.uuid}"
+        cookies = f"sessionid={client.cookies['sessionid'].value}; signed_in_as={user.uuid}; signed_in_here=1"
         people.append({"id": user.id, "uuid": str(user.uuid), "cookies": cookies, "api_key": secret})
     json.dump(people, sys.stdout)
 
