@@ -14,7 +14,10 @@ from django.utils.translation import gettext as _
 
 from records.guard.answers import Invalid
 from records.models import Record
+from records.values.batches import batched
 from records.values.fields import NAMES, Values
+
+ASKED_AT_ONCE = 200  # SQLite refuses a condition with 1,000 alternatives.
 
 
 class Taken(Invalid):
@@ -51,8 +54,11 @@ def holders(records: Sequence[Record]) -> dict[UUID | None, Record]:
         for each in wanted.values()
     )
     numbered = Record.objects.live().in_full().exclude(reference="").alias(slip=Upper("reference"))
-    found = numbered.filter(functools.reduce(operator.or_, slips, Q(pk__in=[])))
-    return {wanted[name(holder)].id: holder for holder in found}
+    return {
+        wanted[name(holder)].id: holder
+        for some in batched(slips, ASKED_AT_ONCE)
+        for holder in numbered.filter(functools.reduce(operator.or_, some))
+    }
 
 
 def holder(record: Record) -> Record | None:
