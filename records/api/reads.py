@@ -90,10 +90,9 @@ def submission(request: Request, key: str) -> HttpResponse:
         raise Problem("not-found")
     if not (token := Token.objects.filter(user=request.user, key=key, state=Token.State.SPENT).first()):
         raise Problem("nothing-yet")
-    standing = standings.of_outcomes([Outcome.of(token)]).get(Outcome.of(token))
-    conflicts = Dispute.objects.filter(
-        collector=request.user, receipt=token.receipt, key=key, kind="conflict"
-    )
+    outcome = Outcome.of(token)
+    standing = standings.of_outcomes([outcome]).get(outcome)
+    conflicts = Dispute.objects.conflicts_on(key, token.user_id)
     body = {
         "key": key,
         "receipt": token.receipt,

@@ -14,6 +14,7 @@ from accounts.models import User
 from records.models.catalog import Source, Type
 from records.models.circumstances import Circumstances
 from records.models.records import Record
+from records.values import keys
 from records.values.content import Content
 from records.values.problems import Problem
 from records.values.text import storable
@@ -31,6 +32,11 @@ class Disputes(models.QuerySet["Dispute"]):
 
     def flags_on(self, records: Collection[UUID]) -> Disputes:
         return self.flags().filter(Q(record__in=records) | Q(twin__in=records))
+
+    def conflicts_on(self, key: str, collector_id: int) -> Disputes:
+        """Found by receipt, which has an index. Theirs need not be the one stored with the key's token."""
+        on_key = self.filter(receipt__in=keys.receipts(key), key=key, collector=collector_id)
+        return on_key.filter(kind=Dispute.Kind.CONFLICT)
 
     def bearing_on(self, **lookups: Any) -> Disputes:
         """Those where the held content, the record or its twin fits."""

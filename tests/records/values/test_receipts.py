@@ -23,3 +23,12 @@ def test_a_stored_receipt_is_answered_found_and_verified_as_it_was(amina, olive,
     for text in ("hist-0", early):
         assert first["id"] in olive.get(f"/ops/records/?q={text}").text
     assert books() == {"milk": (1, 12.5)}
+
+
+def test_a_key_with_an_early_receipt_lists_its_later_conflicts(amina, monkeypatch):
+    [early] = keys.receipts("hist-0") - {keys.receipt("hist-0")}
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(keys, "receipt", lambda key: early)
+        amina.api("POST", "records", MILK, "hist-0")
+    held = amina.api("POST", "records", MILK | {"quantity": "9"}, "hist-0").json()["dispute"]
+    assert amina.api("GET", "submissions/hist-0").json()["conflicts"] == [held]
