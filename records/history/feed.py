@@ -11,8 +11,7 @@ from django.db.models import QuerySet
 from records.db import transactions
 from records.models import Cursor, Event
 
-BATCH = 1000  # Numbered at a time.
-READ = 200  # Given to a job at a time, since it holds SQLite's write lock while it works on them.
+BATCH = 1000  # Numbered, or given to a job, at a time.
 
 _NUMBER = """
 UPDATE records_event SET number = batch.number
@@ -71,15 +70,16 @@ def _cursor(event: Event) -> str:
 
 
 @contextmanager
-def next_batch(job: str) -> Iterator[QuerySet[Event]]:
+def next_batch(job: str, size: int = BATCH) -> Iterator[QuerySet[Event]]:
     """The next events for this job. They count as done when the block commits."""
     with advancing(job) as place:
-        after, place.position = place.position, min(place.position + READ, head())
+        after, place.position = place.position, min(place.position + size, head())
         yield between(after, place.position)
 
 
 def behind(job: str) -> bool:
-    return position(job) < head()
+    positions = dict(Cursor.objects.values_list("job", "position"))
+    return positions.get(job, 0) < positions.get("numbering", 0)
 
 
 @contextmanager

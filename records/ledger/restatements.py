@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from records.history import events
 from records.history.events import Act
 from records.ledger import amendments
-from records.models import Event, LostRecord, Record
+from records.models import Event, LostRecord, Photo, Record
 from records.photos import album
 
 
@@ -25,9 +25,9 @@ def restate(ids: Collection[UUID], act: Act, *, counted: Collection[UUID] = ()) 
 
 def of_those_sent_again(batch: QuerySet[Event], *, now: datetime) -> None:
     """Each comes back at version 1, since a save reads nothing. That cannot outrank the news of its loss."""
-    back = LostRecord.objects.filter(id__in=batch.filter(version=1).values("record"))
-    if ids := list(back.values_list("id", flat=True)):
+    new = batch.filter(version=1).values("record")
+    if ids := list(LostRecord.objects.filter(id__in=new).values_list("id", flat=True)):
         restate(ids, Act(None, now))
         LostRecord.objects.filter(id__in=ids).delete()
     # The restore may have carried its photo over.
-    album.announce(list(batch.filter(version=1).values_list("record", flat=True)), Act(None, now))
+    album.announce(list(Photo.objects.filter(id__in=new).values_list("id", flat=True)), Act(None, now))

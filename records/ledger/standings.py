@@ -72,7 +72,8 @@ def outcomes(user: User, sent: Sequence[tuple[str, str]]) -> list[Outcome | None
         for token in tokens.with_keys(key for key, _ in sent).values()
         if token.user_id == user.pk and token.spent_at
     }
-    others = [keys.dispute_id(user, *pair) for pair in sent if pair not in found]
+    spent = {key for key, _ in found}  # Only such a key can have a conflict.
+    others = [keys.dispute_id(user, *pair) for pair in sent if pair not in found and pair[0] in spent]
     for conflict in Dispute.objects.filter(id__in=others) if others else ():
         found[conflict.key, conflict.fingerprint] = disputes.outcome_of(conflict)
     return [found.get(pair) for pair in sent]

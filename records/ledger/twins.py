@@ -44,7 +44,8 @@ class Chains:
 
 def to_flag(type: Type, changed: set[UUID], new: set[UUID]) -> list[Pair]:
     """The pairs that these changed records make, other than those that are flagged or judged."""
-    changed = changed - _among_imports(type, changed)
+    if not (changed := _with_an_equal(changed - _among_imports(type, changed))):
+        return []
     # A record that arrives late may be the earlier twin of one that is already here.
     later = _nearest(type, changed, LATER)
     earlier = _nearest(type, changed | set(later.values()), EARLIER)
@@ -75,6 +76,19 @@ def _among_imports(type: Type, ids: set[UUID]) -> set[UUID]:
     span = min(times.values()) - LONGEST_DAY, max(times.values()) + LONGEST_DAY
     others = Record.objects.filter(collected_at__range=span, type=type, imported=None)
     return set() if others.exists() else set(times)
+
+
+def _with_an_equal(ids: set[UUID]) -> set[UUID]:
+    """Those whose source has their quantity again within a day. Most have not, and this is cheap to ask."""
+    time = OuterRef("collected_at")
+    equals = Record.objects.filter(
+        source=OuterRef("source"),
+        quantity=OuterRef("quantity"),
+        collected_at__range=(time - LONGEST_DAY, time + LONGEST_DAY),
+    ).exclude(id=OuterRef("id"))
+    # Not EXISTS, which PostgreSQL may turn into a join that reads the whole table.
+    found = _comparable(ids).alias(equal=Subquery(equals.values("quantity")[:1])).filter(equal__isnull=False)
+    return set(found.values_list("id", flat=True))
 
 
 def judged_real(records: set[UUID]) -> list[Pair]:
@@ -123,14 +137,14 @@ def _next_in_ties(type: Type, ids: set[UUID], order: list[str]) -> dict[UUID, UU
 def _searched(type: Type, ids: set[UUID], order: list[str]) -> dict[UUID, UUID]:
     sign, within = (1, "collected_at__lte") if order is LATER else (-1, "collected_at__gte")
     on_paper = Q(entered_by__isnull=False) | Q(IsNull(OuterRef("entered_by"), False))  # Its time is a guess.
+    # An import has asked about its own repeats.
+    not_both_imported = Q(imported=None) | Q(IsNull(OuterRef("imported"), True))
     twins = (
         Record.objects.live()
         .filter(type=type, source=OuterRef("source"), quantity=OuterRef("quantity"))
         .filter(keyset.beyond(order, [OuterRef(name) for name in LATER]), **{within: OuterRef("day_edge")})
         .filter(Q(**{within: OuterRef("window_edge")}) | on_paper & Q(collected_at__date=OuterRef("day")))
-        .filter(
-            Q(imported=None) | Q(IsNull(OuterRef("imported"), True))
-        )  # Their import has asked about repeats.
+        .filter(not_both_imported)
         .order_by(*order)
     )
     found = (

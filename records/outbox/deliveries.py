@@ -25,6 +25,7 @@ from records.outbox.transport import Reply
 log = logging.getLogger(__name__)
 
 JOB = "outbox"
+FANNED_OUT = 200  # Events in one transaction. Each is a row for every endpoint, and no save may wait long.
 BATCH = 100
 LEASE = timedelta(seconds=2 * transport.TIMEOUT + 20)  # Longer than posting a batch and marking it can take.
 FIRST_RETRY = timedelta(seconds=10)
@@ -35,7 +36,8 @@ GIVE_UP_AFTER = timedelta(days=3)
 def fan_out(*, now: datetime) -> bool:
     """One pass: give each endpoint a delivery of each new event. True if there are more."""
     if feed.behind(JOB):
-        with feed.next_batch(JOB) as batch:
+        size = FANNED_OUT if Endpoint.objects.exists() else feed.BATCH
+        with feed.next_batch(JOB, size) as batch:
             restatements.of_those_sent_again(batch, now=now)
             for endpoint in Endpoint.objects.all():
                 ids = feed.public(batch).filter(at__gte=endpoint.created_at).values_list("id", flat=True)
