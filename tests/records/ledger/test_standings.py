@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from accounts.models import User
+from records.ledger import standings
 from tests.endings import ENDINGS
-from tests.helpers import books
+from tests.helpers import books, statements
 
 
 def first_state(html):
@@ -43,3 +45,9 @@ def test_the_phone_the_list_the_receipt_the_console_and_the_api_agree(cast, endi
         said["its key"] = amina.api("GET", f"submissions/{sent['key']}").json()["state"]
     assert said == dict.fromkeys(said, state)
     books()
+
+
+def test_asking_after_a_key_that_is_not_spent_reads_only_its_token(amina):
+    user, answers = User.objects.get(username="amina"), []
+    assert statements(lambda: answers.extend(standings.outcomes(user, [("unsent", "0" * 64)]))) == 1
+    assert answers == [None]
