@@ -23,6 +23,7 @@ from records.ledger.amendments import OneOf
 from records.models import Channel
 from records.values import keys
 
+_QUOTED = r'"((?:[^"\\]|\\["\\])*)"'  # A key as the draft standard has it. Stripe's is bare.
 _TAG = r'(?:W/)?(?:"[^"]*"|[0-9]+)'
 
 
@@ -67,9 +68,7 @@ def require_operator(request: Request) -> None:
 
 def arrival(request: Request, target: str = "/") -> Arrival:
     key = request.headers.get("Idempotency-Key", "").strip()
-    if quoted := re.fullmatch(
-        r'"((?:[^"\\]|\\["\\])*)"', key
-    ):  # As the draft standard has it; Stripe's is bare.
+    if quoted := re.fullmatch(_QUOTED, key):
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if not keys.is_valid(key):
         raise Problem("missing-key")

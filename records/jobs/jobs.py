@@ -13,7 +13,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -182,9 +182,10 @@ def carry_on(kinds: Iterable[Kind], *, now: datetime) -> bool:
 
 def _advance(kind: Kind, id: uuid.UUID, *, attended: bool) -> Job:
     parts = Part.objects.filter(job=id).order_by("id")
+    # A guarded part commits by itself. It is only counted below, unless someone else has counted it since.
     if kind.guarded and (part := parts.first()):
         kind.do(part.job, json.loads(part.items))
-        kind, parts = replace(kind, do=lambda job, items: 0), parts.filter(id=part.id)
+        parts = parts.filter(id=part.id)
     with transactions.unhurried():
         job = Job.objects.select_for_update().get(id=id)
         if part := parts.first():
@@ -198,7 +199,8 @@ def _advance(kind: Kind, id: uuid.UUID, *, attended: bool) -> Job:
 
 def _do(kind: Kind, job: Job, part: str) -> None:
     if items := json.loads(part):
-        job.left_out += kind.do(job, items) or 0
+        if not kind.guarded:
+            job.left_out += kind.do(job, items) or 0
         job.done += len(items)
     if job.done == job.total:
         kind.then(job)

@@ -114,9 +114,8 @@ def _naming(record: Record, refusal: Invalid) -> Invalid:
 
 
 def lock(seen: Mapping[UUID, int | OneOf]) -> list[Record]:
-    """These records, if each is still at the version seen. In one order, so two callers cannot deadlock."""
-    rows = Record.objects.in_full().select_for_update(of=["self"], no_key=True)
-    records = list(rows.filter(id__in=seen).order_by("id"))
+    """These records, if each is still at the version seen."""
+    records = Record.objects.filter(id__in=seen).locked()
     if len(records) < len(seen) or not all(_is_at(record, seen[record.id]) for record in records):
         raise Stale
     return records

@@ -14,6 +14,7 @@ from records.history.events import Act
 from records.ledger import decisions, proposals, ranges, settlements, slips, twins, two_people
 from records.ledger.tallies import Tally, Why
 from records.models import BulkDecision, Dispute, Record
+from records.values.batches import batched
 from records.values.content import Content
 
 Choice = BulkDecision.Choice
@@ -88,8 +89,8 @@ def foresee(
 def _loaded(found: QuerySet[Dispute]) -> Iterator[Dispute]:
     """Oldest first. Prefetched and not joined, so that they share their types, sources and people."""
     ids = list(found.order_by(*ORDER).values_list("id", flat=True)[:MOST])
-    for start in range(0, len(ids), keyset.BATCH):
-        batch = list(Dispute.objects.filter(id__in=ids[start : start + keyset.BATCH]).order_by(*ORDER))
+    for some in batched(ids, keyset.BATCH):
+        batch = list(Dispute.objects.filter(id__in=some).order_by(*ORDER))
         named = {id for each in batch for id in (each.record_id, each.twin_id) if id}
         records = Record.objects.prefetch_related("type", "source").in_bulk(named)
         prefetch_related_objects(batch, "collector", "type", "source")
@@ -112,7 +113,7 @@ def _without_clashes(steps: list[Step], tally: Tally) -> Iterator[Step]:
     """Two corrections of one record are a choice between them, so neither is made."""
     changers = Counter(step.change.record.id for step in steps if step.change.record)
     for step in steps:
-        its_own = bool(step.change.record)
+        its_own = 1 if step.change.record else 0
         if sum(changers[id] for id in step.seen) > its_own:
             tally.leave_out(step.dispute.id, Why.CLASH)
         else:
@@ -145,7 +146,7 @@ def _chained(steps: list[Step], tally: Tally, act: Act, *, latest: bool) -> Iter
         links[record].append((step.dispute, twin))
         links[twin].append((step.dispute, record))
     settled: set[UUID] = set()
-    for one, other in _judged_real(list(records)):
+    for one, other in _judged_real(records):
         if one not in settled and other in chains.of(one):
             settled |= chains.of(one)
     closing = len(steps)
@@ -167,9 +168,9 @@ def _chained(steps: list[Step], tally: Tally, act: Act, *, latest: bool) -> Iter
     tally.closing = closing
 
 
-def _judged_real(ids: list[UUID]) -> Iterator[twins.Pair]:
-    for start in range(0, len(ids), keyset.BATCH):
-        yield from twins.judged_real(set(ids[start : start + keyset.BATCH]))
+def _judged_real(ids: Iterable[UUID]) -> Iterator[twins.Pair]:
+    for some in batched(ids, keyset.BATCH):
+        yield from twins.judged_real(set(some))
 
 
 def _outwards(keeper: UUID, links: Mapping[UUID, list[tuple[Dispute, UUID]]]) -> list[tuple[Dispute, UUID]]:

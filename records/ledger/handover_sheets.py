@@ -44,7 +44,7 @@ class Sheet:
     @property
     def uncounted(self) -> list[Dispute]:
         """Those that hold a collection, which is in no total."""
-        return [each for each in self.held if each.kind != Dispute.Kind.REPORTED]
+        return [each for each in self.disputes if each.is_entry]
 
     @cached_property
     def questioned(self) -> list[Dispute]:
@@ -60,8 +60,7 @@ class Sheet:
 
     @property
     def _about_records(self) -> list[Dispute]:
-        kinds = (Dispute.Kind.LOOKALIKE, Dispute.Kind.REPORTED)
-        return [each for each in self.disputes if each.kind in kinds]
+        return [each for each in self.disputes if not each.is_entry]
 
     @property
     def recorded(self) -> int:

@@ -137,10 +137,9 @@ def _require_explanation(handover: Handover, sheet: Sheet) -> None:
 
 def _read(name: str, typed: str, type: Type, *, may_be_negative: bool) -> int:
     """Where adjustments outweigh what is new, the office gives back, and the count is below zero."""
+    sign, size = quantities.split_sign(typed) if may_be_negative else (1, typed)
     try:
-        if may_be_negative and typed.startswith(("-", "\N{MINUS SIGN}")):
-            return -quantities.read(typed[1:].strip(), type.decimals)
-        return quantities.read(typed, type.decimals)
+        return sign * quantities.read(size, type.decimals)
     except Unreadable as error:
         raise Invalid({name: str(error)}) from None
 
@@ -149,8 +148,7 @@ def _file(job: Job, items: list[list[Any]]) -> None:
     """Write these lines of a signed handover, and approve their records."""
     handover = Handover.objects.get(id=job.id)
     lines = {(id := uuid.UUID(text)): Line(id, *rest) for text, *rest in items}
-    locked = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=lines)
-    records = list(locked.order_by("id"))
+    records = Record.objects.filter(id__in=lines).locked()
     changed = _changed_since(lines, records)
     same = {record.id: record for record in records if record.id not in changed}
     waiting = [

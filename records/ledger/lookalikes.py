@@ -19,6 +19,7 @@ from records.ledger import disputes, paper, twins
 from records.ledger.twins import Pair
 from records.models import Dispute, Event, Record, Source, Type
 from records.values import fields, keys
+from records.values.batches import batched
 
 Decision = Dispute.Decision
 
@@ -54,9 +55,7 @@ def flag(*, now: datetime, review: Callable[[set[UUID], list[Pair]], list[Pair]]
 def close_shared(*, now: datetime) -> bool:
     """One part of the open flags on sources that are shared. True if there may be more."""
     ids = list(on_shared_sources().values_list("id", flat=True)[:PART])
-    if ids:
-        with transactions.unhurried():
-            _follow(ids, now, wait=True)
+    _follow_in_parts(ids, now)
     return len(ids) == PART
 
 
@@ -115,9 +114,9 @@ def _open_on(records: Collection[UUID]) -> list[UUID]:
 
 
 def _follow_in_parts(ids: list[UUID], now: datetime) -> None:
-    for start in range(0, len(ids), PART):
+    for part in batched(ids, PART):
         with transactions.unhurried():
-            _follow(ids[start : start + PART], now, wait=True)
+            _follow(part, now, wait=True)
 
 
 def _follow(ids: list[UUID], now: datetime, *, wait: bool) -> None:

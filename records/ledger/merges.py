@@ -76,8 +76,7 @@ def _move(job: Job, ids: list[str]) -> int:
     source = Source.objects.select_related("merged_into").get(id=job.subject)
     into, act = source.merged_into, jobs.act_of(job)
     assert into
-    listed = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=ids)
-    records = [each for each in listed.order_by("id") if each.source_id == source.id]
+    records = [each for each in Record.objects.filter(id__in=ids).locked() if each.source_id == source.id]
     amendments.raise_versions(records, source=into)
     Event.objects.bulk_create(
         events.of_record("corrected", each, act, former_source=source, routine=True) for each in records

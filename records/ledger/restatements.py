@@ -15,8 +15,7 @@ from records.photos import album
 
 def restate(ids: Collection[UUID], act: Act, *, counted: Collection[UUID] = ()) -> None:
     """Other programs take those that are not among the `counted` to be void."""
-    rows = Record.objects.in_full().select_for_update(of=["self"], no_key=True)
-    records = list(rows.filter(id__in=ids).order_by("id"))
+    records = Record.objects.filter(id__in=ids).locked()
     amendments.raise_versions(records)
     Event.objects.bulk_create(
         events.of_restated_record(record, act, was_counted=record.id in counted) for record in records

@@ -27,6 +27,10 @@ class Records(models.QuerySet["Record"]):
     def in_full(self) -> Records:
         return self.select_related("collector", "type", "source")
 
+    def locked(self) -> list[Record]:
+        """In full, until the transaction ends. Always in one order, so that two callers cannot deadlock."""
+        return list(self.in_full().select_for_update(of=["self"], no_key=True).order_by("id"))
+
 
 class Record(Circumstances):
     """One collection. A trigger forbids deleting it."""

@@ -78,46 +78,40 @@ async def _post_all(url: httpx.URL, messages: list[Message]) -> list[Reply | Non
         async with turns:
             return await _post(client, url, addresses, message) if time.monotonic() < last_start else None
 
+    timeout = httpx.Timeout(None, connect=TIMEOUT / 2)  # So that there is time to try another address.
     # No proxy from the environment: it would make its own look-up.
-    async with httpx.AsyncClient(verify=_trust(), trust_env=False, timeout=TIMEOUT / 2) as client:
+    async with httpx.AsyncClient(verify=_trust(), trust_env=False, timeout=timeout) as client:
         return await asyncio.gather(*map(in_turn, messages))
 
 
 async def _post(client: httpx.AsyncClient, url: httpx.URL, addresses: list, message: Message) -> Reply:
     reply, (headers, body) = Reply(error="No answer in time"), message()
     headers["Host"] = url.netloc.decode()
+    name = {"sni_hostname": url.raw_host.decode()}
+    post = functools.partial(client.stream, "POST", headers=headers, content=body, extensions=name)
     with suppress(TimeoutError):
         async with asyncio.timeout(TIMEOUT):
             for address in addresses:
                 # To the very address that was checked, so the name cannot change its answer in between.
-                to, name = url.copy_with(host=address), {"sni_hostname": url.raw_host.decode()}
+                to = url.copy_with(host=address)
                 try:
-                    async with client.stream(
-                        "POST",
-                        to,
-                        headers=headers,
-                        content=body,
-                        extensions=name,
-                        timeout=httpx.Timeout(None, connect=TIMEOUT / 2),
-                    ) as response:
-                        reply = Reply(
-                            response.status_code, retry_after=response.headers.get("Retry-After", "")
-                        )
-                        async for (
-                            _chunk
-                        ) in response.aiter_raw():  # Read only so that the connection can be kept.
-                            if response.num_bytes_downloaded > LONGEST_REPLY:
-                                break
+                    async with post(to) as answer:
+                        reply = Reply(answer.status_code, retry_after=answer.headers.get("Retry-After", ""))
+                        await _read_out(answer)
                     break
                 except Exception as error:  # Not only httpx's own: a nonsense Location raises another kind.
-                    reply = (
-                        reply
-                        if reply.status
-                        else Reply(error=f"{type(error).__name__}: {error}".rstrip(": "))
-                    )
+                    if not reply.status:
+                        reply = Reply(error=f"{type(error).__name__}: {error}".rstrip(": "))
                     if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                         break
     return reply
+
+
+async def _read_out(answer: httpx.Response) -> None:
+    """Only so that the connection can be kept."""
+    async for _chunk in answer.aiter_raw():
+        if answer.num_bytes_downloaded > LONGEST_REPLY:
+            break
 
 
 _trust = functools.cache(ssl.create_default_context)

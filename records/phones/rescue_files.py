@@ -19,6 +19,7 @@ from records.models import Channel
 from records.phones import contact, entries
 from records.phones.entries import Entry
 from records.photos import album, pictures
+from records.values.batches import batched
 from records.values.text import storable
 
 MOST_ENTRIES = 5000
@@ -53,8 +54,8 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
     arrival = Arrival(user=owner, key="", now=now, channel=Channel.RESCUE, on_behalf_by=operator)
     counts: Counter[str] = Counter()
     arrived = set()
-    for start in range(0, len(found), entries.MOST_IN_A_BATCH):
-        batch = entries.settled(owner, found[start : start + entries.MOST_IN_A_BATCH])
+    for some in batched(found, entries.MOST_IN_A_BATCH):
+        batch = entries.settled(owner, some)
         for entry, answer in zip(batch, entries.receive(arrival, batch, clock=None), strict=True):
             if isinstance(answer, Refusal):
                 counts["failed"] += 1

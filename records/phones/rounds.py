@@ -114,7 +114,7 @@ def _facts(collector: User, records: Sequence[Record], held: Sequence[Dispute]) 
         }
         for each in own
     ]
-    if others := [each.quantity for each in records if each not in own]:
+    if others := [each.quantity for each in records if each.collector_id != collector.id]:
         facts.append({"quantity": sum(others)})
     for each in held:
         named = {"id": each.id, "key": each.key} if each.collector_id == collector.id else {}

@@ -58,7 +58,7 @@ def gaps(phone: Phone) -> str:
 @register.filter
 def change_of(quantity: int, type: Type) -> str:
     """+12.5 L"""
-    return "+" * (quantity > 0) + of(quantity, type)
+    return f"+{of(quantity, type)}" if quantity > 0 else of(quantity, type)
 
 
 @register.filter

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
+from records.values import coordinates
 from records.values.places import Place
 
 RADIUS = 6_371_009  # Metres.
@@ -41,7 +42,7 @@ class Box(NamedTuple):
         return cls(south, centre.longitude - sideways, north, centre.longitude + sideways)
 
     def text(self) -> str:
-        return ",".join(f"{degrees:.7f}".rstrip("0").removesuffix(".") for degrees in self)
+        return ",".join(map(coordinates.plain, self))
 
     def joined(self, other: "Box") -> "Box":
         south, west = min(self.south, other.south), min(self.west, other.west)

@@ -56,8 +56,7 @@ def exact_rate(rate: int) -> Decimal:
 
 def read_rate(typed: str) -> int:
     """As a quantity is typed, but a deduction has a minus sign. Raises ValueError, with what to say."""
-    negative = typed.startswith(("-", "\N{MINUS SIGN}"))
-    text = typed[negative:].strip()
+    sign, text = quantities.split_sign(typed)
     if readings := quantities.two_ways(text):
         mark, small, large = readings
         if mark != quantities.decimal_mark():
@@ -65,5 +64,4 @@ def read_rate(typed: str) -> int:
             raise ValueError(_("%(typed)s reads two ways. Type %(large)s or %(small)s.") % choices)
     if not (found := _RATE.fullmatch(readings[1] if readings else quantities.normal_form(text))):
         raise ValueError(_("Type a number with up to six decimals, and a minus sign for a deduction."))
-    size = int(found[1] + (found[2] or "").ljust(RATE_DECIMALS, "0"))
-    return -size if negative else size
+    return sign * int(found[1] + (found[2] or "").ljust(RATE_DECIMALS, "0"))

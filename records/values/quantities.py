@@ -96,6 +96,11 @@ def canonical(typed: str) -> str:
     return text if _TWO_WAYS.fullmatch(text) else unambiguous(normal_form(typed))
 
 
+def split_sign(typed: str) -> tuple[int, str]:
+    """1 or -1, and the rest. For the few numbers that may be below zero."""
+    return (-1, typed[1:].strip()) if typed.startswith(("-", "\N{MINUS SIGN}")) else (1, typed.strip())
+
+
 def read(typed: str, decimals: int) -> int:
     text, mark = _ascii(typed), decimal_mark()
     number: _Number | None
