@@ -1,6 +1,5 @@
 """Where a line of Totals leads: to the next grouping, and to its records."""
 
-import calendar
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -9,6 +8,7 @@ from django.urls import reverse
 
 from ops_console.drill_filters import NO_ROUND
 from ops_console.report_filters import Totals
+from records.reports.months import Month
 from records.reports.total_lines import Line
 from records.values.fields import OWN
 
@@ -57,8 +57,7 @@ def _only(group: Any, by: str, chosen: dict[str, Any]) -> dict[str, Any]:
         case "day":
             return {"since": group, "until": group}
         case "month":
-            last = group.replace(day=calendar.monthrange(group.year, group.month)[1])
-            return {"since": max(group, chosen["since"]), "until": min(last, chosen["until"])}
+            return {"since": max(group, chosen["since"]), "until": min(Month(group).last, chosen["until"])}
     return {by: group} if group else {"without": by}
 
 

@@ -36,11 +36,15 @@ from records.values import keys
 MOST_OFFERED = 1500
 
 
+def too_many_to_offer() -> bool:
+    return User.objects.all()[MOST_OFFERED:].exists()
+
+
 class PersonSelect(forms.Select):
     """With more people than a page can offer, the username is typed."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        if User.objects.all()[MOST_OFFERED:].exists():
+        if too_many_to_offer():
             return forms.TextInput({"placeholder": _("Username")}).render(name, value, attrs, renderer)
         return super().render(name, value, attrs, renderer)
 

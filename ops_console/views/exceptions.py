@@ -16,6 +16,7 @@ from records.db import keyset, transactions
 from records.models import Record
 from records.reports.exceptions import review
 from records.reports.exceptions.findings import Finding, Reason
+from records.reports.months import Month
 from records.web import share
 
 OPENS_ON = 30  # Days. This month would hide last night's on the 1st, just before last month is closed.
@@ -60,10 +61,9 @@ def _page(form: BaseForm, request: Request) -> HttpResponse:
     listed = list(_listed(request, form))
     counts, page = review.by_collector(listed), numbered(request, listed, keyset.PAGE)
     reasons = [reason for reason in Reason if any(count.reasons[reason] for count in counts)]
-    month_end = timezone.localdate().replace(day=1) - timedelta(days=1)
     context = {
         "filter": form,
-        "last_month": (month_end.replace(day=1), month_end),
+        "last_month": Month.of(timezone.localdate()).before,
         "reasons": reasons,
         "counts": [(count, [(reason, count.reasons[reason]) for reason in reasons]) for count in counts],
         "found": len(listed),

@@ -3,7 +3,6 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import BadRequest
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -14,7 +13,7 @@ from django.views.decorators.http import require_safe
 from accounts.access import Request, operators_only
 from accounts.models import User
 from ops_console import downloads, filters
-from ops_console.views.lists import filtered, listing
+from ops_console.views.lists import LINES, filtered, listing, numbered
 from records.db import keyset
 from records.guard.answers import Answer
 from records.guard.tokens import Arrival
@@ -29,8 +28,6 @@ from records.values import times
 from records.web import actions, share
 from records.web.actions import Attempted
 
-LINES_SHOWN = 200
-
 
 @require_safe
 @operators_only
@@ -40,7 +37,7 @@ def index(request: Request) -> HttpResponseBase:
         return downloads.download(request, exports.handovers(filtered(filter)), filter.form)
     context = listing(request, filter, ["-signed_at", "-id"]) | {
         "carrying": Type.objects.filter(handover=Type.Handover.OWED).exists(),
-        "due": Paginator(outstanding.due(), LINES_SHOWN).get_page(request.GET.get("page")),
+        "due": numbered(request, outstanding.due()),
         "filing": User.objects.filter(id__in=handovers.being_filed()),
         "phones": contact.in_doubt(now=timezone.now()),
     }
@@ -51,7 +48,7 @@ def index(request: Request) -> HttpResponseBase:
 @operators_only
 def detail(request: Request, id: UUID) -> HttpResponse:
     signed = get_object_or_404(Handover.objects.select_related("collector", "type", "signed_by"), id=id)
-    page = keyset.page(signed.lines.select_related("record"), ["id"], request.GET, LINES_SHOWN)
+    page = keyset.page(signed.lines.select_related("record"), ["id"], request.GET, LINES)
     context = {"handover": signed, "page": page, "lines": versions.as_signed(page.rows)}
     return render(request, "ops/handover.html", context)
 
@@ -71,7 +68,7 @@ def sign(request: Request, collector_id: int, type_id: int) -> HttpResponseBase:
     def show(attempted: Attempted) -> HttpResponse:
         filing = collector.id in handovers.being_filed()
         sheet = Sheet([], []) if filing else handover_sheets.sheet(collector, type, until)
-        page = Paginator(sheet.lines, LINES_SHOWN).get_page(request.GET.get("page"))
+        page = numbered(request, sheet.lines)
         records = Record.objects.in_full().in_bulk([line.record_id for line in page])
         now = timezone.now()
         rounds = schedule.closed_today(now, collector=collector)

@@ -28,7 +28,7 @@ def index(request: Request) -> HttpResponse:
         Phone.objects.filter(retired=False).select_related("user").order_by("user__username", "-last_contact")
     )
     page = lists.numbered(request, listed, lists.PEOPLE)
-    return render(request, "ops/phones.html", {"listed": page, "numbered": page})
+    return render(request, "ops/phones.html", {"numbered": page})
 
 
 @require_POST
@@ -51,8 +51,7 @@ def rescue(request: Request) -> HttpResponse:
         )
     except Invalid as error:
         asking = person or isinstance(error, rescue_files.Ownerless)
-        too_many = User.objects.all()[filters.MOST_OFFERED :].exists()
-        people = [] if too_many else User.objects.who_may_collect()
+        people = [] if filters.too_many_to_offer() else User.objects.who_may_collect()
         context = {"errors": error.errors, "person": person, "asking": asking, "people": people}
         return render(request, "ops/rescue.html", context, status=422)
     said = _("Entries from %(owner)s: %(known)s already here, %(held)s held for review.")

@@ -5,7 +5,7 @@ Notes are left out, and so is all that a record was or became under another sour
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -16,7 +16,9 @@ from django.utils.translation import gettext as _
 
 from records.models import Dispute, Event, Payment, Record, Source, Type
 from records.pay import lines
+from records.phones.rounds import _is_money
 from records.reports import reasons, statements
+from records.reports.months import Month
 from records.values import fields, kinds, quantities, times
 
 CROWDED = 1000  # Records in a month. A source with more is shown a day at a time.
@@ -65,8 +67,8 @@ class Own:
         return {type.code: type for type in Type.objects.all()}
 
     def days_around(self, day: date) -> Days:
-        first = day.replace(day=1)
-        month = Days(first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1))
+        its = Month.of(day)
+        month = Days(its.first, its.last)
         crowded = self._records.filter(**month.lookups).order_by()[CROWDED:].exists()
         return Days(day, day) if crowded else month
 
@@ -156,20 +158,21 @@ class Own:
         was_void, is_void = (each.data["status"] == Record.Status.VOID for each in (before, after))
         if was_void != is_void:
             return _("Void: does not count") if is_void else _("Reinstated")
-        then, now = self._facts(before), self._facts(after)
+        quantity = _("Amount") if _is_money(self._types[after.data["type"]]) else _("Quantity")
+        then, now = self._facts(before, quantity), self._facts(after, quantity)
         return "; ".join(
             f"{label}: {then.get(label, '—')} → {now.get(label, '—')}"
             for label in then | now
             if then.get(label) != now.get(label)
         )
 
-    def _facts(self, event: Event) -> dict[str, str]:
+    def _facts(self, event: Event, quantity_label: str) -> dict[str, str]:
         values = fields.load(event.data)
         type = self._types[values["type"]]
         shown = fields.show({name: values[name] for name in ("quantity", "extra")}, type.unit, type.fields)
         return {
             _("Type"): type.name,
-            _("Quantity"): shown["quantity"],
+            quantity_label: shown["quantity"],
             _("Collected"): times.moment(values["collected_at"]),
             **_readings(type, shown),
         }

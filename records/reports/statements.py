@@ -13,6 +13,7 @@ from records.db import keyset
 from records.models import Dispute, Event, Record, Source
 from records.reports import totals, versions
 from records.values import fields, payloads, times
+from records.values.batches import batched
 
 
 class Place(NamedTuple):
@@ -78,8 +79,8 @@ def _changes() -> QuerySet[Event]:
 
 
 def lines(places: Sequence[Place]) -> Iterator[Line]:
-    for start in range(0, len(places), keyset.BATCH):
-        yield from _lines(places[start : start + keyset.BATCH])
+    for some in batched(places, keyset.BATCH):
+        yield from _lines(some)
 
 
 def _lines(places: Sequence[Place]) -> Iterator[Line]:

@@ -1,9 +1,11 @@
 """The console on a phone."""
 
+from tests.browser.steps import pending, record
 from tests.pay import collect, dairy
 from tests.rounds import at, give_round
 
 PHONE = {"width": 360, "height": 640}
+HIDDEN = "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
 
 
 def test_the_navigation_keeps_its_rows_and_a_total_is_in_sight(visit, amina, ada):
@@ -20,8 +22,7 @@ def test_the_navigation_keeps_its_rows_and_a_total_is_in_sight(visit, amina, ada
 def test_today_needs_no_scrolling_sideways(visit, amina, ada):
     give_round(amina, now=at("05:00", 5))
     page = visit(ada, f"/ops/today/?day={at('12:00', 1).date()}", viewport=PHONE)
-    hidden = "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
-    assert page.locator(".scroll").evaluate_all(hidden) == [0, 0, 0]  # Rounds, runs and stops.
+    assert page.locator(".scroll").evaluate_all(HIDDEN) == [0, 0, 0]  # Rounds, runs and stops.
 
 
 def test_records_and_disputes_need_no_scrolling_sideways(visit, amina, ada):
@@ -33,3 +34,21 @@ def test_records_and_disputes_need_no_scrolling_sideways(visit, amina, ada):
         assert page.locator("#results .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_label("Select every row on this page").check()
     assert page.locator("[name=rows]:checked").count() == 2
+
+
+def test_the_other_lists_need_no_scrolling_sideways(visit, page, amina, olive):
+    first = amina.record(type="cash", quantity="12500", reference="A-17")
+    amina.send(amina.request(first, quantity="12000"))
+    olive.send(olive.correction(first, quantity="12400"))
+    olive.send(olive.handover(amina, "12000", type="cash", reason="Gave change twice"))
+    record(page)  # So that a phone has reported.
+    pending(page, 0)
+    desk = visit(olive, "/ops/", viewport=PHONE)
+    dispute = first.disputes.get().id
+    for address in (
+        *("handovers/", "phones/", "tokens/", "activity/", "writes/", f"totals/source/{first.source_id}/"),
+        *(f"records/selected/?action=void&rows={first.id}.1", f"records/{first.id}/", f"disputes/{dispute}/"),
+    ):
+        desk.goto(f"/ops/{address}")
+        hidden = desk.locator(".scroll:visible").evaluate_all(HIDDEN)
+        assert hidden and not any(hidden), address

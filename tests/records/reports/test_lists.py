@@ -189,3 +189,13 @@ def test_a_phone_is_called_silent_only_when_it_is(amina, olive):
         assert "amina: last in contact on" in read(olive, path) and "not heard" not in read(olive, path)
     Phone.objects.update(last_contact=timezone.now() - timedelta(minutes=16))
     assert "amina: not heard from since" in read(olive, "/ops/totals/")
+
+
+def test_activity_says_whose_record_was_changed(amina, olive):
+    record = amina.record()
+    olive.send(olive.selection("void", record, reason="sour"))
+    assert rows(olive, "/ops/activity/?about=record")[0][2:] == [
+        "Voided",
+        f"{record.receipt} · amina",
+        "sour",
+    ]
