@@ -35,3 +35,10 @@ def test_a_count_stays_in_its_box_when_only_the_records_changed(olive, amina, sh
     form = form_in(olive.get(sheet), "counted") | {"counted": "1200"}
     amina.record(type="cash", quantity="200")
     assert form_in(olive.send(form), "counted")["counted"] == "1200"
+
+
+@pytest.mark.parametrize(("path", "field"), [("", "counted"), ("write-off/", "amount")])
+def test_the_second_sees_both_counts_when_the_first_left_nothing_to_sign(cast, sheet, path, field):
+    both_send(cast, sheet, "counted", "300")
+    text = said(both_send(cast, sheet + path, field, "700"))
+    assert "by olive" in text and "You typed 700." in text and "Type an amount again" not in text
