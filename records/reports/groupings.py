@@ -47,14 +47,16 @@ class Scope:
         ]
 
     def sources(self, today: date) -> list[Source]:
+        """A round's stops, or those of a collector who had rounds. Otherwise all."""
         found = Source.objects.filter(active=True).only("code", "name", "area")
         if self.source:
             found = found.filter(id=self.source.id)
         if self.area is not None:
             found = found.filter(area=self.area)
-        if not self.round_id:
+        rounds = self.round_days(today) if self.round_id or self.collector else []
+        if not rounds and not self.round_id:
             return list(found)
-        planned = stops.of({each.edition.id for each in self.round_days(today)})
+        planned = stops.of({each.edition.id for each in rounds})
         return list(found.filter(id__in=set().union(*planned.values())))
 
 

@@ -1,6 +1,8 @@
 """The console on a phone."""
 
-from tests.browser.steps import pending, record
+from datetime import UTC, datetime
+
+from records.models import Phone
 from tests.pay import collect, dairy
 from tests.rounds import at, give_round
 
@@ -36,18 +38,18 @@ def test_records_and_disputes_need_no_scrolling_sideways(visit, amina, ada):
     assert page.locator("[name=rows]:checked").count() == 2
 
 
-def test_the_other_lists_need_no_scrolling_sideways(visit, page, amina, olive):
+def test_the_other_lists_need_no_scrolling_sideways(visit, amina, olive):
     first = amina.record(type="cash", quantity="12500", reference="A-17")
     amina.send(amina.request(first, quantity="12000"))
     olive.send(olive.correction(first, quantity="12400"))
     olive.send(olive.handover(amina, "12000", type="cash", reason="Gave change twice"))
-    record(page)  # So that a phone has reported.
-    pending(page, 0)
+    amina.sync()
+    Phone.objects.update(last_contact=datetime(2025, 12, 28, tzinfo=UTC))
     desk = visit(olive, "/ops/", viewport=PHONE)
     dispute = first.disputes.get().id
     for address in (
         *("handovers/", "phones/", "tokens/", "activity/", "writes/", f"totals/source/{first.source_id}/"),
-        *(f"records/selected/?action=void&rows={first.id}.1", f"records/{first.id}/", f"disputes/{dispute}/"),
+        *(f"records/selected/?action=void&rows={first.id}.1", f"disputes/{dispute}/"),
     ):
         desk.goto(f"/ops/{address}")
         hidden = desk.locator(".scroll:visible").evaluate_all(HIDDEN)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from records.models import Record
+from records.models import Record, Source
 from records.reports import groupings, totals
 from tests.helpers import FAT, give_fields
+from tests.records.reports.pages import MARCH, rows
 from tests.rounds import give_round
 
 
@@ -18,3 +19,13 @@ def test_a_round_has_the_sums_and_averages_of_its_live_records_over_several_mont
     [total] = groupings.FIXED["round"].totals(Record.objects.all())
     assert (total.count, total.quantity, total.averages[0].value) == (3, 47_000, 3950)
     assert total == replace(totals.with_averages(Record.objects.all())[0], group=round)
+
+
+def test_a_collector_who_has_rounds_lacks_only_their_own_stops(amina, brian, olive):
+    give_round(amina, ["00418"], now=datetime(2025, 1, 1, tzinfo=UTC))
+
+    def lacking(collector):
+        return [row[0] for row in rows(olive, f"/ops/totals/?{MARCH}&nothing=on&collector={collector}")]
+
+    assert lacking("amina") == ["José Njoroge (00418)"]
+    assert len(lacking("brian")) == Source.objects.filter(active=True).count()
