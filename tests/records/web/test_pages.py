@@ -79,7 +79,7 @@ def test_a_token_shows_its_arrivals_in_order(amina, olive):
     for change in ({"quantity": "x"}, {}, {}, {"quantity": "2"}):
         amina.send(form | change, headers={"User-Agent": "Mozilla/5.0 (Android 11; TECNO)"})
     token = Token.objects.get()
-    assert '<td class="n">4</td>' in olive.get("/ops/tokens/").text
+    assert re.search(r'"Arrivals">\s*4\s*</td>', olive.get("/ops/tokens/").text)
     page = olive.get(f"/ops/tokens/{token.id}/").text
     assert re.findall("<strong>(Not valid|Spent the|Repeat|Other content)", page) == [
         *("Not valid", "Spent the", "Repeat", "Other content")
