@@ -222,6 +222,20 @@ def test_a_merged_sources_card_opens_what_it_became_until_that_is_replaced(cast)
     assert opened(card).status_code == 404
 
 
+def test_after_a_merge_two_statements_of_one_period_are_told_apart(cast):
+    dairy()
+    collect(cast.amina, "03-01", "1"), collect(cast.amina, "03-01", "2", "00418")
+    close("03-31")
+    merge(cast.ada, "00418", into="00417")
+
+    for listing in (read(link()), read(f"{link()}?statement=all")):
+        assert "91.00 KES Under an earlier code" in listing and listing.count("earlier code") == 1
+    for payment in Payment.objects.all():
+        text = read(f"{link()}?statement={payment.id}")
+        assert ("Under an earlier code" in text) == (payment.source.code == "00418")
+        assert [each for each in OF_JOSE if each in text] == []
+
+
 def test_cards_are_for_one_source_an_area_or_all_and_say_when_they_are_useless(cast, settings):
     def cards(query=""):
         return re.findall('<b class="code">(.*?)</b>', cast.olive.get(f"/ops/cards/?{query}").text)
