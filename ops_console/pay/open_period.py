@@ -1,5 +1,6 @@
 """The open period: its preview, and closing it."""
 
+import calendar
 from datetime import date, timedelta
 from itertools import islice
 from typing import Any
@@ -18,7 +19,7 @@ from ops_console.views import lists
 from records.guard.answers import Answer, Invalid
 from records.jobs import jobs
 from records.models import Dispute, Period, Record, Source, Type
-from records.pay import closings, currency, drafts, dues, lines, losses
+from records.pay import closings, currency, drafts, dues, losses
 from records.reports import pay_statements
 from records.values import times
 from records.web import actions, share
@@ -56,7 +57,7 @@ def usual_days(last: Period | None) -> dict[str, str]:
     if lost:
         return {"through": str(lost.through)} | ({} if last else {"since": str(lost.since)})
     today, since = timezone.localdate(), usual_first_day(last)
-    month_end = (since.replace(day=1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+    month_end = since.replace(day=calendar.monthrange(since.year, since.month)[1])
     return {"through": str(min(month_end, today))} | ({} if last else {"since": str(since)})
 
 
@@ -108,13 +109,6 @@ def _listed(period: Period, page: Page) -> dict[str, Any]:
     return {"period": period, "currency": period.currency, "numbered": page, "payments": payments}
 
 
-def _imported(draft: drafts.Draft) -> int:
-    """How many imported records it would pay for. The old sheet may have paid them already."""
-    priced = [type_id for type_id, _records, _quantity, amount in draft.totals if amount]
-    own = lines.not_yet_counted(draft.period).filter(type__in=priced).exclude(imported=None)
-    return own.count() + draft.imported_late
-
-
 def _whole(request: Request, through: date, since: date | None) -> dict[str, Any]:
     draft = drafts.of(through, since, now=timezone.now(), take=lambda own: share.check(request))
     period, doubts = draft.period, draft.doubts
@@ -134,6 +128,6 @@ def _whole(request: Request, through: date, since: date | None) -> dict[str, Any
         "lost_currency": currency.of_lost_list(period),
         "sums": pay_statements.sums(draft.totals, Type.objects.in_bulk()),
         "balances": dues.balances(draft.dues),
-        "imported": _imported(draft),
+        "imported": drafts.imported(draft),
         "adjusted": [(sources[line.source_id], row) for line, row in adjusted],
     }

@@ -58,9 +58,8 @@ def index(request: Request) -> HttpResponseBase:
         return downloads.download(request, missed.export(day, now=timezone.now()))
     days = schedule.on(day, round=round)
     stops = Stop.objects.filter(edition__in=[when.edition for when in days])
-    return share.heavy_beyond(LIGHT, stops, partial(_show, form=form, day=day, round=round, days=days))(
-        request
-    )
+    show = partial(_show, form=form, day=day, round=round, days=days)
+    return share.heavy_beyond(LIGHT, stops, show)(request)
 
 
 def _show(

@@ -147,6 +147,13 @@ def page(through: date, since: date | None, *, number: str, size: int) -> tuple[
         return reading.period, found
 
 
+def imported(draft: Draft) -> int:
+    """How many imported records it would pay for. The old sheet may have paid them already."""
+    priced = [type_id for type_id, _records, _quantity, amount in draft.totals if amount]
+    own = lines.not_yet_counted(draft.period).filter(type__in=priced).exclude(imported=None)
+    return own.count() + draft.imported_late
+
+
 def _figures(some: list[Line]) -> bytes:
     return "".join(
         f"{line.record_id.int:x} {line.source_id} {line.type_id} {line.quantity} {line.amount};"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from records.guard.answers import Invalid
@@ -93,10 +93,11 @@ def _adjusted_again(period: Period, adjustments: Iterable[Any]) -> str:
         codes.update(more[id] for id in dated.in_bulk(more))
     if not codes:
         return ""
+    named = ", ".join(sorted(codes)[:NAMED])
     return _(
         "A list that a restore lost may have paid already for what is adjusted here. If it did, take that "
         "back with a deduction. Sources (%(count)s): %(codes)s."
-    ) % {"count": len(codes), "codes": ", ".join(sorted(codes)[:NAMED]) + "…" * (len(codes) > NAMED)}
+    ) % {"count": len(codes), "codes": f"{named}…" if len(codes) > NAMED else named}
 
 
 def check_days(period: Period) -> None:
@@ -109,7 +110,7 @@ def check_days(period: Period) -> None:
 
 
 def not_closed_again() -> QuerySet[LostPeriod]:
-    again = Period.objects.filter(Q(through__gte=OuterRef("through")))
+    again = Period.objects.filter(through__gte=OuterRef("through"))
     return LostPeriod.objects.exclude(Exists(again))
 
 
