@@ -17,6 +17,7 @@ from ops_console.setup import pages
 from ops_console.views import lists
 from records.guard.answers import Answer, First
 from records.history.events import Act
+from records.imports.history import newcomers
 from records.site import links, pasted_people, people
 from records.site.people_forms import PeopleForm, PersonForm
 from records.values import keys, locales, times
@@ -35,16 +36,23 @@ def index(request: Request) -> HttpResponse:
             preview["reading"] = "" if answer.errors else pasted_people.version(answer.lines)
         return answer
 
-    def show(attempted: Attempted) -> HttpResponse:
-        context: dict[str, Any] = {
-            "numbered": lists.people(request),
-            "seed": keys.new(),
-        }
-        context |= preview | {"card_language": _card_language("")}
-        return pages.render(
-            request, attempted, "setup/people.html", PeopleForm(pages.typed(request)), context
-        )
+    def enable() -> Answer:
+        return newcomers.enable(actions.arrival(request), _ticked(request))
 
+    def show(attempted: Attempted) -> HttpResponse:
+        page = lists.people(request)
+        waiting = newcomers.waiting().filter(id__in=[person.id for person in page])
+        context = {
+            "numbered": page,
+            "waiting": set(waiting),
+            "seed": keys.new(),
+            "card_language": _card_language(""),
+        }
+        form = PeopleForm(pages.typed(request, "people"))
+        return pages.render(request, attempted, "setup/people.html", form, context | preview)
+
+    if "enable" in request.POST:
+        return actions.handle(request, enable, show, done=_("Enabled. Tick them to make their QR sign-ins."))
     return actions.handle(request, act, show, done=_("Added."))
 
 
@@ -73,9 +81,7 @@ def detail(request: Request, id: int) -> HttpResponse:
 @admins_only
 def codes(request: Request) -> HttpResponse:
     seed = request.POST.get("seed", "")
-    chosen = User.objects.filter(
-        id__in=map(actions.number, request.POST.getlist("rows")) if keys.is_token(seed) else []
-    )
+    chosen = User.objects.filter(id__in=_ticked(request) if keys.is_token(seed) else [])
     site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
     cards = []
     for card in links.for_phones(chosen, seed=seed, act=Act(request.user, timezone.now())):
@@ -83,7 +89,12 @@ def codes(request: Request) -> HttpResponse:
         image = segno.make(address, error="m").svg_data_uri(light="#fff")
         language = card.person.language or _card_language(request.POST.get("language", ""))
         cards.append((card, address, image, language, _moment_in(language, card.expires_at)))
-    return render(request, "setup/codes.html", {"cards": cards, "reachable": settings.SITE_URL})
+    context = {"cards": cards, "disabled": chosen.filter(is_active=False), "reachable": settings.SITE_URL}
+    return render(request, "setup/codes.html", context)
+
+
+def _ticked(request: Request) -> set[int]:
+    return set(map(actions.number, request.POST.getlist("rows")))
 
 
 def _card_language(chosen: str) -> str:

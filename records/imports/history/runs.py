@@ -10,13 +10,11 @@ from datetime import datetime
 from functools import partial
 
 from django.conf import settings
-from django.contrib.auth.hashers import make_password
 from django.db import OperationalError
 from django.db.models import Count, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.folding import fold
 from accounts.models import User
 from records.catalog import revision
 from records.db import lanes, locks, transactions
@@ -24,13 +22,13 @@ from records.guard.answers import Answer, InFlight, Invalid, Refusal, Unconfirme
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.imports.history import matching, previews
+from records.imports.history import matching, newcomers, previews
 from records.imports.history.previews import Item, Preview, Progress
 from records.imports.history.rows import Options
 from records.jobs import jobs
 from records.ledger import submissions
 from records.ledger.plans import Submission
-from records.models import Channel, Event, Import, Job
+from records.models import Channel, Import, Job
 from records.sheets.reader import Table
 from records.values.batches import batched
 from records.values.content import Content, fingerprint
@@ -119,7 +117,9 @@ def _unfinished(digest: str) -> Import | None:
 
 def _begin(preview: Preview, name: str, digest: str, act: Act) -> Import:
     revision.lock()
-    _add(preview.newcomers, act)
+    if newcomers.are_taken(preview.newcomers):
+        raise Overtaken
+    newcomers.add(preview.newcomers, act)
     if earlier := _unfinished(digest):
         return earlier
     counts = {kind: preview.counts[kind] for kind in ("new", "known", "edited", "repeated")}
@@ -133,18 +133,6 @@ def _begin(preview: Preview, name: str, digest: str, act: Act) -> Import:
     )
     events.of_setup("import", f"Imported {made}: {preview.summary()}", act).save()
     return made
-
-
-def _add(newcomers: list[User], act: Act) -> None:
-    """They are disabled, and have no password."""
-    if User.objects.filter(folded_username__in=[fold(each.username) for each in newcomers]).exists():
-        raise Overtaken
-    for user in newcomers:
-        user.folded_username, user.password = fold(user.username), make_password(None)
-    User.objects.bulk_create(newcomers)
-    Event.objects.bulk_create(
-        events.of_setup("person", f"Added {user.username} as collector, disabled", act) for user in newcomers
-    )
 
 
 def _whole_families(items: Iterable[Item]) -> Iterator[list[Item]]:
