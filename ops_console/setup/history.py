@@ -30,14 +30,9 @@ from records.web.actions import Attempted
 @require_http_methods(["GET", "HEAD", "POST"])
 @admins_only
 def index(request: Request) -> HttpResponseBase:
-    page, types = (
-        keyset.page(Import.objects.select_related("made_by"), ["-id"], request.GET),
-        Type.objects.in_bulk(),
-    )
-    context = {
-        "page": page,
-        "imports": [(each, _sums(each, types)) for each in page.rows],
-    }
+    page = keyset.page(Import.objects.select_related("made_by"), ["-id"], request.GET)
+    types = Type.objects.in_bulk()
+    context = {"page": page, "imports": [(each, _sums(each, types)) for each in page.rows]}
     return imports.take_file(request, "setup/history.html", "setup-history-preview", context)
 
 
@@ -105,9 +100,8 @@ def _by_cause(
         if text in first or len(first) < imports.ROWS_SHOWN:
             first.setdefault(text, number)
             counts[text] += 1
-    return sorted(
-        (row, asked.reworded(text), counts[text] - 1) for text, row in first.items()
-    ), counts.total()
+    causes = sorted((row, asked.reworded(text), counts[text] - 1) for text, row in first.items())
+    return causes, counts.total()
 
 
 @pages.view
@@ -131,6 +125,6 @@ def detail(request: Request, id: int) -> HttpResponse:
             "writing": voids.is_being_written(made),
             "refusal": two_people.refusal(request.user, request.user.id) if own else "",
         }
-        return attempted.render(request, "setup/history_import.html", context)
+        return pages.render_plain(request, attempted, "setup/history_import.html", context)
 
     return actions.handle(request, act, show)

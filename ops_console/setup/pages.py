@@ -31,13 +31,19 @@ def typed(request: Request, having: str = "token") -> QueryDict | None:
     return request.POST if having in request.POST else None
 
 
+def render_plain(
+    request: Request, attempted: Attempted, template: str, context: dict[str, Any]
+) -> HttpResponse:
+    """The messages that `view` dropped could still be read in this request."""
+    dropped: dict[str, Any] = {"messages": []} if request.method == "POST" else {}
+    return attempted.render(request, template, context | dropped)
+
+
 def render(
     request: Request, attempted: Attempted, template: str, form: SetupForm, context: dict[str, Any]
 ) -> HttpResponse:
-    shown: dict[str, Any] = {"form": form, "errors": form.show(attempted.errors)}
-    if request.method == "POST":
-        shown["messages"] = []
-    return attempted.render(request, template, context | shown)
+    shown = {"form": form, "errors": form.show(attempted.errors)}
+    return render_plain(request, attempted, template, context | shown)
 
 
 def render_edit(

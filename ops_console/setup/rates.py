@@ -7,8 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts.access import Request, admins_only
+from accounts.access import Request
 from ops_console.pay import open_period
+from ops_console.setup import pages
 from records.catalog import setup
 from records.guard.answers import Answer, Invalid
 from records.models import Period, Type
@@ -18,8 +19,7 @@ from records.web import actions
 from records.web.actions import Attempted
 
 
-@actions.form_view
-@admins_only
+@pages.view
 def of_type(request: Request, id: int) -> HttpResponse:
     type = get_object_or_404(Type, id=id)
     typed: dict[str, Any] = request.POST.dict()
@@ -55,7 +55,7 @@ def of_type(request: Request, id: int) -> HttpResponse:
             "version": rates.version(type),
             "currency": currency.current(),
         }
-        return attempted.render(request, "setup/rates.html", context)
+        return pages.render_plain(request, attempted, "setup/rates.html", context)
 
     return actions.handle(request, act, show, done=_("Saved."))
 

@@ -48,9 +48,14 @@ def detail(request: Request, id: int) -> HttpResponse:
         if request.GET.get("undone"):
             rows = rows.exclude(state=Delivery.State.DONE)
         waiting, oldest, failed = deliveries.backlog(endpoint)
-        context = {"endpoint": endpoint, "waiting": waiting, "oldest": oldest, "failed": failed}
-        context |= {"version": endpoints.version(endpoint)}
-        context["page"] = keyset.page(rows, ["-id"], request.GET)
-        return attempted.render(request, "setup/webhook.html", context)
+        context = {
+            "endpoint": endpoint,
+            "waiting": waiting,
+            "oldest": oldest,
+            "failed": failed,
+            "version": endpoints.version(endpoint),
+            "page": keyset.page(rows, ["-id"], request.GET),
+        }
+        return pages.render_plain(request, attempted, "setup/webhook.html", context)
 
     return actions.handle(request, act, show)

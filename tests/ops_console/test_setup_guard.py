@@ -10,6 +10,8 @@ from accounts.models import ApiKey, User
 from records.models import Endpoint, Event, Source, Token, Type
 from records.values.content import fingerprint
 from tests.helpers import answer, endpoint, form_in, uploaded
+from tests.pay import dairy
+from tests.records.pay.test_pages import rate_form
 
 # Each page: a field by which its form is found, good values, other good values, and a wrong one.
 FORMS = {
@@ -147,3 +149,10 @@ def test_a_weak_password_or_one_for_several_people_is_refused(cast):
         reply = cast.ada.send(opened(cast, page) | typed)
         assert reply.status_code == 422 and cause in reply.text and "first-phrase-1" not in reply.text
     assert not Event.objects.exists()
+
+
+def test_a_refused_rate_does_not_show_the_saved_of_a_try_whose_answer_was_lost(ada):
+    dairy()
+    first, wrong = rate_form(ada), rate_form(ada) | {"amount": "much"}
+    assert ada.send(first).status_code == 303
+    assert "Saved." not in ada.send(wrong).text
