@@ -153,7 +153,12 @@ def coincide(row: Row, record: Any, *, exactly: bool = False) -> bool:
 
 
 def agree(row: Row, record: Any) -> bool:
-    """Whether the record has all that the row says. A note counts only if both came from a sheet."""
+    """Whether the record has all that the row says."""
+    return not any(differences(row, record))
+
+
+def differences(row: Row, record: Any) -> Iterator[str]:
+    """The columns in which the row says something else. A note counts only if both came from a sheet."""
     own = {fields.OWN + code: quantities.unambiguous(text) for code, text in (record.extra or {}).items()}
     raw = {fields.OWN + code: text for code, text in (record.extra or {}).items()}
     for name, text in row.details.items():
@@ -164,5 +169,6 @@ def agree(row: Row, record: Any) -> bool:
         else:
             same = text in (own.get(name), raw.get(name))
         if not same:
-            return False
-    return bool(row.quantity == record.quantity)
+            yield name
+    if row.quantity != record.quantity:
+        yield "quantity"

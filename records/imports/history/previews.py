@@ -17,13 +17,14 @@ from accounts.models import User
 from records.db import transactions
 from records.imports.files import refusal
 from records.imports.history import matching, rows, staging
-from records.imports.history.pairing import Case, Verdict
+from records.imports.history.pairing import Case, Verdict, differences
 from records.imports.history.rows import Options, Row
 from records.ledger import disputes
 from records.models import Dispute, Import, Job, Period, Type
 from records.sheets.reader import Table
 from records.sheets.spool import Spool
 from records.values import keys, quantities
+from records.values.fields import OWN
 
 BATCH = 500
 LARGEST_VISIT = 20_000  # Rows of one collector, type, source and day, which are judged together.
@@ -149,11 +150,8 @@ def gathered(groups: Iterable[list[T]], size: int) -> Iterator[list[T]]:
 
 class _Judge:
     def __init__(self, preview: Preview, reader: rows.Reader) -> None:
-        self.preview, self.types, self.people = (
-            preview,
-            reader.types.index.exact,
-            reader.collectors.index.exact,
-        )
+        self.preview = preview
+        self.types, self.people = reader.types.index.exact, reader.collectors.index.exact
         self.ids = {name: user.id or -place for place, (name, user) in enumerate(self.people.items(), 1)}
         self.matcher = matching.Matcher({code: type.id for code, type in self.types.items()})
         self.digest, self.done = hashlib.sha256(), 0
@@ -164,9 +162,8 @@ class _Judge:
         self.aliases: dict[str, str] = {}  # By newcomer: why they seem to be here already.
         earlier = Import.objects.filter(voided_at=None).exclude(zone=settings.TIME_ZONE)
         self.other_zones = set(earlier.values_list("zone", flat=True))
-        self.closed_from, self.closed_until = Period.objects.aggregate(
-            Min("starts_at"), Max("ends_at")
-        ).values()
+        closed = Period.objects.aggregate(start=Min("starts_at"), end=Max("ends_at"))
+        self.closed_from, self.closed_until = closed["start"], closed["end"]
 
     def judge(self, batch: list[Row]) -> None:
         self.done += len(batch)
@@ -246,11 +243,15 @@ class _Judge:
     def _edit(self, case: Case) -> str:
         unit, record = self.types[case.row.type].unit, case.against
         said = {"receipt": keys.receipt(record.key if record else case.key)}
-        if not record or record.quantity == case.row.quantity:
-            return _("It differs from the record %(receipt)s.") % said
-        amounts = {"now": case.row.quantity, "then": record.quantity}
-        said |= {name: quantities.with_unit(amount, unit) for name, amount in amounts.items()}
-        return _("It has %(now)s, and the record %(receipt)s has %(then)s.") % said
+        columns = list(differences(case.row, record)) if record else []
+        if "quantity" in columns:
+            amounts = {"now": case.row.quantity, "then": record.quantity}
+            said |= {name: quantities.with_unit(amount, unit) for name, amount in amounts.items()}
+            return _("It has %(now)s, and the record %(receipt)s has %(then)s.") % said
+        if columns:
+            said["columns"] = ", ".join(name.removeprefix(OWN) for name in columns)
+            return _("It differs from the record %(receipt)s in: %(columns)s.") % said
+        return _("It differs from the record %(receipt)s.") % said
 
 
 def _objections(preview: Preview, edits: Counter[str]) -> Iterator[str]:

@@ -157,6 +157,19 @@ def test_a_sheet_that_was_kept_beside_the_phones_doubles_nothing(bring, amina):
     assert "1 new, 1 known, 1 edited" in said and books() == {"milk": (3, 17)}
 
 
+def test_an_edit_that_leaves_the_quantity_names_the_columns_that_differ(bring):
+    command("add_field", "milk", "can", "--name", "Can", "--kind", "text")
+    bring("amina,417,5,2015-03-30")
+    said = bring("amina,417,5,2015-03-30,late,C7", headings="collector,source,quantity,date,note,can")
+    assert " in: note, can." in said
+
+
+@pytest.mark.parametrize(("repeats", "hinted"), [("", True), ("skip", True), ("keep", False)])
+def test_the_totals_say_when_they_leave_out_repeats(ada, repeats, hinted):
+    file = uploaded(ada, HISTORY + HISTORY.splitlines()[-1], "old.csv", to="history")
+    assert ("leave out the repeated rows" in ada.get(file, data={"repeats": repeats}).text) == hinted
+
+
 def test_a_row_whose_slip_is_on_another_record_is_held_once(bring, amina):
     amina.record(reference="R7")
     for said in ("1 edited", "1 known"):
