@@ -75,7 +75,7 @@ def _prepare(
     if wrong := plan.rows["wrong"]:
         text = _("Row %(row)s: %(problem)s Wrong rows: %(count)s. Nothing was imported.")
         raise refusal(text % {"row": wrong[0].number, "problem": wrong[0].problem, "count": len(wrong)})
-    items = [_item(row) for kind in ("new", "renamed", "changed") for row in plan.rows[kind]]
+    items = [_item(row) for row in plan.to_write]
 
     def decide() -> None:
         if items:

@@ -60,18 +60,20 @@ class Row:
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
-        pairs = (
-            (name, getattr(self.before, name), getattr(self.source, name)) for name in COLUMNS if self.before
-        )
+        if not self.before:
+            return []
+        pairs = ((name, getattr(self.before, name), getattr(self.source, name)) for name in COLUMNS)
         return [(name, old, new) for name, old, new in pairs if old != new]
 
     @property
     def kind(self) -> str:
-        if self.problem or not self.before:
-            return "wrong" if self.problem else "new"
-        return (
-            "renamed" if self.before.name != self.source.name else "changed" if self.changes else "unchanged"
-        )
+        if self.problem:
+            return "wrong"
+        if not self.before:
+            return "new"
+        if self.before.name != self.source.name:
+            return "renamed"
+        return "changed" if self.changes else "unchanged"
 
 
 @dataclass
@@ -80,15 +82,13 @@ class Plan:
     incomplete: list[Row] = field(default_factory=list)  # Those of which a detail is left out.
 
     @property
-    def writes(self) -> list[Source]:
-        return [row.source for kind in ("new", "renamed", "changed") for row in self.rows[kind]]
+    def to_write(self) -> list[Row]:
+        return [*self.rows["new"], *self.rows["renamed"], *self.rows["changed"]]
 
     @property
     def version(self) -> str:
-        rows = (row for kind in ("new", "renamed", "changed") for row in self.rows[kind])
-        return fingerprint(
-            "import", "", {"rows": [(row.number, row.source.code, row.changes) for row in rows]}
-        )
+        rows = [(row.number, row.source.code, row.changes) for row in self.to_write]
+        return fingerprint("import", "", {"rows": rows})
 
     def summary(self) -> str:
         new, renamed, changed, unchanged = (
@@ -184,10 +184,8 @@ def _check_codes(rows: list[Row], known: dict[str, Source]) -> None:
     for row in rows:
         code = row.source.code
         if (earlier := first.setdefault(code, row.number)) != row.number:
-            row.problem = row.problem or _("The code %(code)s is also on row %(row)s.") % {
-                "code": code,
-                "row": earlier,
-            }
+            text = _("The code %(code)s is also on row %(row)s.")
+            row.problem = row.problem or text % {"code": code, "row": earlier}
         elif not row.before and (twin := spelt.setdefault(fold(code), code)) != code:
             text = _("%(code)s is the code %(other)s, written another way. Use that one, or a new code.")
             row.problem = row.problem or text % {"code": code, "other": twin}
