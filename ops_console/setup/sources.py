@@ -43,10 +43,8 @@ def index(request: Request) -> HttpResponseBase:
         return downloads.download(request, exports.sources(found))
 
     def show(attempted: Attempted) -> HttpResponse:
-        form, page = (
-            SourceForm(pages.typed(request), Source()),
-            keyset.page(found.select_related("merged_into"), ["code"], request.GET),
-        )
+        form = SourceForm(pages.typed(request), Source())
+        page = keyset.page(found.select_related("merged_into"), ["code"], request.GET)
         return pages.render(request, attempted, "setup/sources.html", form, {"page": page})
 
     return actions.handle(request, lambda: _save(request, None), show, done=_saved(request))

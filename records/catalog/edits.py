@@ -29,7 +29,7 @@ def save_type(id: int | None, typed: Typed, *, act: Act) -> Type:
     if id:
         versions.check(TypeForm(None, type), typed)
     values = TypeForm(typed, type).validated()
-    if id and values["photo"] == Type.Photo.REQUIRED != type.photo:
+    if id and values["photo"] == Type.Photo.REQUIRED and type.photo != Type.Photo.REQUIRED:
         type.photo_required_at = act.now
     changes = setup.assign(type, values)
     _save(type, changes, act)

@@ -88,7 +88,7 @@ class TypeForm(CatalogForm):
         required=False,
     )
 
-    field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes"]
+    field_order = ["name", "code", "unit", "decimals", "low", "high", "lookalike_minutes", "handover"]
 
     class Meta:
         model = Type

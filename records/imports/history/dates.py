@@ -107,9 +107,8 @@ def _day(cell: str, order: str, site_locale: str) -> tuple[date, str]:
         return date(_year(last), int(month), int(day)), figures[5] or ""
     if named := _NAMED.fullmatch(text):
         number = _months(site_locale).get(named["month"] or named["month_first"], 0)
-        return date(_year(named["year"]), number, int(named["day"] or named["day_second"])), named[
-            "rest"
-        ] or ""
+        day = named["day"] or named["day_second"]
+        return date(_year(named["year"]), number, int(day)), named["rest"] or ""
     if _SERIAL.fullmatch(text):
         when = _from_serial(text)
         return when.date(), when.time().isoformat()
@@ -125,7 +124,7 @@ def _from_serial(days: str) -> datetime:
 def _year(text: str) -> int:
     if len(text) not in (2, 4):
         raise ValueError("no year")
-    return int(text) + 2000 * (len(text) == 2)
+    return int(text) if len(text) == 4 else 2000 + int(text)
 
 
 def _time_alone(cell: str, order: str) -> str:
@@ -146,7 +145,7 @@ def _clock(text: str) -> time:
     if found["half"]:
         if not 1 <= hour <= 12:
             raise ValueError("no hour")
-        hour = hour % 12 + 12 * (found["half"] == "p")
+        hour = hour % 12 + (12 if found["half"] == "p" else 0)
     zone = "+00:00" if found["zone"] in ("z", "utc", "gmt") else found["zone"] or ""
     seconds = f"{found['second'] or '00'}{found['part'] or ''}"
     return time.fromisoformat(f"{hour:02}:{found['minute'] or '00'}:{seconds}{zone}")

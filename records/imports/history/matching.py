@@ -74,9 +74,7 @@ class Matcher:
             Pairing(records, families, self.type_ids).pair(waiting)
             self._hold_against_slips([case for case in waiting if not case.verdict and case.row.slip])
         for family in families.values():
-            for number, case in enumerate(
-                (each for each in family.cases if _needs_a_key(each)), family.spent
-            ):
+            for number, case in enumerate(filter(_needs_a_key, family.cases), family.spent):
                 case.verdict, case.key = case.verdict or Verdict.NEW, f"{case.family}{number}"
 
     def sent_for_others(self, cases: list[Case]) -> list[tuple[Case, int]]:

@@ -125,10 +125,8 @@ class Reader:
     def __init__(self, table: Table, columns: Mapping[str, int], options: Options, now: datetime) -> None:
         self.table, self.columns, self.setting = table, dict(columns), kinds.Setting(now, now, None, None)
         self.width, self.zone = table.width, timezone.get_default_timezone()
-        self.types, self.sources = (
-            names.Types(),
-            names.Sources(cell for _number, cell in self._column("source")),
-        )
+        self.types = names.Types()
+        self.sources = names.Sources(cell for _number, cell in self._column("source"))
         self.collectors = names.Collectors(may_add=options.add_collectors)
         self.type = self._usual_type(options.type)
         self.own = [name for name in columns if name.startswith(OWN)]

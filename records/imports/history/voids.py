@@ -46,7 +46,7 @@ def void(arrival: Arrival, id: int, *, reason: str, seen: int) -> Answer:
             raise Invalid({"": _("It is still being written. Void it when that is done.")})
         if made.voided_at or live_records(made).count() != seen:
             raise Stale
-        own = [arrival.actor.id] * live_records(made).filter(collector=arrival.actor).exists()
+        own = [arrival.actor.id] if live_records(made).filter(collector=arrival.actor).exists() else []
         act = two_people.allow(Act(arrival.actor, arrival.now, reason), *own)
         held = list(undecided(made).values_list("id", flat=True))
 
