@@ -34,12 +34,13 @@ postgres = pg_clients.run
 
 def back_up(path: Path, act: Act, heed: Heed = go_on) -> None:
     """One that a person asked for."""
-    if path.resolve() == Path(connection.settings_dict["NAME"]).resolve() or path.is_dir():
-        raise refusal(f"{path} is the database itself, or a directory. Name another file.")
+    if path.exists() and not path.is_file():
+        raise refusal(f"{path} is a directory, a pipe or a device. Name another file.")
+    path = Path(os.path.realpath(path))  # Or it would replace a link, and not be where that leads.
+    if path == Path(database()).resolve():
+        raise refusal(f"{path} is the database itself. Name another file.")
     if path.exists() and not User.objects.exists():  # As when cron runs it without the site's settings.
-        raise refusal(
-            f"{connection.settings_dict['NAME']} is empty, so {path} was left alone. Check the settings."
-        )
+        raise refusal(f"{database()} is empty, so {path} was left alone. Check the settings.")
     if schema.is_behind():  # These tables are another release's, so nothing is noted in them.
         write(path)
         return
@@ -56,6 +57,11 @@ def write_and_note(path: Path, *, now: datetime, heed: Heed = go_on) -> None:
 
 def last_made() -> datetime | None:
     return Milestone.last(Milestone.Name.BACKUP_MADE)
+
+
+def database() -> str:
+    """Its file, or its name on the server."""
+    return str(connection.settings_dict["NAME"])
 
 
 def ending() -> str:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error
 from django.db.models import Q
 from django.utils import timezone
 
@@ -65,9 +65,10 @@ def make(*, now: datetime) -> None:
     except (Invalid, OSError) as error:
         _note_failure(error, last, now)
         return
-    if last.failure and not due:  # The folder is back. Another backup would only push out an older day's.
-        DailyBackup.objects.update(failure="", failing_since=None)
     if not due or not _take_turn(last, now):
+        # The folder is sound again. Only a try that failed, of a backup that is still due, is left to say.
+        if last.failure and (not due or last.tried_at == last.made_at):
+            DailyBackup.objects.filter(tried_at=last.tried_at).update(failure="", failing_since=None)
         return
     moment = f"{now.astimezone(UTC):%Y-%m-%dT%H%M%SZ}"
     path = folder() / f"counterfoil-{moment}-{_mark(moment)}.{backups.ending()}"
@@ -133,7 +134,7 @@ def _note_failure(error: Exception, last: DailyBackup, now: datetime) -> None:
 def _mark(moment: str) -> str:
     """It tells this site's daily backups from any other file, such as those of a site that was lost."""
     founder = User.objects.order_by("id").values_list("uuid", flat=True).first()
-    return hashlib.sha256(f"{founder} {connection.settings_dict['NAME']} {moment}".encode()).hexdigest()[:8]
+    return hashlib.sha256(f"{founder} {backups.database()} {moment}".encode()).hexdigest()[:8]
 
 
 def _ours() -> list[Path]:

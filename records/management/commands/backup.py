@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 
 from records.history.events import Act
@@ -28,4 +27,4 @@ class Command(SiteCommand):
             self.progress(f"Copying, for {time.monotonic() - began:.0f} s so far")
 
         backups.back_up(file, Act(None, timezone.now()), heed)
-        self.stdout.write(f"Copied {connection.settings_dict['NAME']} to {file}.")
+        self.stdout.write(f"Copied {backups.database()} to {file}.")

@@ -1,11 +1,14 @@
 """A backup by hand, off its usual path."""
 
+import os
+
 import pytest
+from django.core.management import CommandError
 from django.utils import timezone
 
 from records.models import DailyBackup
 from records.site import backups
-from tests.helpers import form_in
+from tests.helpers import command, form_in
 
 BACKUP = "/ops/setup/site/backup/"
 
@@ -29,6 +32,27 @@ def test_an_error_names_the_folder_and_not_the_scratch_in_it(tmp_path):
     with pytest.raises(NotADirectoryError) as refusal:
         backups.write(folder / "copy")
     assert refusal.value.filename == str(folder)
+
+
+def test_a_backup_goes_where_a_link_leads(cast, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    (link := tmp_path / "latest").symlink_to(disk / "copy")
+    command("backup", link)
+    assert link.is_symlink() and (disk / "copy").stat().st_size
+
+
+def test_a_backup_takes_the_place_of_nothing_but_a_file(cast, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    for path in (pipe, tmp_path):
+        with pytest.raises(CommandError, match="Name another file"):
+            command("backup", path)
+    assert pipe.is_fifo()
+
+
+def test_a_bare_name_is_refused_with_the_whole_path_of_its_folder(cast, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(CommandError, match=f"No such file or directory: {tmp_path}/nowhere"):
+        command("backup", "nowhere/copy")
 
 
 def test_a_new_folder_is_not_said_to_hold_the_last_backup(ada, settings, tmp_path):

@@ -130,6 +130,17 @@ def test_a_failure_ends_when_the_setting_is_put_back(folder, settings):
     assert not make(minutes=61).failure
 
 
+def test_a_new_folder_that_was_mended_is_not_blamed_while_its_backup_waits(folder, settings, ada):
+    make()
+    settings.BACKUP_DIR = folder / "new"
+    assert make(minutes=1).failure
+    settings.BACKUP_DIR.mkdir()
+    make(minutes=2)
+    overview, page = said(ada)
+    assert FAILED not in overview + page and "The folder has changed" in page
+    assert make(minutes=61).file.startswith(str(settings.BACKUP_DIR))
+
+
 def test_nothing_is_written_under_a_disk_that_is_no_longer_mounted(folder, monkeypatch):
     with monkeypatch.context() as mounted:
         mounted.setattr(os.path, "ismount", lambda path: str(path) in ("/", str(folder)))
