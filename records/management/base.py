@@ -2,8 +2,10 @@
 
 import gc
 import os
+import signal
 import sys
 from argparse import ArgumentTypeError
+from contextlib import suppress
 from datetime import date
 from typing import Any, NoReturn
 
@@ -14,6 +16,7 @@ from django.db import Error
 from records.guard.answers import Invalid
 from records.management.terminal import Output, StatusLine
 from records.site import preferences, schema
+from records.values import times
 from records.values.text import storable
 
 
@@ -35,6 +38,13 @@ class SiteCommand(BaseCommand):
             parser.error = one_line  # type: ignore[method-assign]
         return parser
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except KeyboardInterrupt:
+            self.stderr.write("\nInterrupted.")
+            sys.exit(128 + signal.SIGINT)
+
     def execute(self, *args: Any, **options: Any) -> Any:
         stdout, stderr = options.pop("stdout", None) or sys.stdout, options.pop("stderr", None) or sys.stderr
         status, style = StatusLine(OutputWrapper(stderr)), self.stderr.style_func
@@ -49,7 +59,8 @@ class SiteCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
         except OSError as error:
-            raise CommandError(f"{error.strerror}: {error.filename}") from None
+            where = f": {error.filename}" if error.filename else ""
+            raise CommandError(f"{error.strerror or error}{where}") from None
         except Error as error:
             raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
         finally:
@@ -70,7 +81,7 @@ def migrate(*, only_if_new: bool = False) -> None:
 
 def day(text: str) -> date:
     """The type of an argument."""
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date like 2026-03-31") from None
+    with suppress(ValueError):
+        if times.parse(text):  # It refuses a year that could overflow.
+            return date.fromisoformat(text)
+    raise ArgumentTypeError("give a date such as 2026-03-31")

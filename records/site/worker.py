@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
+from records.db import transactions
 from records.history import feed
 from records.ledger import lookalikes, merges
 from records.outbox import deliveries
@@ -46,7 +47,7 @@ def _repeat(job: Callable[..., object], pause: float, stop: threading.Event) -> 
             more = job(now=timezone.now())
         except Error as error:
             log.warning(
-                "%s will run again; the database said: %s", job.__name__, " ".join(str(error).split())[:200]
+                "%s will run again; the database said: %s", job.__name__, transactions.in_brief(error)
             )
             stop.wait(1)
             more = True

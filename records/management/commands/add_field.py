@@ -8,11 +8,9 @@ from django.utils import timezone
 from records.catalog import field_edits
 from records.history.events import Act
 from records.management.base import SiteCommand
-from records.management.refusals import naming_fields
-from records.models import Type
+from records.management.refusals import known_type, naming_fields
 from records.values import own_fields
 from records.values.fields import OWN
-from records.values.text import storable, tidy
 
 
 class Command(SiteCommand):
@@ -28,9 +26,7 @@ class Command(SiteCommand):
         parser.add_argument("--required", action="store_true")
 
     def handle(self, *, kind: str, decimals: int | None, choices: str | None, **options: Any) -> None:
-        code = storable(tidy(options["type"]))
-        if not (type := Type.objects.filter(code=code).first()):
-            raise CommandError(f"No type has the code {code!r}.")
+        type = known_type(options["type"])
         if decimals is not None and kind != "number":
             raise CommandError("Only a number has --decimals.")
         if choices is not None and kind != "choice":

@@ -1,19 +1,12 @@
-from argparse import ArgumentParser, ArgumentTypeError
-from datetime import date
+from argparse import ArgumentParser
 from typing import Any
 
 from django.utils import timezone
 
+from records.management.base import day
 from records.management.exports import ExportCommand
 from records.reports import missed
 from records.sheets.writer import Export
-from records.values import times
-
-
-def _day(typed: str) -> date:
-    if not (when := times.parse(typed)):
-        raise ArgumentTypeError("give a date such as 2026-03-31")
-    return when.date()
 
 
 class Command(ExportCommand):
@@ -21,7 +14,7 @@ class Command(ExportCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--day", type=_day, metavar="DATE", help="as 2026-03-31; today if it is left out")
+        parser.add_argument("--day", type=day, metavar="DATE", help="as 2026-03-31; today if it is left out")
 
     def export(self, options: dict[str, Any]) -> Export:
         now = timezone.now()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError, call_command
 
 from records.management.base import SiteCommand
-from records.site import restores
+from records.site import backups, restores
 
 
 class Command(SiteCommand):
@@ -26,13 +26,16 @@ class Command(SiteCommand):
         call_command("verify", stdout=self.stdout)
 
     def _ask(self, file: Path) -> None:
-        self.stdout.write(f"This replaces all of the site's data with {file}. Type yes to go on: ", ending="")
+        self.stdout.write(
+            f"This replaces all the data in {backups.database()} with {file}. Type yes to go on: ", ending=""
+        )
         self.stdout.flush()
         if sys.stdin.readline().strip().lower() != "yes":
             raise CommandError("Nothing was restored. Answer yes, or pass --no-input.")
 
     def _tell(self, report: restores.Report) -> None:
-        self.stdout.write(f"Restored. Changes since {report.since} are gone, but for what phones send again.")
+        self.stdout.write(f"Restored {backups.database()}.")
+        self.stdout.write(f"Changes since {report.since} are gone, but for what phones send again.")
         if report.doubt:
             self.stdout.write(f"What was lost cannot be counted: {report.doubt}.")
         else:

@@ -1,14 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError
 from django.utils import timezone
 
 from records.history.events import Act
 from records.management.base import SiteCommand
-from records.models import Type
+from records.management.refusals import known_type
 from records.pay import currency, rates
-from records.values.text import storable, tidy
 
 
 class Command(SiteCommand):
@@ -21,9 +19,7 @@ class Command(SiteCommand):
         parser.add_argument("--when", default="", help="a band, like 'fat>=4' or grade=B")
 
     def handle(self, **options: Any) -> None:
-        code = storable(tidy(options["type"]))
-        if not (type := Type.objects.filter(code=code).first()):
-            raise CommandError(f"No type has the code {code!r}.")
+        type = known_type(options["type"])
         rate = rates.save(type, options, act=Act(None, timezone.now()))
         money, when = currency.current(), rates.condition(rate, type)
         worth = f"{money.rate(rate.amount)} {money.code} per {type.unit}"

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 from django.core.management import CommandError
@@ -63,3 +64,13 @@ def test_exports_are_exact_and_inert(amina):
     [held] = rows_of(command("export_disputes"))
     assert (held["kind"], held["state"], held["record"]) == ("conflict", "open", row["id"])
     assert json.loads(held["submitted"])["quantity"] == "1,5"
+
+
+@pytest.mark.process
+def test_an_export_to_a_full_disk_says_so(site):
+    site.env["PYTHONUNBUFFERED"] = "1"  # As if it were longer than the buffer.
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [*site.command, "export_records"], env=site.env, stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr) == (1, "CommandError: No space left on device\n")
