@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.core.management import call_command
 from django.db import Error, connection, connections, transaction
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -102,7 +102,7 @@ def _keep(report: Report) -> None:
         backups.write(report.kept, prove=False)  # A damaged copy is better than none.
     except (Error, Invalid, OSError) as error:
         raise backups.refusal(
-            f"The present data could not be copied first: {error}. To go on anyway, pass --no-copy."
+            f"The present data could not be copied first ({error}). To go on anyway, pass --no-copy."
         ) from None
 
 
@@ -116,7 +116,7 @@ def _carry_over(report: Report) -> None:
             restoration=report.lost, highest_version=above_any, whole=False, access_in_doubt=True
         )
         _keep_preferences()
-        _keep_state_of_backups()
+        _keep_state_of_worker()
         preferences.load()  # Events give times in the site's zone.
         try:
             _learn(report, act)
@@ -134,7 +134,7 @@ def _learn(report: Report, act: Act) -> None:
         return
     ours, theirs = (set(rows.values_list("uuid", flat=True)) for rows in (User.objects, present(User)))
     if ours and ours.isdisjoint(theirs):
-        report.doubt = "the replaced data was not this site's"
+        report.doubt = "the replaced data was not this site's" if theirs else "there was no data here"
         return
     if _backup_knows_more(report.lost.lost_from):
         report.doubt = "the replaced data had itself lost some of what is in the backup"
@@ -186,16 +186,17 @@ def _keep_preferences() -> None:
     Preference.objects.bulk_create(chosen, ignore_conflicts=True)
 
 
-def _keep_state_of_backups() -> None:
-    """Their folder does not go back. Else each restore would bring on a backup, and cost the oldest."""
-    daily, made = [], None
+def _keep_state_of_worker() -> None:
+    """Or it would be called silent, and each restore would bring on a backup and so cost the oldest."""
+    names = [Milestone.Name.BACKUP_MADE, Milestone.Name.WORKER_SEEN]
+    daily, reached = [], []
     with suppress(*UNREADABLE):
         daily = list(present(DailyBackup))
-        made = present(Milestone).filter(name=Milestone.Name.BACKUP_MADE).first()
+        reached = list(present(Milestone).filter(name__in=names))
     DailyBackup.objects.all().delete()
     DailyBackup.objects.bulk_create(daily)
-    if made:
-        Milestone.reach(Milestone.Name.BACKUP_MADE, made.at)
+    for milestone in reached:
+        Milestone.reach(Milestone.Name(milestone.name), milestone.at)
 
 
 def _announce(report: Report, act: Act) -> None:
@@ -210,11 +211,12 @@ def _announce(report: Report, act: Act) -> None:
 
 
 def in_force() -> QuerySet[Restoration]:
-    """All but those that were undone, or outdone, by restoring a backup from before them."""
-    at = OuterRef("lost_until")
-    return Restoration.objects.filter(
-        ~Exists(Restoration.objects.filter(lost_from__lt=at, lost_until__gt=at))
-    )
+    """Those that the present data went through. Each backup had been through only those before it."""
+    standing: list[Restoration] = []
+    for restoration in Restoration.objects.order_by("-lost_until"):
+        if not standing or restoration.lost_until <= standing[-1].lost_from:
+            standing.append(restoration)
+    return Restoration.objects.filter(id__in=[each.id for each in standing])
 
 
 def review_access(last_seen: int, act: Act) -> None:

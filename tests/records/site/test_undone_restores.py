@@ -30,6 +30,11 @@ def test_a_restore_stands_until_a_backup_from_before_it_is_restored(db, second_f
     assert set(restores.in_force()) == ({first, second} if first_stands else {second})
 
 
+def test_a_restore_stands_again_when_the_one_that_outdid_it_is_undone(db):
+    first, _mistake, undo = lost((2, 5), (1, 7), (6, 8))
+    assert set(restores.in_force()) == {first, undo}
+
+
 def test_nobody_is_told_to_make_again_what_an_undo_brought_back(olive):
     lost((2, 5), (4, 7))
     assert olive.get("/ops/").text.count("A restore lost the changes") == 1
