@@ -1,5 +1,6 @@
 """Working a round on a small phone."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -77,10 +78,28 @@ def touches(page):
     return page.evaluate("() => { const count = window.touches; window.touches = 0; return count }")
 
 
-def test_fifty_stops_with_no_signal_and_a_restart_count_once_each(visit, network, amina, tmp_path):
+def give_fifty_stops(person):
     codes = [f"F{n}" for n in range(50)]
     Source.objects.bulk_create(search.index(Source(code=code, name=f"Farm {code}")) for code in codes)
-    give_round(amina, [(code, "7") for code in codes])
+    give_round(person, [(code, "7") for code in codes])
+    return codes
+
+
+def test_a_save_does_not_restyle_the_whole_list_whose_styles_load_once(phone, browser, amina):
+    give_fifty_stops(amina)
+    page = phone()
+    expect(page.locator("link[href$='round.css']")).to_have_count(1)
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    weigh(page)
+    expect(states(page).first).to_have_text("Done")
+    answered(page)
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    restyled = [each["args"].get("elementCount", 0) for each in events if each["name"] == "UpdateLayoutTree"]
+    assert 0 < max(restyled) < page.locator(".stops *").count() / 2
+
+
+def test_fifty_stops_with_no_signal_and_a_restart_count_once_each(visit, network, amina, tmp_path):
+    codes = give_fifty_stops(amina)
 
     def start():
         page = visit(amina, "/records/new/", profile=tmp_path / "profile")

@@ -2,7 +2,7 @@
 
 import { byId } from "./controls.js";
 import { amount } from "./display.js";
-import { el, say, site } from "./dom.js";
+import { el, say, site, write } from "./dom.js";
 import { call } from "./exchange.js";
 import { standings } from "./standing.js";
 import { DAY, HOUR, readTime, wallClock } from "./times.js";
@@ -41,7 +41,7 @@ export class Already {
   /** @param {Standing} [standing] @param {string} [unit] */
   show(standing, unit = "") {
     const text = standing ? sentence(standing, unit) : "";
-    if (text !== this.line.textContent) this.line.textContent = text;
+    write(this.line, text);
     this.line.hidden = !text;
   }
 

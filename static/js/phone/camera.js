@@ -1,6 +1,6 @@
 // The form's photo control. A photo belongs to one person's draft, and what is stored for that is what Save takes.
 
-import { ask, button, el, say, show } from "./dom.js";
+import { addStyles, ask, button, el, say, show, write } from "./dom.js";
 import * as pictures from "./pictures.js";
 import { Slot } from "./slot.js";
 
@@ -15,7 +15,8 @@ export class Camera {
   /** @param {import("./photo.js").Form} form */
   constructor(form) {
     this.form = form;
-    this.label = el("legend", {});
+    this.optional = el("small", {});
+    const label = el("legend", {}, say("photo"), " ", this.optional);
     this.error = el("p", { class: "error", id: "photo-error", role: "alert" });
     this.view = el("div", { class: "view", role: "status" });
     const [camera, files] = [this.picker("environment"), this.picker()];
@@ -29,12 +30,10 @@ export class Camera {
     this.waiveButton = button(say("photo-cannot"), "link", () => this.waive());
     const choose = button(say("photo-choose"), "link", () => this.open(files));
     const links = el("p", { class: "links" }, choose, this.removeButton, this.waiveButton);
-    const parts = [this.label, this.error, this.view, this.takeButton, links, camera, files];
+    const parts = [label, this.error, this.view, this.takeButton, links, camera, files];
     this.element = el("fieldset", { class: "control camera", hidden: "" }, ...parts);
     document.querySelector("#record details.more")?.before(this.element);
-    document.head.append(
-      el("link", { rel: "stylesheet", href: new URL("../../camera.css", import.meta.url).href }),
-    );
+    addStyles("camera.css");
     for (const name of ["focus", "pageshow"]) addEventListener(name, () => this.returned());
     pictures.trim().catch(() => {});
   }
@@ -154,11 +153,11 @@ export class Camera {
     const problem = this.slot.problem === "photo-required" && !required ? "" : this.slot.problem;
     this.element.hidden = !this.asked;
     this.element.classList.toggle("wrong", Boolean(problem));
-    this.label.replaceChildren(say("photo"), " ", required ? "" : el("small", {}, say("optional")));
-    this.error.textContent = problem && say(problem);
+    write(this.optional, required ? "" : say("optional"));
+    write(this.error, problem && say(problem));
     const image = preview ? el("img", { src: preview, alt: say("photo-preview") }) : undefined;
     show(this.view, shrinking ? el("p", { class: "empty" }, say("photo-shrinking")) : image);
-    this.takeButton.textContent = say(picture ? "photo-retake" : "photo-take");
+    write(this.takeButton, say(picture ? "photo-retake" : "photo-take"));
     this.removeButton.hidden = !picture;
     this.waiveButton.hidden = !required || !problem || Boolean(picture) || problem === "photo-full";
   }

@@ -30,6 +30,18 @@ export function button(label, style, action) {
   return element;
 }
 
+/** Unless the page came with it. @param {string} name A stylesheet's. */
+export function addStyles(name) {
+  const { pathname } = new URL(`../../${name}`, import.meta.url);
+  if (!document.querySelector(`link[href="${pathname}"]`))
+    document.head.append(el("link", { rel: "stylesheet", href: pathname }));
+}
+
+/** Only if it differs, so that a screen reader does not repeat it. @param {Element} element @param {string} text */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** Leaves alone what has not changed, so that a tap or a screen reader is not interrupted.
  * @param {Element} parent @param {(Element | false | undefined)[]} children */
 export function show(parent, ...children) {

@@ -112,6 +112,12 @@ export class RecordForm {
     this.entries = await store.latest(this.owner, LATEST + (this.round?.size ?? 0));
   }
 
+  /** As they are now, or as last read if storage is failing. Save will say if it is. */
+  async latest() {
+    await this.read().catch(() => {});
+    return this.entries;
+  }
+
   /** Call it when the entries, the catalog or the rounds may have changed. */
   async refresh() {
     await this.loaded;
@@ -123,8 +129,8 @@ export class RecordForm {
     }
     if (itinerary && this.round) this.round.itinerary = itinerary;
     await this.read();
-    this.round?.follow();
-    this.draw();
+    if (this.round) this.round.follow();
+    else this.draw();
   }
 
   /** @param {import("./catalog.js").Catalog} catalog */

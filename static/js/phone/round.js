@@ -1,7 +1,7 @@
 // Working a round on the record form: which round, and which stop. Only someone who has one loads this.
 
 import * as controls from "./controls.js";
-import { ask, el, say, site } from "./dom.js";
+import { addStyles, ask, say, site } from "./dom.js";
 import { standings } from "./standing.js";
 import { StopCard } from "./stop_card.js";
 import { StopList } from "./stop_list.js";
@@ -35,8 +35,7 @@ export class Round {
   constructor(form, itinerary) {
     this.form = form;
     this.itinerary = itinerary;
-    const href = new URL("../../round.css", import.meta.url).href;
-    document.head.append(el("link", { rel: "stylesheet", href }));
+    addStyles("round.css");
     this.card = new StopCard(form, () => this.choose());
     this.list = new StopList(form.element, {
       onStop: (code) => this.choose(this.stopOf(code)),
@@ -79,17 +78,20 @@ export class Round {
     }));
   }
 
+  hasMore(day = this.day) {
+    return this.visits(day).some(({ state }) => state === "due");
+  }
+
   /** One that is open and unfinished, or else open, or else the next, or else the last. Someone who is
    * running late stays on the one that has closed, while that is nearer than the next. @param {Day[]} days */
   likeliest(days) {
     const open = days.filter((day) => covers(day));
-    const hasMore = (/** @type {Day} */ day) => this.visits(day).some(({ state }) => state === "due");
-    const unfinished = open.filter(hasMore);
+    const unfinished = open.filter((day) => this.hasMore(day));
     const same = unfinished.find(({ id }) => id === this.day?.id);
     const now = Date.now();
     const next = days.find(({ from }) => from > now);
     const late =
-      next && days.find((day) => day.until <= now && now - day.until < next.from - now && hasMore(day));
+      next && days.find((day) => day.until <= now && now - day.until < next.from - now && this.hasMore(day));
     return same ?? unfinished[0] ?? open[0] ?? late ?? next ?? days[days.length - 1];
   }
 
@@ -113,6 +115,7 @@ export class Round {
     if (mayMove && (moved || settled)) this.openNext();
     else if (moved || this.stop) this.adopt();
     this.drawList();
+    form.draw();
   }
 
   /** The form was filled some other way, or its stop may have left the round. */
@@ -129,8 +132,7 @@ export class Round {
   openNext(saved) {
     this.chosen = false;
     const { days } = this;
-    const hasMore = this.visits().some(({ state }) => state === "due");
-    if (saved && !hasMore) this.chosenDay = "";
+    if (saved && !this.hasMore()) this.chosenDay = "";
     this.day = days.find(({ id }) => id === this.chosenDay) ?? this.likeliest(days);
     const visits = this.visits();
     const latest = Math.max(...visits.map(({ entry }) => entry?.number ?? 0));
@@ -203,7 +205,6 @@ export class Round {
     const { day } = this;
     const visits = this.visits();
     this.list.draw({ day, days: this.days, visits, open: this.stop?.code, heardAt: this.itinerary.at });
-    this.form.draw();
   }
 
   /** @param {Standing} [standing] Of the source in the form. */

@@ -69,10 +69,8 @@ export async function save(form) {
     const question = say("plausible", { amount: amount(summary.quantity, type.unit) });
     if ((await ask(question, "no", "yes")) !== "yes") return;
   }
-  if (form.round) {
-    await waitFor(form, form.read()); // Another tab may have done this stop.
-    if (!(await form.round.maySave())) return;
-  }
+  await waitFor(form, form.latest()); // Another tab may have saved this, or done this stop.
+  if (form.round && !(await form.round.maySave())) return;
   if (form.owner !== current()) {
     form.outcome.notSaved(say("other-user"));
     return;
@@ -86,7 +84,7 @@ async function enqueue(form, what) {
   /** @param {string} key @param {boolean} again */
   const add = (key, again) => waitFor(form, store.add({ owner, key, saved_at: Date.now(), ...what }, again));
   // If it was saved on another form while this one waited, it goes under that key, and so is asked about.
-  const [twin] = typedAt ? await waitFor(form, unsaved.savedSince(owner, what.content, typedAt)) : [];
+  const [twin] = typedAt ? unsaved.savedSince(form.entries, what.content, typedAt) : [];
   const key = twin?.key ?? form.key;
   const { entry, added } = await add(key, false);
   if (added) return entry;

@@ -2,7 +2,7 @@
 
 import * as controls from "./controls.js";
 import { amount } from "./display.js";
-import { button, el, say, show, site } from "./dom.js";
+import { button, el, say, show, site, write } from "./dom.js";
 
 const { byId } = controls;
 const REASONS = ["away", "none", "refused", "road"];
@@ -60,23 +60,19 @@ export class StopCard {
     for (const each of [this.save, this.usualButton])
       each.addEventListener("mousedown", (event) => this.head.hidden || event.preventDefault());
     document.addEventListener("click", (event) => this.swallow(event), true);
-    form.element.addEventListener("input", ({ isTrusted }) => isTrusted && this.settled());
+    form.element.addEventListener("input", ({ isTrusted }) => isTrusted && this.settle(0));
     byId("quantity").addEventListener("input", () => {
       this.filled = "";
     });
   }
 
-  /** Another stop has come under the thumb. No button acts on it until there has been a pause. */
-  settle() {
+  /** Another stop has come under the thumb. No button acts on it until there has been a pause, which 0 ends. */
+  settle(pause = PAUSE) {
     clearTimeout(this.settling);
-    this.settling = setTimeout(() => this.settled(), PAUSE);
-    this.form.draw();
-  }
-
-  settled() {
-    clearTimeout(this.settling);
-    this.settling = 0;
-    this.form.draw();
+    this.settling = pause && setTimeout(() => this.settle(0), pause);
+    const buttons = ":scope > button, .stop-actions button, .stop-head button";
+    for (const each of this.form.element.querySelectorAll(buttons))
+      each.setAttribute("aria-disabled", String(pause > 0));
   }
 
   /** Enter clicks Save too, so a key that is held down ends here as well. @param {Event} event */
@@ -84,14 +80,8 @@ export class StopCard {
     if (!this.settling) return;
     this.settle();
     // The ticket may have moved Save, so a late tap can land on any of these.
-    if (
-      !(
-        /** @type {Element} */ (event.target).closest(
-          "#record button, #record summary, #record label, #stops",
-        )
-      )
-    )
-      return;
+    const target = /** @type {Element} */ (event.target);
+    if (!target.closest("#record button, #record summary, #record label, #stops")) return;
     event.preventDefault();
     event.stopPropagation();
   }
@@ -115,10 +105,6 @@ export class StopCard {
     if (this.fee) controls.hintQuantity(usual);
     const takesFee = this.fee && !controls.read().quantity;
     write(this.save, takesFee ? say("save-amount", { amount: usual }) : say("save"));
-    for (const each of this.form.element.querySelectorAll(
-      ":scope > button, .stop-actions button, .stop-head button",
-    ))
-      each.setAttribute("aria-disabled", String(Boolean(this.settling)));
   }
 
   /** A fee needs no keyboard. */
@@ -169,9 +155,4 @@ export class StopCard {
     byId("note").focus();
     byId("note").scrollIntoView({ block: "center" }); // Focus alone may leave it behind Save.
   }
-}
-
-/** Only if it differs, so that a screen reader does not repeat it. @param {Element} element @param {string} text */
-function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }

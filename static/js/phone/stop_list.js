@@ -3,13 +3,20 @@
 import { amount } from "./display.js";
 import { el, say, show } from "./dom.js";
 
-/** @typedef {import("./itinerary.js").Day} Day @typedef {import("./round.js").Visit} Visit */
+/**
+ * @typedef {import("./itinerary.js").Day} Day
+ * @typedef {import("./round.js").Visit} Visit
+ * @typedef {{code: string, name: string, why?: string | false, quantity: number, unit: string, shown: string,
+ *   words: string, open: boolean}} Row All that one shows.
+ */
 
 export class StopList {
   head = el("div", { id: "round", hidden: "" });
   days = el("div", { class: "round-days" });
   stops = el("ol", { class: "stops" });
   section = el("section", { id: "stops", "aria-label": say("stops"), hidden: "" }, this.days, this.stops);
+  /** What each row was drawn from. @type {string[]} */
+  drawn = [];
 
   /** @param {Element} form @param {{onStop: (code: string) => void, onDay: (id: string) => void}} actions */
   constructor(form, { onStop, onDay }) {
@@ -48,13 +55,26 @@ export class StopList {
     );
     const unit = option?.getAttribute("data-unit") ?? "";
     // Someone else may have been there, so only a word from after the closing says that it was missed.
-    const rows = visits.map((visit) => row(visit, unit, visit.code === open, heardAt >= day.until));
-    // Row by row, so that a change in one does not take another from under a thumb.
-    while (this.stops.children.length > rows.length) this.stops.lastChild?.remove();
+    const over = heardAt >= day.until;
+    this.drawRows(
+      visits.map(({ code, name, state, quantity, note, unsent }) => {
+        const shown = state === "due" && over ? "missed" : state;
+        const words = unsent?.state ?? `stop-${shown}`;
+        const nothing = state === "nothing" || (unsent && !quantity);
+        const why = nothing && (note || say("stop-nothing"));
+        return { code, name, why, quantity, unit, shown, words, open: code === open };
+      }),
+    );
+  }
+
+  /** Only those that changed: it is quicker, and takes no other from under a thumb. @param {Row[]} rows */
+  drawRows(rows) {
+    const { stops, drawn } = this;
+    this.drawn = rows.map((each) => JSON.stringify(each));
+    while (stops.children.length > rows.length) stops.lastChild?.remove();
     rows.forEach((each, n) => {
-      const shown = this.stops.children[n];
-      if (!shown) this.stops.append(each);
-      else if (!shown.isEqualNode(each)) shown.replaceWith(each);
+      if (n >= drawn.length) stops.append(row(each));
+      else if (drawn[n] !== this.drawn[n]) stops.children[n].replaceWith(row(each));
     });
   }
 }
@@ -62,10 +82,8 @@ export class StopList {
 /** @param {Day} day */
 const title = ({ name, hours }) => el("span", {}, el("bdi", {}, name), " ", el("small", {}, hours));
 
-/** @param {Visit} visit @param {string} unit @param {boolean} open @param {boolean} over */
-function row({ code, name, state, quantity, note, unsent }, unit, open, over) {
-  const shown = state === "due" && over ? "missed" : state;
-  const nothing = state === "nothing" || (unsent && !quantity);
+/** @param {Row} row */
+function row({ code, name, why, quantity, unit, shown, words, open }) {
   return el(
     "li",
     {},
@@ -78,10 +96,10 @@ function row({ code, name, state, quantity, note, unsent }, unit, open, over) {
         el("bdi", {}, name),
         " ",
         el("small", {}, code),
-        nothing && el("small", { class: "why" }, note || say("stop-nothing")),
+        why && el("small", {}, why),
       ),
       quantity > 0 && el("strong", {}, amount(quantity / 1000, unit)),
-      el("span", { class: "state", "data-stop": shown }, say(unsent?.state ?? `stop-${shown}`)),
+      el("span", { class: "state", "data-stop": shown }, say(words)),
     ),
   );
 }

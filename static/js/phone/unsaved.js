@@ -3,7 +3,6 @@
 import * as controls from "./controls.js";
 import { button, el, say } from "./dom.js";
 import * as drafts from "./drafts.js";
-import * as store from "./store.js";
 import { current } from "./who.js";
 
 /** @typedef {import("./form.js").RecordForm} RecordForm */
@@ -15,17 +14,15 @@ export function keep(form, sent) {
 }
 
 /** The entries, under any key, that hold all of this and were saved after it was typed.
- * @param {string} owner @param {Record<string, string>} content @param {number} typedAt */
-export async function savedSince(owner, content, typedAt) {
-  const entries = await store.latest(owner, 200).catch(() => []);
-  return entries.filter((entry) => entry.saved_at >= typedAt && drafts.isPartOf(content, entry.content));
-}
+ * @param {import("./store.js").Entry[]} entries @param {Record<string, string>} content @param {number} typedAt */
+export const savedSince = (entries, content, typedAt) =>
+  entries.filter((entry) => entry.saved_at >= typedAt && drafts.isPartOf(content, entry.content));
 
 /** Another page may have saved what this one shows. @param {RecordForm} form */
 async function clearIfSaved(form) {
-  const { key } = form;
+  const { key, typedAt } = form;
   const content = controls.read();
-  const saved = drafts.isBlank(content) ? [] : await savedSince(form.owner, content, form.typedAt);
+  const saved = drafts.isBlank(content) ? [] : savedSince(await form.latest(), content, typedAt);
   const entry = saved.find((each) => each.key === key);
   if (entry && !form.busy && key === form.key) form.startNext(entry);
 }
@@ -46,7 +43,7 @@ export async function resume(form) {
   for (const { key, content, at } of drafts.of(owner)) {
     // A photo with nothing typed would be part of any entry.
     const holdsIt = (/** @type {{key: string}} */ entry) => entry.key === key || !drafts.isBlank(content);
-    if ((await savedSince(owner, content, at)).some(holdsIt)) drafts.keep(owner, key);
+    if (savedSince(await form.latest(), content, at).some(holdsIt)) drafts.keep(owner, key);
   }
   const all = drafts.of(owner);
   const blank = form.isBlank();
