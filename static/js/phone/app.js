@@ -87,7 +87,7 @@ function run(user, form) {
       const entries = (kind === "all" ? all : latest).filter((entry) => entry !== last);
       display.list(section, entries, sender.nextTry, last);
       const today = document.getElementById("today");
-      if (today) display.totals(today, entries);
+      if (today) (await import("./totals.js")).showTotals(today, entries);
     }
   }
 

@@ -4,7 +4,6 @@ import { wire } from "./batches.js";
 import { ask, button, el, say, show, site } from "./dom.js";
 import { writeMoment, writeNumber } from "./formats.js";
 import { receipt } from "./keys.js";
-import { thousandths } from "./numbers.js";
 import { collectedAt } from "./standing.js";
 import * as store from "./store.js";
 import { toTheSecond, wallClock } from "./times.js";
@@ -118,7 +117,7 @@ function foldable({ number, content, summary: shown, url }, summary) {
 }
 
 /** Entries that became one record are one row. @param {Entry[]} entries @param {Entry} [shown] Elsewhere. */
-function onceEach(entries, shown) {
+export function onceEach(entries, shown) {
   const seen = new Set([shown?.url]);
   return entries.filter(({ url }) => !url || (!seen.has(url) && seen.add(url)));
 }
@@ -132,33 +131,6 @@ export function list(section, entries, nextTry, ticket) {
   );
   section.toggleAttribute("hidden", !items.length);
   show(/** @type {Element} */ (section.querySelector("ul")), ...items);
-}
-
-/** What the server has confirmed is kept apart from what it has not. @param {Element} section @param {Entry[]} entries */
-export function totals(section, entries) {
-  const today = wallClock(Date.now(), site.zone).slice(0, 10);
-  /** @type {Map<string, {type: string, unit: string, sums: [number, number]}>} */
-  const types = new Map();
-  for (const entry of onceEach(entries)) {
-    const { type, type_code = entry.content.type, unit, quantity } = entry.record ?? entry.summary;
-    const live = entry.record && entry.state !== "void";
-    if (!wallClock(collectedAt(entry, site.zone), site.zone).startsWith(today) || !(entry.pending || live))
-      continue;
-    const total = types.get(`${type_code} ${unit}`) ?? { type, unit, sums: [0, 0] };
-    total.sums[entry.pending] += thousandths(quantity);
-    types.set(`${type_code} ${unit}`, total);
-  }
-  section.toggleAttribute("hidden", !types.size);
-  const figures = [...types.values()].map(({ type, unit, sums: [confirmed, pending] }) =>
-    el(
-      "li",
-      {},
-      el("span", {}, type),
-      el("strong", {}, amount(confirmed / 1000, unit)),
-      pending > 0 && el("small", {}, say("plus-pending", { amount: amount(pending / 1000, unit) })),
-    ),
-  );
-  show(/** @type {Element} */ (section.querySelector("ul")), ...figures);
 }
 
 /**

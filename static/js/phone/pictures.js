@@ -40,7 +40,7 @@ const draftMark = ({ owner, key }) => markName("draft", owner, key);
 const read = async (facts, id) => (id ? result(facts.get(pictureName(id))) : undefined);
 
 /** @param {Entry} entry */
-export const ofEntry = ({ photo }) => transact("readonly", (_, facts) => read(facts, photo));
+const ofEntry = ({ photo }) => transact("readonly", (_, facts) => read(facts, photo));
 
 /** @param {Draft} draft */
 export const ofDraft = (draft) =>
