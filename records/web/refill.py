@@ -169,7 +169,7 @@ def _sign_in_page(request: HttpRequest, draft: Draft) -> HttpResponse:
 
 def _refilled(request: HttpRequest, draft: Draft, *, status: int, warning: str = "") -> HttpResponse:
     warning = warning or _("Not sent yet. Check it and send it again: it will count only once.")
-    if draft.path == reverse("records"):
+    if draft.path.partition("?")[0] == reverse("records"):
         typed = own_controls.for_chosen_type(request, draft.typed)
         return form.show(request, typed, status=status, warning=warning)
     return render(request, "records/resend.html", {"draft": draft, "warning": warning}, status=status)

@@ -16,6 +16,15 @@ def test_signing_in_again_brings_the_form_back_unsent(amina):
     assert books() == {"milk": (1, 12.5)}
 
 
+def test_asking_whether_a_source_is_done_brings_the_form_back_too(amina):
+    form = amina.form()
+    del amina.client.cookies["sessionid"]
+    back = form_in(amina.sign_in(amina.send(form.to("/records/?ask_if_done"))))
+    assert (back["token"], books()) == (form["token"], {})
+    amina.send(back)
+    assert books() == {"milk": (1, 12.5)}
+
+
 def test_losing_every_cookie_loses_nothing(amina):
     form = amina.form()
     amina.client.cookies.clear()
