@@ -3,13 +3,15 @@
 from typing import Any
 
 from records.models import Type
+from records.phones import rounds
 from records.values import kinds
 from records.values.fields import Field
 
 
 def by(type: Type) -> dict[str, Any]:
     """Only what is set, so that a plain type costs a phone nothing."""
-    asked = {"fields": [described(field) for field in type.fields], "place": type.place, "photo": type.photo}
+    fields = [described(field) for field in type.fields]
+    asked = {"fields": fields, "place": type.place, "photo": type.photo, "money": rounds._is_money(type)}
     return {name: value for name, value in asked.items() if value}
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records.catalog import lookup
@@ -59,6 +60,7 @@ def controls(
             if "source" in errors and values["source"]:
                 offer = sources.offer(values["source"], user)
     own = own_controls.of(type, types, typed, errors, new=new)
+    labels = {"quantity": _("Amount")} if type and "money" in asked.by(type) else {}
     return {
         "new": new,
         "own": own,
@@ -66,8 +68,8 @@ def controls(
         "fields_of": type.code if type else values["type"],
         "aside": own_controls.aside(typed),
         "values": values,
-        "controls": [_control(field, values, errors) for field in FIELDS if field.required],
-        "more": [_control(field, values, errors) for field in FIELDS if not field.required],
+        "controls": [_control(field, values, errors, labels) for field in FIELDS if field.required],
+        "more": [_control(field, values, errors, labels) for field in FIELDS if not field.required],
         "more_is_filled": any(values[field.name] for field in FIELDS if not field.required),
         "errors": errors,
         "types": types,
@@ -90,10 +92,12 @@ def _asks(type: Type) -> str:
     return json.dumps(its) if (its := asked.by(type)) else ""
 
 
-def _control(field: Field, values: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:
+def _control(
+    field: Field, values: dict[str, str], errors: dict[str, str], labels: dict[str, str]
+) -> dict[str, Any]:
     return {
         "name": field.name,
-        "label": field.label,
+        "label": labels.get(field.name, field.label),
         "kind": field.kind.name,
         "template": f"records/kinds/{field.kind.name}.html",
         "value": values[field.name],

@@ -321,6 +321,16 @@ def test_a_single_type_takes_no_row(visit, amina):
     expect(page.locator("#quantity")).to_have_attribute("placeholder", "Milk (L)")
 
 
+def test_money_is_an_amount_also_with_no_signal(page, network):
+    label = page.locator("label[for=quantity]")
+    for _ in ("from the server", "from the phone"):
+        for type, name in [("cash", "Amount"), ("milk", "Quantity"), ("cash", "Amount")]:
+            page.select_option("#type", type)
+            expect(label).to_have_text(name)
+        no_signal(network)
+        page.goto("/records/new/")
+
+
 def test_without_scripts_saving_leads_to_the_next_stop(visit, amina):
     give_round(amina, THREE)
     page = visit(amina, "/records/new/", java_script_enabled=False, viewport=PHONE)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 def words() -> dict[str, str]:
     return {
+        "label-amount": _("Amount"),
         "optional": _("Optional"),
         "not-asked": _("Not asked now"),
         "no-answer": _("No answer"),

@@ -6,7 +6,8 @@ import { index } from "./search.js";
 import * as store from "./store.js";
 
 /**
- * @typedef {{fields?: import("./kinds.js").Field[], place?: boolean, photo?: "optional" | "required"}} Asks
+ * @typedef {{fields?: import("./kinds.js").Field[], place?: boolean, photo?: "optional" | "required",
+ *   money?: boolean}} Asks
  * @typedef {{code: string, name: string, unit: string, decimals: number, low: number | null, high: number | null} & Asks} Type
  * @typedef {object} Catalog
  * @property {number} version

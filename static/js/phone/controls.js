@@ -66,7 +66,7 @@ export function renewAsks(types) {
 }
 
 /** @param {import("./catalog.js").Type} type */
-const asksIn = ({ fields, place, photo }) => JSON.stringify({ fields, place, photo });
+const asksIn = ({ fields, place, photo, money }) => JSON.stringify({ fields, place, photo, money });
 
 /** Where the type has no row, this names it. @param {string} [instead] */
 export function hintQuantity(instead) {

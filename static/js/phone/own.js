@@ -1,6 +1,6 @@
 // The chosen type's own fields, on any form of a collection. They are built as records/web/own_controls.py does.
 
-import { el, say, site } from "./dom.js";
+import { el, say, site, write } from "./dom.js";
 import { tidy } from "./text.js";
 
 /** @typedef {import("./kinds.js").Field} Field @typedef {Record<string, string>} Values */
@@ -106,14 +106,22 @@ function rebuild(values) {
   after.setSelectionRange(before.selectionStart, before.selectionEnd);
 }
 
+/** Money is an amount. */
+function nameQuantity() {
+  const label = document.querySelector("label[for=quantity]");
+  if (label) write(label, say(asksOf(select?.selectedOptions[0]).money ? "label-amount" : "label-quantity"));
+}
+
 /** For another collection, whose type is chosen already. @param {Values} content */
 export function fill(content) {
+  nameQuantity();
   aside.clear();
   build(content);
 }
 
 /** Call it when the type, or what it asks for, may have changed. */
 export function follow() {
+  nameQuantity();
   const values = read();
   if (select?.value === shown.type) {
     if (JSON.stringify(fieldsOf()) !== JSON.stringify(shown.fields)) rebuild(values);

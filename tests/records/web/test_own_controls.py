@@ -1,5 +1,7 @@
 """A type's own fields on each form of a collection, with scripts off."""
 
+import re
+
 import pytest
 from django.utils import timezone
 
@@ -46,6 +48,7 @@ def test_a_field_is_read_as_the_phone_reads_it(name, typed, expected):
 
 
 def test_a_site_with_none_has_no_trace_of_them(amina):
+    Type.objects.filter(code="cash").update(active=False)
     page = amina.get("/records/new/")
     usual = {"csrfmiddlewaretoken", "token", "owner", *MILK, "reference", "collected_at", "note"}
     assert (set(form_in(page)), "data-asks" in page.text) == (usual, False)
@@ -57,6 +60,12 @@ def test_a_site_with_none_has_no_trace_of_them(amina):
         "low",
         "high",
     }
+
+
+@pytest.mark.parametrize(("type", "label"), [("cash", "Amount"), ("milk", "Quantity")])
+def test_money_is_an_amount(amina, type, label):
+    page = amina.send(amina.form(type=type, quantity=""))
+    assert re.search(r'<label for="quantity">\s*(\w+)', page.text)[1] == label
 
 
 def test_the_form_has_the_fields_of_its_type_alone(amina, types):
