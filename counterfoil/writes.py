@@ -92,7 +92,9 @@ REGISTER = {
     "setup-history-preview": Write("Imports records", "Years of collections counted twice", Guard.TOKEN),
     "setup-history-import": Write("Voids an import", "Reinstated records voided again", Guard.VERSION),
     "setup-import": Write("Imports sources", "Every source with a made code added twice", Guard.TOKEN),
-    "setup-people": Write("Adds people", "An error after a success", Guard.TOKEN),
+    "setup-people": Write(
+        "Adds people, or enables an import's collectors", "An error after a success", Guard.TOKEN
+    ),
     "setup-person": Write("Changes a person, or signs them out", "A later sign-in ended too", Guard.VERSION),
     "setup-codes": Write("Makes QR sign-ins", "A live code that nobody knows of", Guard.CONSTRAINT),
     "link": Write("Spends a one-time link", "A second admin, or a second phone signed in", Guard.CONSTRAINT),

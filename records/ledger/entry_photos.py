@@ -33,7 +33,7 @@ def id_of(subject: Subject) -> UUID:
 def find(subjects: Iterable[Subject]) -> dict[Subject, Found]:
     """In one query."""
     ids = {subject: id_of(subject) for subject in subjects}
-    photos = Photo.objects.light().in_bulk(ids.values()) if ids else {}
+    photos = Photo.objects.light().in_bulk(ids.values())
     return {
         subject: Found(photos[id]) if id in photos else Found(waiting=awaits(subject))
         for subject, id in ids.items()

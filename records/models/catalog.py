@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from babel.numbers import is_currency
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
@@ -7,6 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from records.values import own_fields as own
 from records.values.fields import Field
+
+# Currencies' codes that are as likely to mean kilograms, cups or ounces of a metal.
+_MEASURES = {"KGS", "CUP", "XAU", "XAG", "XPT", "XPD"}
 
 
 class Type(models.Model):
@@ -54,6 +58,10 @@ class Type(models.Model):
     def fields(self) -> tuple[Field, ...]:
         """Its own, retired ones too."""
         return own.fields(self.own_fields)
+
+    @property
+    def is_money(self) -> bool:
+        return self.handover == self.Handover.OWED or (is_currency(self.unit) and self.unit not in _MEASURES)
 
     def requires_photo(self, received_at: datetime) -> bool:
         return self.photo == self.Photo.REQUIRED and received_at >= (self.photo_required_at or received_at)

@@ -4,21 +4,18 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from babel.numbers import is_currency
 from django.utils import timezone
 
 from accounts.models import User
 from records.catalog import revision
 from records.db import sql
-from records.models import Dispute, Edition, Record, Type
+from records.models import Dispute, Edition, Record
 from records.rounds import schedule, states
 from records.rounds.schedule import RoundDay
 from records.values import hours, quantities, times
 
 AHEAD = timedelta(days=28)  # How long a phone can go with no signal and still know its rounds.
 ONE_DAY = timedelta(days=1)
-# Currencies' codes that are as likely to mean kilograms, cups or ounces of a metal.
-_MEASURES = {"KGS", "CUP", "XAU", "XAG", "XPT", "XPD"}
 
 _OPENING = """
     SELECT (SELECT t.code FROM records_record r JOIN records_type t ON t.id = r.type_id
@@ -68,17 +65,12 @@ def _day(when: RoundDay) -> dict[str, Any]:
         "edition": when.edition.id,
         "name": when.round.name,
         "type": when.edition.type.code,
-        "fee": _is_money(when.edition.type),
+        "fee": when.edition.type.is_money,  # Only then is the usual amount a fixed one.
         "hours": hours_of(when),
         "from": times.milliseconds(when.opens),
         "until": times.milliseconds(when.closes),
         "keep_until": times.milliseconds(max(when.closes, times.end_of(when.day))),  # Its sources' numbers.
     }
-
-
-def _is_money(type: Type) -> bool:
-    """Only its usual amount is a fixed one. What is measured or counted differs each day."""
-    return type.handover == Type.Handover.OWED or (is_currency(type.unit) and type.unit not in _MEASURES)
 
 
 def _stop(call: schedule.Call) -> dict[str, Any]:

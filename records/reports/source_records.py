@@ -16,7 +16,6 @@ from django.utils.translation import gettext as _
 
 from records.models import Dispute, Event, Payment, Record, Source, Type
 from records.pay import lines
-from records.phones.rounds import _is_money
 from records.reports import reasons, statements
 from records.reports.months import Month
 from records.values import fields, kinds, quantities, times
@@ -158,7 +157,7 @@ class Own:
         was_void, is_void = (each.data["status"] == Record.Status.VOID for each in (before, after))
         if was_void != is_void:
             return _("Void: does not count") if is_void else _("Reinstated")
-        quantity = _("Amount") if _is_money(self._types[after.data["type"]]) else _("Quantity")
+        quantity = _("Amount") if self._types[after.data["type"]].is_money else _("Quantity")
         then, now = self._facts(before, quantity), self._facts(after, quantity)
         return "; ".join(
             f"{label}: {then.get(label, '—')} → {now.get(label, '—')}"

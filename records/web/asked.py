@@ -3,7 +3,6 @@
 from typing import Any
 
 from records.models import Type
-from records.phones import rounds
 from records.values import kinds
 from records.values.fields import Field
 
@@ -11,7 +10,7 @@ from records.values.fields import Field
 def by(type: Type) -> dict[str, Any]:
     """Only what is set, so that a plain type costs a phone nothing."""
     fields = [described(field) for field in type.fields]
-    asked = {"fields": fields, "place": type.place, "photo": type.photo, "money": rounds._is_money(type)}
+    asked = {"fields": fields, "place": type.place, "photo": type.photo, "money": type.is_money}
     return {name: value for name, value in asked.items() if value}
 
 
