@@ -77,8 +77,7 @@ def announce(ids: Collection[UUID], act: Act) -> None:
     if not (photos := Photo.objects.light().select_related("added_by").in_bulk(ids)):
         return
     # Locked, so that the event shows the record as it stands, and is written once.
-    locked = Record.objects.in_full().select_for_update(of=["self"], no_key=True)
-    records = list(locked.filter(id__in=photos).order_by("id"))
+    records = Record.objects.filter(id__in=photos).locked()
     told = set(Event.objects.filter(record__in=records, type=ADDED).values_list("record", flat=True))
     Event.objects.bulk_create(_event(each, photos[each.id], act) for each in records if each.id not in told)
 

@@ -29,8 +29,6 @@ _LIKELY_SIZE = {
     "postgresql": "SELECT coalesce(sum(pg_table_size(relid)), 0) / 2 FROM pg_stat_user_tables",
 }
 
-postgres = pg_clients.run
-
 
 def back_up(path: Path, act: Act, heed: Heed = go_on) -> None:
     """One that a person asked for."""
@@ -103,7 +101,7 @@ def _dump(draft: Path, heed: Heed) -> None:
     client, server = pg_clients.installed("pg_dump")[0].version, pg_clients.server_version()
     if client < server:
         raise refusal(f"pg_dump is version {client} and the server {server}. {pg_clients.advice()}")
-    postgres("pg_dump", "--format=custom", f"--file={draft}", heed=heed)
+    pg_clients.run("pg_dump", "--format=custom", f"--file={draft}", heed=heed)
 
 
 def _check_room(folder: Path) -> None:

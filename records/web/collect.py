@@ -62,9 +62,7 @@ def blank_form(request: Request, key: str) -> HttpResponse:
 
 
 def spent(request: Request, token: Token) -> HttpResponse:
-    conflicts = Dispute.objects.filter(
-        collector=token.user_id, receipt=token.receipt, key=token.key, kind=Dispute.Kind.CONFLICT
-    )
+    conflicts = Dispute.objects.conflicts_on(token.key, token.user_id)
     return render(request, "records/spent.html", {"token": token, "conflicts": conflicts})
 
 

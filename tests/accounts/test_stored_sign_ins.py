@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 
 from accounts.models import SignIn, SignInLink
-from records.site import backups
+from records.site import backups, pg_clients
 from tests.helpers import PASSWORD, form_in
 
 
@@ -29,7 +29,7 @@ def test_nothing_in_a_backup_lets_anyone_in(ada, amina, tmp_path):
     backups.write(file := tmp_path / "copy")
     stored = file.read_bytes().decode(errors="replace")
     if connection.vendor == "postgresql":
-        stored = backups.postgres("pg_restore", "--file=-", str(file), connect=False)
+        stored = pg_clients.run("pg_restore", "--file=-", str(file), connect=False)
     assert SignInLink.objects.get().digest in stored
     cookie = ada.client.cookies["sessionid"].value
     secrets = [cookie, key["secret"], cards["seed"], link, code, PASSWORD]

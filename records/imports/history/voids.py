@@ -70,8 +70,7 @@ def _void(job: Job, items: list[Any]) -> None:
         disputes.close(disputes.take(id, version, Dispute.State.OPEN), Dispute.Decision.DISCARD, act)
     most = items.count(A_RECORD)
     ids: list[UUID] = list(live_records(made).values_list("id", flat=True)[:most])
-    locked = Record.objects.in_full().select_for_update(of=["self"], no_key=True).filter(id__in=ids)
-    records = [each for each in locked.order_by("id") if each.live]
+    records = [each for each in Record.objects.filter(id__in=ids).locked() if each.live]
     amendments.raise_versions(records, status=Record.Status.VOID, reason=act.reason)
     Event.objects.bulk_create(events.of_record("voided", each, act, routine=True) for each in records)
 

@@ -16,7 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 from records.db import keyset
 from records.models import Photo
 from records.photos import album
-from records.site import backups
+from records.site import pg_clients
 from records.site.replacement import sides
 from records.site.replacement.sides import Migrations
 
@@ -26,7 +26,7 @@ _COPY = re.compile(rb'COPY \S+\.(\S+) (\([\w", ]+\)) FROM stdin;\n')
 
 def unpacked(path: Path, script: Path) -> Migrations:
     """Write a dump's rows to `script`, which proves it whole. Returns the migrations that it had."""
-    backups.postgres("pg_restore", "--data-only", f"--file={script}", "--", str(path), connect=False)
+    pg_clients.run("pg_restore", "--data-only", f"--file={script}", "--", str(path), connect=False)
     applied = {
         (app, name)
         for table, _, lines in _blocks(script)

@@ -318,12 +318,12 @@ def test_the_worker_leaves_the_write_lock_free_for_as_long_as_it_held_it(amina, 
     clock, rests = iter([10, 10, 10.25]), []
 
     def rest(seconds):
-        monkeypatch.undo()
+        patch.undo()
         rests.append((seconds, on_own_connection(amina.record).quantity))
 
-    with monkeypatch.context():
+    with monkeypatch.context() as patch:
         fake = type("Time", (), {"monotonic": clock.__next__, "sleep": rest})
-        monkeypatch.setattr(transactions, "time", fake)
+        patch.setattr(transactions, "time", fake)
         with feed.advancing("a job") as place:
             place.position = 7
     assert rests == [(0.25, 12500)] and Cursor.objects.get(job="a job").position == 7

@@ -107,7 +107,8 @@ def test_410_turns_the_endpoint_off_and_its_events_wait(amina, ada, receiver):
     ids=["trickle", "flood", "odd redirect", "nonsense"],
 )
 def test_a_reply_is_bounded_in_time_and_size(amina, receiver, monkeypatch, answer, result):
-    monkeypatch.setattr(transport, "TIMEOUT", 1)
+    if result == "No answer in time":
+        monkeypatch.setattr(transport, "TIMEOUT", 1)
     receiver.answer = answer
     amina.record(), deliver()
     assert Try.objects.get().result.startswith(result)

@@ -21,7 +21,7 @@ def rescue(operator, owner, entries, photos):
 
 
 def numbered(count):
-    return [entry(quantity=str(n)) | {"number": n, "photo": True} for n in range(1, count + 1)]
+    return [entry({"quantity": str(n)}) | {"number": n, "photo": True} for n in range(1, count + 1)]
 
 
 def test_a_bad_photo_stops_neither_its_entry_nor_another_photo_and_twice_is_once(amina, olive):
