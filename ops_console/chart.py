@@ -35,6 +35,7 @@ class Comparison:
     bars: list[Bar]
     bars_before: list[Bar]
     most: int
+    width: int  # In days: those of the longest month that is drawn.
 
     @property
     def pairs(self) -> list[tuple[Bar | None, Bar | None]]:
@@ -43,9 +44,9 @@ class Comparison:
 
 def comparison(month: months.Month, trend: months.Trend) -> Comparison:
     most = max(*trend.days, *trend.days_before)
-    return Comparison(
-        trend, _bars(month.days, trend.days, most), _bars(month.before.days, trend.days_before, most), most
-    )
+    bars, bars_before = _bars(month.days, trend.days, most), _bars(month.before.days, trend.days_before, most)
+    width = max(month.last.day, month.before.last.day if trend.quantity_before else 0)
+    return Comparison(trend, bars, bars_before, most, width)
 
 
 @dataclass(frozen=True)

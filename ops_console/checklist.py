@@ -31,6 +31,6 @@ def steps() -> list[Step]:
         Step(_("Add or import sources"), Source.objects.exists(), reverse("setup-sources")),
         Step(_("Add collectors"), collectors.exists(), reverse("setup-people")),
         Step(_("Record a first collection"), bool(collected), reverse("record-new")),
-        Step(_("Make a backup"), bool(backups.last_made()), f"{site}#backup"),
+        Step(_("The first backup is made"), bool(backups.last_made()), f"{site}#backup"),
     ]
     return [] if all(step.done for step in found) or settings.DEMO else found

@@ -1,5 +1,7 @@
 """The filters that Totals sets as it drills down. The list of records takes them too."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
@@ -9,12 +11,21 @@ from django.db.models.lookups import IsNull
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from accounts.folding import fold
 from ops_console.filter_parts import WithFields, read_elsewhere
 from records.models import Record, Round, Source
 from records.reports import on_rounds, own_values
 from records.values import kinds
 
 NO_ROUND = "none"
+GROUPINGS = {
+    "source": _("Source"),
+    "area": _("Area"),
+    "collector": _("Collector"),
+    "round": _("Round"),
+    "day": _("Day"),
+    "month": _("Month"),
+}
 
 
 def _hidden_choice(label: Any, choices: Any, method: Any) -> filters.Filter:
@@ -29,16 +40,24 @@ class Narrowed(WithFields):
         }
         rounds = Round.objects.all() if query.get("round") else []
         named_rounds = [(NO_ROUND, _("On no round")), *((str(round.id), round.name) for round in rounds)]
-        labels = [(name, field.label) for name, (field, _types) in self.choices.items()]
+        self.choice_labels = list(self._choice_labels())
         self.filters.update(
             from_source=filters.ModelChoiceFilter(
                 "source", label=_("Source"), queryset=Source.objects.all(), widget=forms.HiddenInput
             ),
             area=filters.CharFilter("source__area", "exact", label=_("Area"), widget=forms.HiddenInput),
             no_area=_hidden_choice(_("Area"), [("1", _("Not given"))], self._with_no_area),
-            without=_hidden_choice(_("Not given"), labels, self._without),
+            without=_hidden_choice(_("Not given"), self.choice_labels, self._without),
             round=_hidden_choice(_("Round"), named_rounds, read_elsewhere),
         )
+
+    def _choice_labels(self) -> Iterator[tuple[str, str]]:
+        """One that reads like another way of grouping says whose it is."""
+        labels = [*GROUPINGS.values(), *(field.label for field, _types in self.choices.values())]
+        uses = Counter(fold(str(label)) for label in labels)
+        for name, (field, types) in self.choices.items():
+            whose = ", ".join(type.name for type in types)
+            yield name, f"{field.label} ({whose})" if uses[fold(field.label)] > 1 else field.label
 
     def _with_no_area(self, rows: QuerySet, name: str, value: str) -> QuerySet:
         return rows.filter(source__area="")

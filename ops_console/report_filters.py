@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from ops_console.drill_filters import NO_ROUND, Narrowed
+from ops_console.drill_filters import GROUPINGS, NO_ROUND, Narrowed
 from ops_console.filter_parts import FilterForm, FilterSet, Since, Until, choice, of_type, read_elsewhere
 from ops_console.filters import person
 from records.models import Record, Round, Type
@@ -36,13 +36,10 @@ class Totals(Narrowed):
             query = query.copy()
             query["by"] = ""
         super().__init__(query, rows)
-        offered = [("area", _("Area")), ("collector", _("Collector"))]
-        if query.get("by") == "round" or Round.objects.exists():
-            offered.append(("round", _("Round")))
-        offered += [("day", _("Day")), ("month", _("Month"))]
-        offered += [(name, field.label) for name, (field, _types) in self.choices.items()]
-        self.filters["by"].extra["choices"] = offered
-        self.labels = dict(offered, source=_("Source"))
+        self.labels: dict[str, Any] = {**GROUPINGS, **dict(self.choice_labels)}
+        if query.get("by") != "round" and not Round.objects.exists():
+            del self.labels["round"]
+        self.filters["by"].extra["choices"] = [each for each in self.labels.items() if each[0] != "source"]
         numbers = [field.name for field, _types in own_values.of_kind(kinds.Number, self.types)]
         columns = ["name", "records", "total", "last", *numbers]
         self.filters["sort"].extra["choices"] = [(way + name, name) for name in columns for way in ("", "-")]

@@ -1,6 +1,8 @@
 """Closed periods: their payment lists, adjustments and statements."""
 
 import io
+from collections.abc import Callable
+from functools import wraps
 from uuid import UUID
 
 from django.http import HttpResponse, HttpResponseBase
@@ -77,12 +79,21 @@ def _for_a_bank(request: Request, period: Period) -> HttpResponseBase:
     return downloads.attachment(request, file, f"{export.name}.csv", downloads.CONTENT_TYPES["csv"])
 
 
+def _once_written(view: Callable[[Request, Period], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Until a period's lines are written, its own page says so."""
+
+    @wraps(view)
+    def checked(request: Request, id: UUID) -> HttpResponseBase:
+        period = get_object_or_404(Period, id=id)
+        return view(request, period) if lines.written().contains(period) else redirect("ops-period", id)
+
+    return checked
+
+
 @require_safe
 @operators_only
-def adjustments(request: Request, id: UUID) -> HttpResponse:
-    period = get_object_or_404(Period, id=id)
-    if not lines.written().contains(period):
-        return redirect("ops-period", period.id)
+@_once_written
+def adjustments(request: Request, period: Period) -> HttpResponse:
     page = keyset.page(period.lines.exclude(cause="").select_related("source"), ["id"], request.GET, size=200)
     adjusted = [(line.source, row) for line, row in pay_statements.worded(period, page.rows)]
     context = {"period": period, "currency": period.currency, "page": page, "adjusted": adjusted}
@@ -91,11 +102,9 @@ def adjustments(request: Request, id: UUID) -> HttpResponse:
 
 @require_safe
 @operators_only
-def statements(request: Request, id: UUID) -> HttpResponseBase:
+@_once_written
+def statements(request: Request, period: Period) -> HttpResponseBase:
     """Of one ?source=, of those that ?q= finds, or of all."""
-    period = get_object_or_404(Period, id=id)
-    if not lines.written().contains(period):
-        return redirect("ops-period", period.id)
 
     def page(request: Request, listed: list[Listed]) -> HttpResponse:
         jobs = numbered(request, print_jobs.of(period, listed), 1)

@@ -24,6 +24,8 @@ from records.web import actions, comparisons, form, own_controls, pages, refill
 from records.web.actions import Attempted
 
 ORDER = ["opened_at", "id"]
+# These causes are worded for a collector, and do not bind the office.
+CHANGED_FIELDS = {"field-retired", "choice-retired", "required"}
 
 
 @require_safe
@@ -96,10 +98,8 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
     return actions.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
 
 
-def _held_for_changed_fields(dispute: Dispute) -> bool:
-    """These causes are worded for a collector, and do not bind the office."""
-    codes = {code for code, _values in json.loads(dispute.problems or "[]")}
-    return bool(codes & {"field-retired", "choice-retired", "required"})
+def _held_for(dispute: Dispute, causes: set[str]) -> bool:
+    return any(code in causes for code, _values in json.loads(dispute.problems or "[]"))
 
 
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
@@ -122,7 +122,8 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
         "mended": dispute.is_entry and dispute.content != stored.content,
         "options": options.of(dispute, involved.get("earlier")),
         "involved": involved,
-        "fields_changed": dispute.is_open and _held_for_changed_fields(dispute),
+        "fields_changed": dispute.is_open and _held_for(dispute, CHANGED_FIELDS),
+        "time_in_doubt": _held_for(stored, {"wrong-clock"}),
         "shown": mending.stamp(unmended),
         "mending": edits
         or dispute.kind in ("invalid", "reference")

@@ -17,6 +17,7 @@ from records.db import transactions
 from records.models import Dispute, Phone, Record, Source
 from records.phones import contact
 from records.reports import exports, groupings, statements, total_exports, total_lines, totals
+from records.reports.months import Month
 from records.values import times
 from records.web import histories, share
 
@@ -64,6 +65,7 @@ def _totals(filter: report_filters.Totals, request: Request) -> HttpResponse:
     context = {
         "filter": filter.form,
         "fields": filter,
+        "last_month": Month.of(timezone.localdate()).before,
         "by": by,
         "label": filter.labels[by],
         "choice": by in filter.choices,

@@ -48,16 +48,12 @@ def weekdays(cell: str) -> str:
 
 @functools.cache
 def _day_names(site_locale: str) -> dict[str, int]:
-    """In the site's languages, and in English cut short anywhere. One that means two days is left out."""
-    found: dict[str, set[int]] = {"weds": {2}}
-    for locale in {site_locale, *dict(settings.LANGUAGES)}:
-        for width in ("wide", "abbreviated"):
-            for number, name in babel.dates.get_day_names(width, locale=locale).items():
-                found.setdefault(fold(name).rstrip(".").removesuffix("-feira"), set()).add(number)
+    """In the site's languages, and in English cut short anywhere."""
+    found = {"weds": 2} | dates.numbers_by_name(babel.dates.get_day_names, site_locale)
     for number, name in babel.dates.get_day_names("wide", locale="en").items():
         for length in range(2, len(name) + 2):
-            found[f"{name.lower()}s"[:length]] = {number}
-    return {name: numbers.pop() for name, numbers in found.items() if len(numbers) == 1}
+            found[f"{name.lower()}s"[:length]] = number
+    return found
 
 
 def minutes(cell: str) -> int:

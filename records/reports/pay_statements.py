@@ -62,6 +62,11 @@ class Statement:
         return [(type, rows) for type, rows in each if rows]
 
     @property
+    def is_money(self) -> bool:
+        rows = [*self.rows, *self.adjustments]
+        return bool(rows) and all(type.is_money for type in {row.type for row in rows})
+
+    @property
     def added(self) -> list[tuple[str, int]]:
         """To its sums. If they then come to a debt, that is carried forward and nothing is paid."""
         return [

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -85,9 +85,10 @@ class Own:
             yield from map(timezone.localdate, found)
 
     def payments(self) -> QuerySet[Payment]:
-        """Its closed statements, latest first."""
+        """Its closed statements, latest first. In one period, its own comes before an earlier code's."""
         its = Payment.objects.filter(source__in=list(self._codes), period__in=lines.written())
-        return its.select_related("period", "source").order_by("-period__since", "id")
+        own_first = Case(When(source=self.source, then=0), default=1)
+        return its.select_related("period", "source").order_by("-period__since", own_first, "source__code")
 
     def held(self) -> list[Row]:
         return self._entries(self._sent().open())

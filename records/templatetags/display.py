@@ -1,8 +1,9 @@
 """How values are shown. These filters are built in, so no template loads them."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
@@ -36,8 +37,15 @@ def details(record: Record) -> list[tuple[str, str]]:
 
 
 @register.filter
+def from_iso(day: str) -> date:
+    """A day as an event keeps it."""
+    return date.fromisoformat(day)
+
+
+@register.filter
 def age(since: datetime) -> str:
-    return timesince(since, depth=1)
+    just_now = timezone.now() - since < timedelta(minutes=1)
+    return _("less than a minute") if just_now else timesince(since, depth=1)
 
 
 @register.filter

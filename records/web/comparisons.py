@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from django.utils.translation import gettext as _
 
@@ -47,11 +48,13 @@ def of_held(dispute: Dispute) -> dict[str, str]:
 
 
 def lines(
-    first: dict[str, str], second: dict[str, str], own: Iterable[Field], unmarked: str = ""
+    first: dict[str, str], second: dict[str, str], own: Iterable[Field], *, money: bool, unmarked: str = ""
 ) -> list[Line]:
     """`own` has the fields of both sides' types. Held content may name one that neither has."""
     in_order = sorted([*fields.FIELDS, *own], key=lambda field: field in fields.FIELDS and not field.required)
     labels = {"collector": _("Collector")} | {field.name: field.label for field in in_order}
+    if money:
+        labels["quantity"] = _("Amount")
     strays = (name for name in first | second if name.startswith(fields.OWN) and name not in labels)
     labels |= {name: storable(name).removeprefix(fields.OWN)[:64] for name in strays}
     rows = ((name, label, first.get(name, ""), second.get(name, "")) for name, label in labels.items())
@@ -71,21 +74,21 @@ def first_held(dispute: Dispute) -> Dispute | None:
 def versions(dispute: Dispute, viewer: User) -> list[Line]:
     """What stands, then what is disputed. A collector never sees another's side."""
     sides = (dispute.twin, dispute.record, dispute)
-    own = [field for side in sides if side and side.type for field in side.type.fields]
+    types = [side.type for side in sides if side and side.type]
+    own = [field for type in types for field in type.fields]
+    compare = partial(lines, own=own, money=bool(types) and all(type.is_money for type in types))
     if dispute.twin and dispute.record:
         visible = viewer.sees_everything or dispute.twin.collector_id == viewer.id
-        return lines(
-            of_record(dispute.twin, who=True) if visible else {}, of_record(dispute.record, who=True), own
+        return compare(
+            of_record(dispute.twin, who=True) if visible else {}, of_record(dispute.record, who=True)
         )
     if dispute.record:
         if dispute.is_withdrawal:
-            return lines({}, of_record(dispute.record), own)
+            return compare({}, of_record(dispute.record))
         first = _shown(_as_it_stood(dispute, dispute.record))
     else:
         first = of_held(earlier) if (earlier := first_held(dispute)) else {}
-    return lines(
-        first, of_held(dispute), own, unmarked="collected_at" if proposals.shares_time(dispute) else ""
-    )
+    return compare(first, of_held(dispute), unmarked="collected_at" if proposals.shares_time(dispute) else "")
 
 
 def _as_it_stood(dispute: Dispute, record: Record) -> Values:
@@ -110,15 +113,16 @@ def history(events: Iterable[Event], after_version: int = 0) -> list[Step]:
     """A record's events in order, each with what it changed."""
     steps, before = [], dict[str, str]()
     own: list[Field] = []
+    type_of = cache(lambda code: Type.objects.get(code=code))  # Most histories need none.
     for event in events:
         values = fields.load(event.data)
-        its_own = Type.objects.get(code=values["type"]).fields if values["extra"] else ()
+        its_own = type_of(values["type"]).fields if values["extra"] else ()
         own += its_own
         after = fields.show(values, event.data["unit"], its_own)
         if (event.version or event.data["version"]) > after_version:
-            steps.append(
-                Step(event, title(event), [line for line in lines(before, after, own) if line.differs])
-            )
+            changed = bool(before) and before["quantity"] != after["quantity"]
+            both = lines(before, after, own, money=changed and type_of(values["type"]).is_money)
+            steps.append(Step(event, title(event), [line for line in both if line.differs]))
         before = after
     return steps
 

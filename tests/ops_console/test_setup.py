@@ -36,7 +36,7 @@ def test_only_one_person_can_claim_the_site(transactional_db):
 
 def test_the_checklist_shows_until_it_is_done(amina, ada, olive, settings):
     assert re.findall(r'To do</span> <a href=".*?">(.*?)<', ada.get("/ops/").text) == [
-        *("Give the site an HTTPS address", "Record a first collection", "Make a backup")
+        *("Give the site an HTTPS address", "Record a first collection", "The first backup is made")
     ]
     assert "Setting up" not in olive.get("/ops/").text
     settings.BEHIND_PROXY = True

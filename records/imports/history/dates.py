@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 
 import babel.dates
@@ -153,12 +153,16 @@ def _clock(text: str) -> time:
 
 @functools.cache
 def _months(site_locale: str) -> dict[str, int]:
-    """In the site's languages. A name that means two months among them is left out."""
-    found: dict[str, set[int]] = {"sept": {9}}
+    return {"sept": 9} | numbers_by_name(babel.dates.get_month_names, site_locale)
+
+
+def numbers_by_name(names_in: Callable[..., Mapping[int, str]], site_locale: str) -> dict[str, int]:
+    """Babel's months or weekdays in the site's languages. A name that means two among them is left out."""
+    found: dict[str, set[int]] = {}
     for locale in {site_locale, *dict(settings.LANGUAGES)}:
         for width in ("wide", "abbreviated"):
-            for number, name in babel.dates.get_month_names(width, locale=locale).items():
-                found.setdefault(fold(name).rstrip("."), set()).add(number)
+            for number, name in names_in(width, locale=locale).items():
+                found.setdefault(fold(name).rstrip(".").removesuffix("-feira"), set()).add(number)
     return {name: numbers.pop() for name, numbers in found.items() if len(numbers) == 1}
 
 

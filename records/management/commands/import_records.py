@@ -97,4 +97,7 @@ class Command(ImportCommand):
         for each in planned.by_month():
             amount = f"{quantities.plain(each.quantity)} {each.type.unit}"
             self.stdout.write(f"{each.type.code} {each.month:%Y-%m}: {each.count} rows, {amount}")
+        if planned.counts["repeated"] and planned.options.repeats != "keep":
+            note = "The monthly totals leave out the repeated rows, which the sheet's own sums include."
+            self.stderr.write(note, style_func=str)
         self.stdout.write(planned.summary())

@@ -4,9 +4,13 @@ import re
 
 import pytest
 
-from records.models import Type
+from records.models import Dispute, Payment, Type
+from records.web import comparisons
 from tests import proof
-from tests.records.reports.pages import statement
+from tests.helpers import entry
+from tests.pay import close, collect, dairy
+from tests.records.reports.pages import read, statement
+from tests.rounds import give_round
 
 
 def headings(person, address):
@@ -26,3 +30,29 @@ def test_a_payer_reads_that_the_amount_was_corrected(amina, olive):
     Type.objects.filter(code="cash").update(unit="KES")
     olive.send(olive.correction(amina.record(type="cash", quantity="500"), quantity="200"))
     assert "Amount: 500 KES → 200 KES" in proof.read(proof.link())
+
+
+@pytest.mark.parametrize(("type", "label"), [("cash", "Amount"), ("milk", "Quantity")])
+def test_versions_side_by_side_and_in_a_history_name_money_an_amount(amina, olive, type, label):
+    record = amina.record(type=type, quantity="50")
+    olive.send(olive.correction(record, quantity="20"))
+    [step] = comparisons.history(record.events.order_by("id"), after_version=1)
+    assert [line.label for line in step.changes] == [label]
+    amina.sync(entry({"type": type, "source": "nobody", "quantity": "7"}))
+    lines = comparisons.versions(Dispute.objects.get(), olive.user)
+    assert [line.label for line in lines if line.name == "quantity"] == [label]
+
+
+@pytest.mark.parametrize(("types", "label"), [(["cash"], "Amount"), (["cash", "milk"], "Quantity")])
+def test_a_closed_statement_of_money_alone_lists_amounts(amina, types, label):
+    dairy()
+    for type in types:
+        collect(amina, "03-02", "50", type=type)
+    close("03-31")
+    assert f"Receipt {label}" in proof.read(f"{proof.link()}?statement={Payment.objects.get().id}")
+
+
+def test_the_paper_of_a_round_for_money_asks_for_the_amount(amina, olive):
+    Type.objects.filter(code="milk").update(unit="KES")
+    round = give_round(amina, ["00417"])
+    assert "Amount (KES)" in read(olive, f"/ops/rounds/{round.id}/paper/")

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from accounts.models import User
 from records.db import locks
@@ -320,3 +320,12 @@ def test_an_import_that_can_never_finish_says_so_and_can_be_voided(ada, monkeypa
     void(ada, Import.objects.get())
     work_it_off()
     assert books() == {} and ada.send(history_form(ada)).status_code == 303
+
+
+@pytest.mark.parametrize(("repeats", "left_out"), [("skip", True), ("keep", False)])
+def test_the_command_says_when_its_totals_leave_out_repeats(cast, tmp_path, capsys, repeats, left_out):
+    file = tmp_path / "sheet.csv"
+    file.write_text("collector,source,quantity,collected_at\n" + "amina,417,5,2015-03-30\n" * 2)
+    call_command("import_records", str(file), "--type", "milk", "--repeats", repeats)
+    out, err = capsys.readouterr()
+    assert ("leave out the repeated rows" in err) == left_out and "leave out" not in out
