@@ -22,7 +22,7 @@ from records.photos import album, pictures
 from records.values.batches import batched
 from records.values.text import storable
 
-MOST_ENTRIES = 5000
+MOST_ENTRIES = 5000  # rescue.js puts in no more.
 MOST_PHOTOS = 60  # Each takes a moment to decode. photo_rescue.js puts in no more.
 
 

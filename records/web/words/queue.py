@@ -46,6 +46,11 @@ def words() -> dict[str, str]:
         "sign-in": _("Sign in"),
         "signed-out": _("You are signed out."),
         "rescue": _("Save a rescue file"),
+        "kept-here": _("Entries that %(name)s saved on this phone: %(count)s."),
+        "rescue-first": _(
+            "If you cannot sign in, or the office had to add you again, first save them for the office."
+        ),
+        "entries-left-out": _("Older entries that did not fit in the file: %(count)s. Tell the office."),
         "plus-pending": _("and %(amount)s not yet confirmed"),
         # Saving.
         "not-saved": _("Not saved"),

@@ -4,6 +4,7 @@ import * as display from "./display.js";
 import { ask, el, escapeAll, say, show } from "./dom.js";
 import { RecordForm } from "./form.js";
 import { canQueue, isPreparing, prepare, whileWaiting } from "./offline.js";
+import { rescueButton } from "./rescue.js";
 import { Sender } from "./sender.js";
 import * as store from "./store.js";
 import * as who from "./who.js";
@@ -13,12 +14,15 @@ import * as who from "./who.js";
 const page = document.body.dataset;
 const personal = Boolean(page.user) || "shell" in page;
 const inField = personal && document.body.classList.contains("field");
+const signingIn = !personal && /^\/(accounts|link)\//.test(location.pathname);
 const line = /** @type {HTMLElement} */ (document.getElementById("queue"));
 const tabs = "BroadcastChannel" in window ? new BroadcastChannel("counterfoil") : undefined;
 
 /** @param {User} user @param {RecordForm} [form] */
 function run(user, form) {
-  const rescue = whileWaiting(display.rescueButton(user));
+  const rescue = whileWaiting(rescueButton(user));
+  /** To someone who must sign in, and may not be able to. @type {Element | undefined} */
+  let offer;
   let drawing = Promise.resolve();
   let queued = false;
   let others = 0;
@@ -33,8 +37,19 @@ function run(user, form) {
   const explained = (entry) =>
     entry.pending && sender.why === "storage" ? { ...entry, why: "storage" } : entry;
 
-  const showCount = () =>
-    display.count(line, pending, { others, photos, signIn: sender.why === "signin" }, () => sender.sendNow());
+  function showCount() {
+    const signIn = sender.why === "signin" && (photos > 0 || Boolean(offer && personal));
+    display.count(line, pending, { others, photos, signIn }, () => sender.sendNow());
+  }
+
+  /** @param {boolean} wanted */
+  async function showOffer(wanted) {
+    if (wanted === Boolean(offer)) return;
+    offer?.remove();
+    offer = wanted ? await (await import("./rescue_offers.js")).toOwner(user) : undefined;
+    if (offer && signingIn) document.querySelector("h1")?.after(offer);
+    else if (offer) document.querySelector("main")?.append(offer);
+  }
 
   const refreshForm = () => form?.refresh().catch(() => {}); // Save will say if storage is failing.
 
@@ -43,6 +58,7 @@ function run(user, form) {
     if (who.current() !== user.id) {
       sender.stopped = true;
       escapeAll();
+      showOffer(false);
       return hideEverything();
     }
     sender.stopped = false;
@@ -71,7 +87,8 @@ function run(user, form) {
     line.hidden = !pending.length && !others && !photos && !inField;
     showCount();
     const photoIsStuck = photos > 0 && (sender.why || sender.photos?.failures.size);
-    if (pending.some(({ why }) => why) || photoIsStuck) document.querySelector("main")?.append(rescue);
+    const stuck = !signingIn && (pending.some(({ why }) => why) || photoIsStuck);
+    if (stuck) document.querySelector("main")?.append(rescue);
     else rescue.remove();
 
     if (section && day) {
@@ -89,6 +106,8 @@ function run(user, form) {
       const today = document.getElementById("today");
       if (today) (await import("./totals.js")).showTotals(today, entries);
     }
+    await showOffer(signingIn || (!stuck && sender.why === "signin"));
+    showCount();
   }
 
   // One at a time, so that an older reading never paints over a newer one.
@@ -204,6 +223,8 @@ if (canQueue) {
   user.then((known) => {
     if (known) saved = run(known, form);
     else hideEverything();
+    const place = document.getElementById("left-here");
+    if (place) import("./rescue_offers.js").then(({ toOperator }) => toOperator(place)).catch(() => {});
   });
   document.querySelectorAll("[data-sign-out]").forEach((control) => {
     control.addEventListener("click", async (event) => {

@@ -1,12 +1,10 @@
 // Entries, totals and the line that counts what is not yet confirmed.
 
-import { wire } from "./batches.js";
-import { ask, button, el, say, show, site } from "./dom.js";
+import { button, el, say, show, site } from "./dom.js";
 import { writeMoment, writeNumber } from "./formats.js";
 import { receipt } from "./keys.js";
 import { collectedAt } from "./standing.js";
-import * as store from "./store.js";
-import { toTheSecond, wallClock } from "./times.js";
+import { toTheSecond } from "./times.js";
 
 /** @typedef {import("./store.js").Entry} Entry */
 
@@ -143,7 +141,7 @@ export function count(line, pending, besides, send) {
   line.classList.toggle("warn", count + others + photos > 0);
   line.setAttribute("data-photos", String(photos));
   line.setAttribute("data-pending", String(count));
-  const signIn = pending.some(({ state }) => state === "signin") || (photos > 0 && besides.signIn);
+  const signIn = pending.some(({ state }) => state === "signin") || besides.signIn;
   const ofPhotos = photos > 0 && say("photos-waiting", { count: photos });
   const words = count
     ? say("pending", { count })
@@ -158,36 +156,3 @@ export function count(line, pending, besides, send) {
 }
 
 export const signInLink = () => el("a", { href: "/accounts/login/" }, say("sign-in"));
-
-/** @param {{id: string, name: string}} user */
-export function rescueButton(user) {
-  return button(say("rescue"), "link", async () => {
-    const pending = await store.list(user.id, 1);
-    // The entries go even if their photos cannot be read.
-    const {
-      confirmed = [],
-      photos = undefined,
-      leftOut = 0,
-    } = (await rescuedPhotos(user.id).catch(() => {})) ?? {};
-    const entries = [...confirmed, ...pending].map(wire);
-    const file = {
-      counterfoil_rescue: 1,
-      owner: user.id,
-      name: user.name,
-      phone: await store.fact("phone"),
-      entries,
-      photos,
-    };
-    const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 1)], { type: "application/json" }));
-    el("a", {
-      href,
-      download: `counterfoil-rescue-${wallClock(Date.now(), site.zone).slice(0, 10)}.json`,
-    }).click();
-    if (leftOut) ask(say("photos-left-out", { count: leftOut }), "photos-understood");
-  });
-}
-
-/** @param {string} owner */
-async function rescuedPhotos(owner) {
-  if (await store.countPhotos(owner)) return (await import("./photo_rescue.js")).gather(owner);
-}

@@ -7,6 +7,9 @@ import * as store from "./store.js";
 
 /** @typedef {{id: string, name: string, noPassword?: boolean}} User */
 
+/** With an id, the fact that holds a person who never signed out before the next signed in. */
+export const REPLACED = "replaced user";
+
 /** @returns {string | undefined} */
 export const current = () =>
   document.cookie.includes("signed_out=1") ? undefined : document.cookie.match(/signed_in_as=([\w-]+)/)?.[1];
@@ -34,7 +37,10 @@ const handTo = (user) =>
     const last = await result(facts.get("user"));
     if (user?.id !== current() || !(user || last)) return;
     facts.put(user, "user");
-    if (last && last.id !== user?.id) await forgetNumbers(facts, last.id);
+    if (user) facts.delete([REPLACED, user.id]);
+    if (!last || last.id === user?.id) return;
+    if (user) facts.put(last, [REPLACED, last.id]);
+    await forgetNumbers(facts, last.id);
   });
 
 /** The server ends the session as soon as it sees either change, however much later that is. */
