@@ -1,7 +1,6 @@
-"""A restore with nothing to carry over loses whoever was added after the backup. Their phone has their entries."""
+"""A restore with nothing to carry over loses whoever was added after the backup, but not their phone."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -21,8 +20,9 @@ MULTIPLY = """async (count) => {
     const { result, transact } = await import(modules.src.replace("page.js", "phone/database.js"));
     await transact("readwrite", async (entries, facts) => {
         const [first] = await result(entries.getAll());
+        const copy = { ...first, pending: 0, state: "accepted" };
         for (let number = 2; number <= count; number++)
-            entries.add({ ...first, number, key: String(number).padStart(32, "0"), pending: 0, state: "accepted" });
+            entries.add({ ...copy, number, key: String(number).padStart(32, "0") });
         facts.put(count, `last number of ${first.owner}`);
     });
 }"""
@@ -86,21 +86,17 @@ def test_what_a_lost_server_accepted_comes_back_and_counts_once(visit, new_site)
     accepted(dan, "20", "00003")
 
     site.kill()
-    shutil.rmtree(site.home / "data")
-    restored = new_site()
-    site.port, restored.port = restored.port, site.port  # Phones know it by its address.
-    restored.url = site.url
-    restored.run("restore", site.home / "before", "--no-input")
-    restored.run("add_user", "dan", "--role", "collector")
-    restored.serve("--workers", "1")
+    empty = new_site()  # Its data directory and database take the place of the site's.
+    site.env, site.database_url, site.sqlite = empty.env, empty.database_url, empty.sqlite
+    site.run("restore", site.home / "before", "--no-input")
+    site.run("add_user", "dan", "--role", "collector")
+    site.serve("--workers", "1")
 
     dan.evaluate("dispatchEvent(new Event('online'))")  # The form was open all along.
     expect(dan.locator("#queue").get_by_role("link", name="Sign in")).to_be_visible()
-    dan.screenshot(path="/tmp/w/scratch-rescue/1.png", full_page=True)  # SHOT
     file = saved_file(dan)
     dan.reload()
     expect(dan.get_by_text("Entries that dan saved on this phone: 2.")).to_be_visible()
-    dan.screenshot(path="/tmp/w/scratch-rescue/2.png", full_page=True)  # SHOT
     assert "/accounts/login/" in dan.url and saved_file(dan) == file
 
     # He signs in as the new person, so now only an operator is offered the file.
@@ -109,10 +105,8 @@ def test_what_a_lost_server_accepted_comes_back_and_counts_once(visit, new_site)
     dan.get_by_role("link", name="Sign out").click()
     desk = enter(dan, "olive")
     desk.goto("/ops/phones/restores/")
-    desk.screenshot(path="/tmp/w/scratch-rescue/3.png", full_page=True)  # SHOT
     desk.get_by_role("link", name="Import a rescue file").click()
     assert saved_file(desk) == file
-    desk.screenshot(path="/tmp/w/scratch-rescue/4.png", full_page=True)  # SHOT
 
     expect(bring_in(desk, file, "dan")).to_contain_text("0 already here, 2 held")
     amina.goto("/records/new/")
@@ -130,11 +124,11 @@ def test_what_a_lost_server_accepted_comes_back_and_counts_once(visit, new_site)
     ready(enter(amina, "amina"))
     accepted(amina, "4", "00003")
     counted = "SELECT username, quantity FROM records_record JOIN accounts_user u ON u.id = collector_id"
-    assert sorted(restored.query(counted)) == [
+    assert sorted(site.query(counted)) == [
         *(("amina", litres * 1000) for litres in (1, 2, 4)),
         *(("dan", litres * 1000) for litres in (10, 20)),
     ]
-    restored.run("verify")
+    site.run("verify")
 
 
 def shut_out(page):
