@@ -17,6 +17,7 @@ NEARLY = 0.6  # Of the best guess's confidence. Any higher, and plain Spanish li
 SELDOM_WRONG = ("mac-roman", "cp850", "cp1254", "cp1257")  # As the best guess, however narrowly.
 FOR_A_COMMAND = " Give it as --encoding"  # A page leaves out the end of the question, from here.
 _CELL = re.compile(rb"[^,;\t\r\n]+")
+_MAC_APOSTROPHE = re.compile(rb"[a-z]\xd5|\b[A-Z]\xd5[A-Z][a-z]")  # Or else NgÕombe and OÕBrien.
 # Those that are offered, by Python's names for them.
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -66,6 +67,8 @@ def find_encoding(file: IO[bytes]) -> str:
     ]
     if likely and likely[0].startswith("utf"):
         return likely[0]
+    if _MAC_APOSTROPHE.search(sample):
+        raise WrongEncoding(_question(cells, ["mac-roman", *likely]))
     # Several encodings write José alike, so it is the readings that are compared.
     if any(sample.decode(each, "replace") == sample.decode("cp1252", "replace") for each in likely):
         return "cp1252"

@@ -83,6 +83,13 @@ def test_so_is_one_name_that_reads_only_a_little_better_in_it(name, encoding):
         as_read(listed(name).encode(encoding))
 
 
+@pytest.mark.parametrize("name", ["Peter Ng’ang’a", "Ochieng’", "Mary’s Farm", "O’Brien", "N’Diaye Awa"])
+def test_and_an_apostrophe_that_a_mac_saved(name):
+    with pytest.raises(WrongEncoding, match=f"“{name}” in Mac"):
+        as_read(listed(name).encode("mac-roman"))
+    assert name in as_read(listed(name).encode("cp1252"))
+
+
 def test_one_czech_name_far_down_a_list_stops_the_command_which_shows_both_readings(load):
     data = listed(*["Mary Kamau"] * 20_000, "Dvořák").encode("cp1250")
     with pytest.raises(CommandError, match=r"“Dvořák” in Windows-1250 .*“Dvoøák” in .* --encoding \(cp1250"):
