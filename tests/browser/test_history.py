@@ -2,7 +2,8 @@ from playwright.sync_api import expect
 
 from accounts.models import User
 from tests.browser.steps import loaded
-from tests.helpers import books
+from tests.helpers import books, history_form
+from tests.ops_console.test_newcomers import TRUCKS, disabled
 
 SHEET = (
     "Milk book\nDate;Agent;Farmer;Yield\n"
@@ -41,3 +42,18 @@ def test_a_sheet_goes_in_by_answering_what_the_preview_asks_and_is_voided_whole(
     page.get_by_role("button", name="Void it").click()
     expect(page.locator(".heading")).to_contain_text("Void")
     assert books() == {}
+
+
+def test_enabling_an_imported_collector_survives_a_refusal_and_back(visit, ada):
+    ada.send(history_form(ada, TRUCKS, add_collectors="yes"))
+    page = visit(ada, "/ops/setup/people/?q=truck")
+    enable = page.get_by_role("button", name="Enable")
+    enable.click()
+    expect(page.get_by_text("Nobody was enabled")).to_be_visible()
+    page.get_by_role("link", name="truck1").first.click()
+    page.wait_for_url("**/people/*/")
+    page.go_back()
+    page.get_by_label("truck2").check()
+    enable.click()
+    expect(page.get_by_text("Enabled. Tick them")).to_be_visible()
+    assert disabled() == ["truck1", "truck3"]
