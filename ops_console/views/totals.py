@@ -106,12 +106,15 @@ def _statement(source: Source, period: BaseForm, days: tuple[date, date], reques
         found = statements.of(source, *days)
         page = numbered(request, found.places)
         lines = list(statements.lines(list(page)))
+    changes = histories.latest([line.history for line in lines])
     context = {
         "source": source,
         "filter": period,
         "statement": found,
         "numbered": page,
-        "rows": [(line, field_columns.filled(line.record), histories.latest(line.history)) for line in lines],
+        "rows": [
+            (line, field_columns.filled(line.record), its) for line, its in zip(lines, changes, strict=True)
+        ],
         "any_fields": any(line.record.extra for line in lines),
         "totals": found.totals,
         "phones": _phones_in_doubt(period.cleaned_data),

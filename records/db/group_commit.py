@@ -78,7 +78,7 @@ def _companions(load: Load) -> list[Load]:
 def _insert(group: list[Load]) -> set[Name]:
     gates = [cells for load in group for _, cells in load.gates]
     opened = set(sql.insert(group[0].gate, gates, group[0].clause))
-    passing = defaultdict(list)
+    passing = defaultdict[type[Model], list[list[Any]]](list)
     for load in group:
         for model, rows in load.behind.items():
             passing[model] += [cells for name, cells in rows if name in opened]

@@ -1,8 +1,8 @@
 """Two versions of a collection side by side."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from django.utils.translation import gettext as _
 
@@ -109,19 +109,18 @@ class Step:
         return reason(self.event)
 
 
-def history(events: Iterable[Event], after_version: int = 0) -> list[Step]:
+def history(events: Iterable[Event], types: Mapping[str, Type], after_version: int = 0) -> list[Step]:
     """A record's events in order, each with what it changed."""
     steps, before = [], dict[str, str]()
     own: list[Field] = []
-    type_of = cache(lambda code: Type.objects.get(code=code))  # Most histories need none.
     for event in events:
         values = fields.load(event.data)
-        its_own = type_of(values["type"]).fields if values["extra"] else ()
+        type = types[values["type"]]
+        its_own = type.fields if values["extra"] else ()
         own += its_own
         after = fields.show(values, event.data["unit"], its_own)
         if (event.version or event.data["version"]) > after_version:
-            changed = bool(before) and before["quantity"] != after["quantity"]
-            both = lines(before, after, own, money=changed and type_of(values["type"]).is_money)
+            both = lines(before, after, own, money=type.is_money)
             steps.append(Step(event, title(event), [line for line in both if line.differs]))
         before = after
     return steps

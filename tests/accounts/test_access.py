@@ -119,6 +119,6 @@ def test_pages_run_as_many_queries_with_many_rows_as_with_few(cast):
     few = {name: count(name) for name in lists}
     grow(), grow()
     assert {name: count(name) for name in lists} == few
-    assert few.pop("ops-exceptions") <= 27  # It looks for each kind of exception in turn.
+    assert few.pop("ops-exceptions") <= 28  # It looks for each kind of exception in turn.
     assert few.pop("ops") <= 70  # It also prices the open period, and follows the rounds.
-    assert {name: n for name, n in few.items() if n > 21} == {}
+    assert {name: n for name, n in few.items() if n > 22} == {}

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from records.models import Dispute, Payment, Type
-from records.web import comparisons
+from records.web import comparisons, histories
 from tests import proof
 from tests.helpers import entry
 from tests.pay import close, collect, dairy
@@ -36,7 +36,7 @@ def test_a_payer_reads_that_the_amount_was_corrected(amina, olive):
 def test_versions_side_by_side_and_in_a_history_name_money_an_amount(amina, olive, type, label):
     record = amina.record(type=type, quantity="50")
     olive.send(olive.correction(record, quantity="20"))
-    [step] = comparisons.history(record.events.order_by("id"), after_version=1)
+    [step] = histories.since(record.events.all(), 1)
     assert [line.label for line in step.changes] == [label]
     amina.sync(entry({"type": type, "source": "nobody", "quantity": "7"}))
     lines = comparisons.versions(Dispute.objects.get(), olive.user)
