@@ -11,6 +11,8 @@ from records.values.fields import Field
 
 # Currencies' codes that are as likely to mean kilograms, cups or ounces of a metal.
 _MEASURES = {"KGS", "CUP", "XAU", "XAG", "XPT", "XPD"}
+# A collector may owe what is short of these too, but they are not money.
+_UNITS = {"l", "ltr", "litres", "liters", "ml", "gal", "m3", "m³", "g", "kg", "kgs", "t", "tonnes", "lb"}
 
 
 class Type(models.Model):
@@ -61,7 +63,10 @@ class Type(models.Model):
 
     @property
     def is_money(self) -> bool:
-        return self.handover == self.Handover.OWED or (is_currency(self.unit) and self.unit not in _MEASURES)
+        owed = self.handover == self.Handover.OWED
+        if is_currency(self.unit):
+            return owed or self.unit not in _MEASURES
+        return owed and self.unit.lower() not in _UNITS
 
     def requires_photo(self, received_at: datetime) -> bool:
         return self.photo == self.Photo.REQUIRED and received_at >= (self.photo_required_at or received_at)

@@ -19,11 +19,16 @@ def headings(person, address):
 
 @pytest.mark.parametrize(("handover", "heading"), [("noted", "Quantity"), ("owed", "Amount")])
 def test_a_column_is_of_amounts_only_where_every_type_is_money(amina, olive, handover, heading):
-    Type.objects.update(handover="owed")
+    Type.objects.update(handover="owed", unit="shillings")
     Type.objects.filter(code="milk").update(handover=handover, high=1000)
     amina.dispute()
     for address in ("/ops/records/", "/ops/disputes/", "/ops/exceptions/", statement("00417", "")):
         assert headings(olive, address) == [heading], address
+
+
+@pytest.mark.parametrize(("unit", "money"), [("L", False), ("Kg", False), ("KGS", True), ("Sh", True)])
+def test_what_is_owed_is_money_unless_it_is_measured(unit, money):
+    assert Type(unit=unit, handover="owed").is_money is money
 
 
 def test_a_payer_reads_that_the_amount_was_corrected(amina, olive):

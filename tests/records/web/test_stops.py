@@ -50,7 +50,7 @@ def test_a_lent_round_is_the_stand_ins_for_that_day(amina, brian):
 
 
 def test_only_money_has_a_fee(amina):
-    Type.objects.filter(code="gold").update(handover="owed")
+    Type.objects.filter(code="gold").update(handover="owed", unit="Sh")
     for type in ("milk", "cash", "gold"):
         give_round(amina, name=type, type=type)
     assert {each["type"] for each in told(amina)["days"] if each["fee"]} == {"cash", "gold"}
