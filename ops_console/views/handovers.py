@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
@@ -27,6 +28,8 @@ from records.rounds import schedule
 from records.values import times
 from records.web import actions, share
 from records.web.actions import Attempted
+
+OVERTAKING = 10  # The most handovers to show that were signed while a page was open.
 
 
 @require_safe
@@ -118,9 +121,12 @@ def write_off(request: Request, collector_id: int, type_id: int) -> HttpResponse
 
 
 def _last_signed(request: Request, collector: User, type: Type) -> dict[str, Any]:
-    """If it is newer than the page that was sent, it may be of the very amount that was typed there."""
-    last = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at").first()
-    return {"last": last, "overtaken": last and request.POST.get("after", str(last.id)) != str(last.id)}
+    """Any that is newer than the page that was sent may be of the very amount that was typed there."""
+    latest = Handover.objects.filter(collector=collector, type=type).order_by("-signed_at")[:OVERTAKING]
+    signed = list(latest.select_related("signed_by", "type"))
+    seen = request.POST.get("after")
+    since = [] if seen is None else list(takewhile(lambda each: str(each.id) != seen, signed))
+    return {"last": signed[0] if signed else None, "overtaken": since[::-1]}
 
 
 def _arrival(request: Request) -> Arrival:

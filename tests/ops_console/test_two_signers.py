@@ -3,6 +3,7 @@ import pytest
 from records.models import Handover, Type
 from tests.helpers import form_in
 from tests.ops_console.test_rounds import said
+from tests.records.reports.pages import words
 
 
 @pytest.fixture
@@ -42,3 +43,14 @@ def test_the_second_sees_both_counts_when_the_first_left_nothing_to_sign(cast, s
     both_send(cast, sheet, "counted", "300")
     text = said(both_send(cast, sheet + path, field, "700"))
     assert "by olive" in text and "You typed 700." in text and "Type an amount again" not in text
+    assert "You wrote: Short" in text
+
+
+def test_a_count_is_shown_even_if_a_write_off_came_after_it(cast, sheet):
+    late = form_in(cast.oscar.get(sheet), "counted") | {"counted": "1000"}
+    cast.olive.send(form_in(cast.olive.get(sheet), "counted") | {"counted": "600", "reason": "Short"})
+    cast.olive.send(
+        form_in(cast.olive.get(sheet + "write-off/"), "amount") | {"amount": "400", "reason": "Lost"}
+    )
+    text = words(cast.oscar.send(late).text)
+    assert text.index("Counted 600") < text.index("Written off 400") < text.index("You typed 1000")
