@@ -72,6 +72,7 @@ def _totals(filter: report_filters.Totals, request: Request) -> HttpResponse:
         "sort": filter.form.cleaned_data["sort"],
         "numbered": page,
         "columns": columns,
+        "wide": bool(columns or filter.with_last),
         "rows": [
             (line, drills.of(line, filter), field_columns.averages(line.total, columns)) for line in page
         ],
