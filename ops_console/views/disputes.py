@@ -1,4 +1,3 @@
-import json
 from datetime import timedelta
 from uuid import UUID
 
@@ -98,10 +97,6 @@ def reopen(request: Request, id: UUID) -> HttpResponse:
     return actions.handle(request, act, lambda attempted: _show(request, id, attempted), done=done)
 
 
-def _held_for(dispute: Dispute, causes: set[str]) -> bool:
-    return any(code in causes for code, _values in json.loads(dispute.problems or "[]"))
-
-
 def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
     stored, now = Dispute.objects.in_full().get(id=id), timezone.now()
     unmended, edits = proposals.of(stored, now=now), mending.edits(request.POST)
@@ -122,8 +117,8 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
         "mended": dispute.is_entry and dispute.content != stored.content,
         "options": options.of(dispute, involved.get("earlier")),
         "involved": involved,
-        "fields_changed": dispute.is_open and _held_for(dispute, CHANGED_FIELDS),
-        "time_in_doubt": _held_for(stored, {"wrong-clock"}),
+        "fields_changed": dispute.is_open and dispute.is_held_for(*CHANGED_FIELDS),
+        "time_in_doubt": stored.is_held_for("wrong-clock"),
         "shown": mending.stamp(unmended),
         "mending": edits
         or dispute.kind in ("invalid", "reference")

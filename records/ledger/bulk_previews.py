@@ -83,6 +83,7 @@ def foresee(
         steps = list(_with_free_slips(_without_clashes(steps, tally), tally))
     for step in steps:
         tally.count(step.dispute.id, step.change)
+        tally.estimated += bool(step.change.values and step.dispute.time_is_estimated)
     return steps, tally
 
 

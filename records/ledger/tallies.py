@@ -50,6 +50,7 @@ class Tally:
     voided: int = 0
     closing: int = 0  # Look-alikes that need no decision, because one of their two is voided by another's.
     longest_chain: int = 0  # In records.
+    estimated: int = 0  # Recorded at a time that the server estimated. Known only beforehand.
     beyond: int = 0  # How many more were found than one decision takes.
     amounts: dict[str, int] = field(default_factory=dict)  # The change to each type's total, by its code.
     left: dict[str, int] = field(default_factory=dict)  # By Why.

@@ -194,6 +194,14 @@ class Dispute(Circumstances):
         """Why it is held, in the reader's language."""
         return [storable(Problem(code, **values)) for code, values in json.loads(self.problems or "[]")]
 
+    def is_held_for(self, *causes: str) -> bool:
+        return any(code in causes for code, _values in json.loads(self.problems or "[]"))
+
+    @property
+    def time_is_estimated(self) -> bool:
+        """None was typed, and the phone's clock could not be believed."""
+        return self.is_held_for("wrong-clock") and not self.content["collected_at"]
+
     @cached_property
     def content(self) -> Content:
         return Content.from_json(self.submitted)

@@ -13,6 +13,7 @@ from records.reports import months
 from records.templatetags.display import age
 from tests.helpers import GRADE, entry, give_fields, milliseconds
 from tests.pay import close, collect, dairy
+from tests.records.ledger.test_bulk_decisions import preview
 from tests.records.reports.pages import read, words
 
 
@@ -37,6 +38,17 @@ def test_the_time_is_unfolded_where_the_phones_clock_was_wrong(amina, olive):
     for dispute, unfolded in ((wrong_clock, " open"), (other, "")):
         page = olive.get(f"/ops/disputes/{dispute.id}/").text
         assert re.findall(r'<details class="more"( open)?>\s*<summary>Slip number', page) == [unfolded]
+
+
+def test_a_time_that_the_server_estimated_is_not_passed_off_as_sent(amina, olive):
+    amina.sync(entry(clock_went_back=True))
+    estimated = Dispute.objects.get()
+    amina.sync(entry({"collected_at": "2026-03-01T06:00"}, number=2, clock_went_back=True))
+    stated = Dispute.objects.exclude(id=estimated.id).get()
+    assert "As sent, with an estimated time" in olive.get(f"/ops/disputes/{estimated.id}/").text
+    assert "estimate" not in olive.get(f"/ops/disputes/{stated.id}/").text
+    assert "clock was wrong: 1." in words(preview(olive, "record").text)
+    assert "clock was wrong" not in preview(olive, "discard").text
 
 
 def test_totals_offer_all_of_last_month(amina, olive):
