@@ -17,7 +17,7 @@ NEARLY = 0.6  # Of the best guess's confidence. Any higher, and plain Spanish li
 SELDOM_WRONG = ("mac-roman", "cp850", "cp1254", "cp1257")  # As the best guess, however narrowly.
 FOR_A_COMMAND = " Give it as --encoding"  # A page leaves out the end of the question, from here.
 _CELL = re.compile(rb"[^,;\t\r\n]+")
-_MAC_APOSTROPHE = re.compile(rb"[a-z]\xd5|\b[A-Z]\xd5[A-Z][a-z]")  # Or else NgÕombe and OÕBrien.
+_MAC_APOSTROPHE = re.compile(rb"[a-z][\xd4\xd5]|NG\xd5|\xd5[A-DF-Z]")  # Or else NgÕombe. SIMÕES is a name.
 # Those that are offered, by Python's names for them.
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -56,7 +56,7 @@ def find_encoding(file: IO[bytes]) -> str:
         compat_names=False,
         include_encodings=[*ENCODINGS, "utf-8-sig"],
         # It knows no Swahili, and would take the curly apostrophe of Ng'ombe for a letter of theirs.
-        exclude_encodings=["mac-roman", "cp850"] if b"ng\x92" in sample.lower() else None,
+        exclude_encodings=["mac-roman", "cp850"] if re.search(rb"(?i)ng[\x91\x92]", sample) else None,
         no_match_encoding=None,
     )
     enough = guesses[0]["confidence"] * (1 if guesses[0]["encoding"] in SELDOM_WRONG else NEARLY)

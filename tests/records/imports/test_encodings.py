@@ -83,11 +83,28 @@ def test_so_is_one_name_that_reads_only_a_little_better_in_it(name, encoding):
         as_read(listed(name).encode(encoding))
 
 
-@pytest.mark.parametrize("name", ["Peter Ng’ang’a", "Ochieng’", "Mary’s Farm", "O’Brien", "N’Diaye Awa"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Peter Ng’ang’a",
+        "Ochieng’",
+        "Mary’s Farm",
+        "O’Brien",
+        "N’Diaye Awa",
+        "MARY NG’ENO",
+        "O’BRIEN",
+        "Ng‘ang‘a",
+    ],
+)
 def test_and_an_apostrophe_that_a_mac_saved(name):
     with pytest.raises(WrongEncoding, match=f"“{name}” in Mac"):
         as_read(listed(name).encode("mac-roman"))
     assert name in as_read(listed(name).encode("cp1252"))
+
+
+def test_portuguese_capitals_are_not_taken_for_one():
+    text = listed("JOÃO SIMÕES", "CONCEIÇÃO GONÇALVES")
+    assert as_read(text.encode("cp1252")) == text
 
 
 def test_one_czech_name_far_down_a_list_stops_the_command_which_shows_both_readings(load):
