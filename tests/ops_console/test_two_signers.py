@@ -1,9 +1,10 @@
+import re
+
 import pytest
 
 from records.models import Handover, Type
 from tests.helpers import form_in
 from tests.ops_console.test_rounds import said
-from tests.records.reports.pages import words
 
 
 @pytest.fixture
@@ -52,5 +53,4 @@ def test_a_count_is_shown_even_if_a_write_off_came_after_it(cast, sheet):
     cast.olive.send(
         form_in(cast.olive.get(sheet + "write-off/"), "amount") | {"amount": "400", "reason": "Lost"}
     )
-    text = words(cast.oscar.send(late).text)
-    assert text.index("Counted 600") < text.index("Written off 400") < text.index("You typed 1000")
+    assert re.search("Counted600.*Written off400.*You typed 1000", said(cast.oscar.send(late)))
