@@ -50,6 +50,8 @@ def rescue(request: Request) -> HttpResponse:
             pages.upload(request).read(), operator=request.user, now=timezone.now(), assign_to=person
         )
     except Invalid as error:
+        if isinstance(error, rescue_files.Ownerless) and error.likely:
+            person = error.likely.username
         asking = person or isinstance(error, rescue_files.Ownerless)
         people = [] if filters.too_many_to_offer() else User.objects.who_may_collect()
         context = {"errors": error.errors, "person": person, "asking": asking, "people": people}
@@ -72,7 +74,7 @@ def rescue(request: Request) -> HttpResponse:
 def restores(request: Request) -> HttpResponseBase:
     if request.method == "POST":
         return _access_reviewed(request)
-    sent_again = Token.objects.filter(channel=Channel.RECOVERED)
+    sent_again = Token.objects.filter(channel__in=[Channel.RECOVERED, Channel.RESCUE])
     newest_first = Restoration.objects.order_by("-lost_until")
     rows, page = [], lists.numbered(request, newest_first, RESTORES_ON_A_PAGE)
     for lost in page:

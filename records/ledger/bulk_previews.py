@@ -74,9 +74,14 @@ def foresee(
             tally.leave_out(dispute.id, Why.OWN)
         else:
             try:
-                steps.append(_step(dispute, choice, act))
+                step = _step(dispute, choice, act)
             except Refusal as refused:
                 tally.leave_out(dispute.id, Why.of(refused))
+                continue
+            if why := _lost_in_a_restore(step):
+                tally.leave_out(dispute.id, why)
+            else:
+                steps.append(step)
     if choice in (Choice.KEEP_FIRST, Choice.KEEP_LAST):
         steps = list(_chained(steps, tally, act, latest=choice is Choice.KEEP_LAST))
     else:
@@ -108,6 +113,15 @@ def _step(dispute: Dispute, choice: Choice, act: Act, decision: Decision | None 
     ranges.ask(change.to_confirm, sure="")
     seen = {record.id: record.version for record in decisions.involved(dispute).values()}
     return Step(dispute, decision, change, seen)
+
+
+def _lost_in_a_restore(step: Step) -> Why | None:
+    """Recording it as it was sent would undo a decision, or pay the wrong source."""
+    if not step.change.values:
+        return None
+    if step.dispute.is_held_for("lost-decision", "lost-void"):
+        return Why.DECIDED
+    return Why.SOURCE if step.dispute.meant_other_than(step.change.values["source"]) else None
 
 
 def _without_clashes(steps: list[Step], tally: Tally) -> Iterator[Step]:

@@ -27,6 +27,11 @@ class Why(TextChoices):
     RANGE = "range", _("With a quantity outside its range. Confirm each on its own page.")
     COUNTS = "counts", _("Counted already as a record. Void that first.")
     CLASH = "clash", _("About a record that another would change. Choose between them.")
+    DECIDED = (
+        "decided",
+        _("Changed, voided or held by the office before the restore. Decide each on its own page."),
+    )
+    SOURCE = "source", _("With a code that was another source's on the phone. Check each on its own page.")
     REAL = "real", _("In a chain with two records that were judged to be both real.")
 
     @classmethod

@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from accounts.folding import fold
 from accounts.models import User
 from records.models.catalog import Source, Type
 from records.models.circumstances import Circumstances
@@ -196,6 +197,11 @@ class Dispute(Circumstances):
 
     def is_held_for(self, *causes: str) -> bool:
         return any(code in causes for code, _values in json.loads(self.problems or "[]"))
+
+    def meant_other_than(self, source: Source) -> bool:
+        """Its phone knew the source's code under another name."""
+        names = (values["name"] for code, values in json.loads(self.problems or "[]") if code == "source-was")
+        return any(fold(name) != fold(source.name) for name in names)
 
     @property
     def time_is_estimated(self) -> bool:

@@ -10,23 +10,25 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
 
+from accounts.folding import fold
 from accounts.models import User
 from records.catalog import lookup
 from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
 from records.ledger import standings, submissions
 from records.ledger.plans import Submission
-from records.models import Channel
+from records.models import Channel, Source
 from records.values import keys, places, times
 from records.values.content import Content
 from records.values.places import Place
 from records.values.problems import Problem
-from records.values.text import as_text
+from records.values.text import as_text, storable
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1  # Of stored entries and rescue files. Every earlier one must go on being read.
 MOST_IN_A_BATCH = 50
+LONGEST_NAME = 200
 OLDEST_PLAUSIBLE = timedelta(days=5 * 365)
 
 
@@ -51,6 +53,7 @@ class Entry:
     saved_at: datetime | None
     clock_went_back: bool
     was: str  # Its last state, if the server once confirmed it and has since forgotten.
+    source_name: str  # As the phone showed it. It comes with such an entry, and in a rescue file.
     place: Place | None
     photo_taken: bool
 
@@ -71,6 +74,7 @@ class Entry:
             saved_at=moment(sent.get("saved_at")),
             clock_went_back=bool(sent.get("clock_went_back")),
             was=as_text(sent.get("was")),
+            source_name=storable(as_text(sent.get("source_name")))[:LONGEST_NAME],
             place=_place(sent.get("location")),
             photo_taken=bool(sent.get("photo")),
         )
@@ -98,7 +102,10 @@ def _place(sent: Any) -> Place | None:
 def receive(arrival: Arrival, batch: Sequence[Entry], *, clock: datetime | None) -> list[Answer]:
     """`clock` is what the phone's clock read as it sent these. The arrival's own key is not used."""
     try:
-        return submissions.submit_all([_submission(arrival, entry, clock or arrival.now) for entry in batch])
+        named = [entry.content for entry in batch if entry.source_name]
+        sources = lookup.known(named).sources if named else {}
+        sent = [_submission(arrival, entry, clock or arrival.now, sources) for entry in batch]
+        return submissions.submit_all(sent)
     except Exception:
         # A fault of ours on one entry must not hold up the others.
         if len(batch) > 1:
@@ -107,13 +114,15 @@ def receive(arrival: Arrival, batch: Sequence[Entry], *, clock: datetime | None)
         return [Unconfirmed()]
 
 
-def _submission(arrival: Arrival, entry: Entry, clock: datetime) -> Submission:
+def _submission(arrival: Arrival, entry: Entry, clock: datetime, sources: dict[str, Source]) -> Submission:
     saved_at, trusted = _saved_at(entry, clock, arrival.now)
     doubts, channel = [], arrival.channel
     if not trusted:
         doubts.append(Problem("wrong-clock"))
     if entry.was not in ("", "accepted"):
-        doubts.append(Problem("lost-decision"))
+        doubts.append(Problem("lost-void" if entry.was in ("void", "discarded") else "lost-decision"))
+    if _meant_another(entry, sources.get(entry.content["source"])):
+        doubts.append(Problem("source-was", name=entry.source_name))
     if channel == Channel.RESCUE:
         doubts.append(Problem("rescued"))
     elif entry.was:
@@ -128,6 +137,12 @@ def _submission(arrival: Arrival, entry: Entry, clock: datetime) -> Submission:
         place=entry.place,
         photo_taken=entry.photo_taken,
     )
+
+
+def _meant_another(entry: Entry, source: Source | None) -> bool:
+    """A phone that had no list of sources showed the code, and one that was not listed has no code."""
+    shown = fold(entry.source_name)
+    return shown not in ("", fold(entry.content["source"]), fold(source.name) if source else "")
 
 
 def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:

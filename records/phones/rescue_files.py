@@ -7,14 +7,16 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from records.guard import tokens
-from records.guard.answers import Invalid, Refusal, Repeat
+from records.guard.answers import Invalid, Outcome, Refusal, Repeat
 from records.guard.tokens import Arrival
 from records.history.events import Act
-from records.ledger import entry_photos
+from records.ledger import entry_photos, standings
+from records.ledger.standings import State
 from records.models import Channel
 from records.phones import contact, entries
 from records.phones.entries import Entry
@@ -28,6 +30,10 @@ MOST_PHOTOS = 60  # Each takes a moment to decode. photo_rescue.js puts in no mo
 
 class Ownerless(Invalid):
     """It can be imported once an operator says whose it is."""
+
+    def __init__(self, text: str, likely: User | None) -> None:
+        super().__init__({"person": text})
+        self.likely = likely
 
 
 def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -> tuple[User, Counter[str]]:
@@ -53,7 +59,7 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
 
     arrival = Arrival(user=owner, key="", now=now, channel=Channel.RESCUE, on_behalf_by=operator)
     counts: Counter[str] = Counter()
-    arrived = set()
+    numbers = set()
     for some in batched(found, entries.MOST_IN_A_BATCH):
         batch = entries.settled(owner, some)
         for entry, answer in zip(batch, entries.receive(arrival, batch, clock=None), strict=True):
@@ -61,11 +67,11 @@ def rescue(data: bytes, *, operator: User, now: datetime, assign_to: str = "") -
                 counts["failed"] += 1
             else:
                 counts["known" if isinstance(answer, Repeat) else "held"] += 1
-                arrived.add(entry.number)
+                numbers.add(entry.number)
             if photo := photos.pop(str(entry.number), None):
                 kept = _keep(photo, owner, entry, Act(operator, now))
                 counts["photos" if kept else "photos_failed"] += 1
-    contact.rescued(owner, storable(str(file.get("phone"))), arrived, failed=counts["failed"])
+    contact.rescued(owner, storable(str(file.get("phone"))), numbers, failed=counts["failed"])
     return owner, counts
 
 
@@ -83,14 +89,30 @@ def _keep(photo: Any, owner: User, entry: Entry, act: Act) -> bool:
 
 
 def _assignee(username: str, found: list[Entry], *, named: str) -> User:
+    holder = _holder(found)
     if not (person := User.objects.filter(username=storable(username)).first()):
-        text = _("The file's owner, %(name)s, has no account on this site. Choose whose entries these are.")
-        raise Ownerless({"person": text % {"name": named}})
+        text = _("The account that saved this file, %(name)s, is gone. Choose whose entries these are now.")
+        raise Ownerless(text % {"name": named}, holder or _namesake(named))
     # A key belongs to one person, so under a second the same entries would count again.
-    holders = {
-        token.user_id for token in tokens.with_keys(entry.key for entry in found).values() if token.spent_at
-    }
-    if other := User.objects.filter(id__in=holders - {person.id}).first():
-        text = _("Some of these entries are here already as those of %(name)s. Choose that person.")
-        raise Ownerless({"person": text % {"name": other.label}})
+    if holder and holder != person:
+        text = _(
+            "Some of these entries are here already as those of %(name)s. Choose that person, "
+            "or first discard or void them."
+        )
+        raise Ownerless(text % {"name": holder.label}, holder)
     return person
+
+
+def _holder(found: list[Entry]) -> User | None:
+    """Someone for whom one of these counts, or is still held."""
+    spent = [token for token in tokens.with_keys(entry.key for entry in found).values() if token.spent_at]
+    known = standings.of_outcomes(map(Outcome.of, spent))
+    over = {outcome for outcome, its in known.items() if its.state in (State.VOID, State.DISCARDED)}
+    return User.objects.filter(
+        id__in={each.user_id for each in spent if Outcome.of(each) not in over}
+    ).first()
+
+
+def _namesake(named: str) -> User | None:
+    alike = list(User.objects.who_may_collect().filter(Q(name__iexact=named) | Q(username__iexact=named))[:2])
+    return alike[0] if len(alike) == 1 else None

@@ -34,6 +34,10 @@ SENTENCES = {
     "lost-decision": gettext_noop(
         "The server lost this in a restore, after the office had changed or held it."
     ),
+    "lost-void": gettext_noop(
+        "The server lost this in a restore, after the office had voided or discarded it."
+    ),
+    "source-was": gettext_noop("On the phone, this code was %(name)s."),
     "rescued": gettext_noop("It came from a rescue file."),
 }
 

@@ -7,13 +7,13 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts import access
 from accounts.models import User
 from records.guard.tokens import Arrival
 from records.models import Channel
-from records.phones import exchange
+from records.phones import exchange, inherited
 from records.phones.messages import Message, TooLarge
 from records.web import phone_answers, refill
 
@@ -39,3 +39,10 @@ def sync(request: HttpRequest) -> HttpResponse:
         return exchange.answer(arrival, sent)
 
     return phone_answers.for_owner(request, sent.owner, answer)
+
+
+@require_safe
+def rescued(request: access.Request) -> HttpResponse:
+    """For inherited.js."""
+    photos = inherited.arrived(request.user, request.GET.getlist("key"))
+    return JsonResponse({"owner": str(request.user.uuid), "photos": photos})

@@ -36,6 +36,7 @@ urlpatterns = [
     path("phone/catalog", sources.types_and_sources, name="catalog"),
     path("phone/rounds", stops.for_phone, name="phone-rounds"),
     path("phone/done", stops.done, name="phone-done"),
+    path("phone/rescued", sync.rescued, name="phone-rescued"),
     path("phone/form", offline.form, name="offline-form"),
     path("phone/day", offline.day, name="offline-day"),
     path("phone/words/<str:release>/<str:language>.js", words.script, name="words"),

@@ -29,7 +29,7 @@ ALLOWED = {
     **dict.fromkeys(
         ["home", "password", "records", "record-new", "source-search", "catalog", "language"], SIGNED_IN
     ),
-    **dict.fromkeys(["phone-rounds", "phone-done"], SIGNED_IN),
+    **dict.fromkeys(["phone-rounds", "phone-done", "phone-rescued"], SIGNED_IN),
     **dict.fromkeys(["receipt", "dispute"], OPERATORS | {"amina"}),
     **{key: {"amina"} for key in ["record-form", "report"]},
 }
@@ -38,6 +38,7 @@ ALLOWED = {
 # A viewer reads what an operator does, but for the pages that only lead to a write.
 ONLY_FOR_WRITING = {
     *("record-photo", "dispute-photo", "source-search", "catalog", "phone-rounds", "phone-done"),
+    "phone-rescued",
     *("ops-slips", "ops-slip", "ops-sheet", "ops-rescue", "ops-write-off"),
     *("ops-correct", "ops-selected", "ops-bulk-choose"),
     *("ops-round-new", "ops-round-sources", "ops-round-lend", "ops-rounds-upload", "ops-rounds-import"),

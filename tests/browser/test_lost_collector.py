@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
 
+from accounts.models import User
 from records.models import Dispute, Photo
 from records.phones.rescue_files import MOST_ENTRIES
 from tests.accounts.test_getting_in import card
@@ -121,6 +123,8 @@ def test_what_a_lost_server_accepted_comes_back_and_counts_once(visit, new_site)
     expect(desk.get_by_text("Decided: 3 of the 3")).to_be_visible()
 
     expect(bring_in(desk, file, "dan")).to_contain_text("2 already here, 0 held")
+    desk.goto("/ops/phones/restores/")
+    expect(desk.get_by_role("row", name="dan")).to_contain_text("2")
     ready(enter(amina, "amina"))
     accepted(amina, "4", "00003")
     counted = "SELECT username, quantity FROM records_record JOIN accounts_user u ON u.id = collector_id"
@@ -136,16 +140,35 @@ def shut_out(page):
     page.goto("/accounts/login/")
 
 
-def test_nobody_is_offered_the_entries_of_someone_who_signed_out(page, olive):
+def test_only_an_operator_is_offered_the_entries_of_someone_who_signed_out(page, olive):
     accepted(page, "1", "00417")
     page.get_by_role("link", name="Sign out").click()
     page.wait_for_url("**/accounts/login/", wait_until="networkidle")
     expect(rescue_button(page)).to_have_count(0)
     sign_in(page, "olive")
     expect(page.locator("#who")).to_be_visible()
-    page.goto("/ops/phones/rescue/", wait_until="networkidle")
-    expect(page.get_by_role("heading", name="Import a rescue file")).to_be_visible()
-    expect(rescue_button(page)).to_have_count(0)
+    page.goto("/ops/phones/rescue/")
+    expect(page.get_by_text("Entries that amina saved on this phone: 1.")).to_be_visible()
+    assert json.loads(saved_file(page))["entries"][0]["source_name"] == "Mary Kamau"
+
+
+def test_what_waited_for_a_lost_account_stops_waiting_once_it_is_brought_in(visit, amina, brian, olive):
+    page = form_with_camera(visit, amina)
+    page.route("**/phone/sync", lambda route: route.abort())
+    record_with(page, "1", "red")
+    pending(page, 1)
+    shut_out(page)
+    file = saved_file(page)
+    User.objects.filter(username="amina").update(uuid=uuid4())
+    page.unroute("**/phone/sync")
+    waiting = page.get_by_text("Waiting for someone else")
+    ready(enter(page, "brian"))
+    page.wait_for_load_state("networkidle")
+    expect(waiting).to_be_visible()
+    olive.upload("/ops/phones/rescue/", "rescue.json", file, person="brian")
+    page.reload()
+    expect(page.locator("#queue")).to_have_text("Nothing is waiting on this phone")
+    assert (Dispute.objects.get().collector, Photo.objects.count()) == (brian.user, 1)
 
 
 def test_the_page_of_a_qr_card_offers_the_file_first(page, ada, brian):

@@ -115,6 +115,7 @@ COLLECTOR = {
     "Phone: its manifest": "/manifest.webmanifest",
     "Phone: a piece of the catalog": "/phone/catalog?after=",
     "Phone: its rounds": "/phone/rounds",
+    "Phone: what was rescued": "/phone/rescued?key=" + "0" * 32,
     "Phone: whether a source is done": "/phone/done?type=milk&source={code}",
     "API: a collector's records": "/api/v1/records",
     "API: a submission": "/api/v1/submissions/{key}",

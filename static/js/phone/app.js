@@ -47,8 +47,12 @@ function run(user, form) {
     if (wanted === Boolean(offer)) return;
     offer?.remove();
     offer = wanted ? await (await import("./rescue_offers.js")).toOwner(user) : undefined;
-    if (offer && signingIn) document.querySelector("h1")?.after(offer);
-    else if (offer) document.querySelector("main")?.append(offer);
+    if (offer) document.querySelector("main")?.append(offer);
+  }
+
+  async function settleInherited() {
+    await (await import("./inherited.js")).settle(user.id);
+    redraw();
   }
 
   const refreshForm = () => form?.refresh().catch(() => {}); // Save will say if storage is failing.
@@ -82,6 +86,7 @@ function run(user, form) {
     const older = read.filter(({ number }) => !latest.some((entry) => entry.number === number));
     const all = [...latest, ...older.map(explained).reverse()];
     pending = all.filter((entry) => entry.pending && !day?.isListed(entry, all));
+    if (theirs && !others && personal) settleInherited().catch(() => {});
     others = theirs;
     photos = myPhotos;
     line.hidden = !pending.length && !others && !photos && !inField;

@@ -8,17 +8,12 @@ export const MOST = { entries: 50, bytes: 180_000, checks: 300 };
 const ALWAYS_CHECKED = 5;
 
 /** An entry as the server and a rescue file take it. @param {Entry} entry */
-export const wire = ({ format, key, number, content, saved_at, clock_went_back, was, location, photo }) => ({
-  format,
-  key,
-  number,
-  content,
-  saved_at,
-  clock_went_back,
-  was,
-  location,
-  photo: photo ? true : undefined,
-});
+export function wire(entry) {
+  const { format, key, number, content, saved_at, clock_went_back, was, location, photo } = entry;
+  const sent = { format, key, number, content, saved_at, clock_went_back, was, location };
+  // A server that lost the entry may have lost its source too, and given the code to another.
+  return { ...sent, photo: photo ? true : undefined, source_name: was && entry.summary?.source };
+}
 
 /** @param {Entry[]} entries @param {number} most */
 export function fit(entries, most) {

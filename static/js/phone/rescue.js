@@ -29,9 +29,10 @@ export const rescueButton = (user, withSentPhotos) =>
       entries: kept.map(written),
       photos,
     };
+    const day = wallClock(Date.now(), site.zone).slice(0, 10);
     el("a", {
       href: URL.createObjectURL(new Blob([JSON.stringify(file)], { type: "application/json" })),
-      download: `counterfoil-rescue-${wallClock(Date.now(), site.zone).slice(0, 10)}.json`,
+      download: `counterfoil-rescue-${[day, user.name].filter(Boolean).join("-")}.json`,
     }).click();
     const missing = [
       kept.length < all.length && say("entries-left-out", { count: all.length - kept.length }),
@@ -41,7 +42,10 @@ export const rescueButton = (user, withSentPhotos) =>
   });
 
 /** With its last state, so that the office is told of a decision that was lost. @param {Entry} entry */
-const written = (entry) => wire(entry.pending ? entry : { ...entry, was: entry.state });
+const written = (entry) => ({
+  ...wire(entry.pending ? entry : { ...entry, was: entry.state }),
+  source_name: entry.summary?.source,
+});
 
 /**
  * What still waits has first claim, and then the newest. They come back in the order of saving.

@@ -1,11 +1,9 @@
 // A rescue file for someone who cannot sign in. A restore may have lost their account, and their entries with it.
 
-import { under } from "./album.js";
-import { result, transact } from "./database.js";
 import { el, say } from "./dom.js";
 import { rescueButton } from "./rescue.js";
 import * as store from "./store.js";
-import { REPLACED } from "./who.js";
+import { current, formerName } from "./who.js";
 
 /** @typedef {import("./who.js").User} User */
 
@@ -26,10 +24,10 @@ async function offer(user, advice) {
 export const toOwner = (user) => offer(user, say("rescue-first"));
 
 /**
- * To an operator, who may see everyone's entries: those of each person whose place another took without a sign-out.
+ * To an operator, who may see everyone's entries: those of each person who had the phone before.
  * @param {Element} place
  */
 export async function toOperator(place) {
-  const people = await transact("readonly", (_, facts) => result(facts.getAll(under(REPLACED))));
-  for (const person of people) place.append((await offer(person)) ?? "");
+  for (const id of await store.otherOwners(current()))
+    place.append((await offer({ id, name: await store.fact(formerName(id)) })) ?? "");
 }

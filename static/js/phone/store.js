@@ -123,13 +123,20 @@ export const countPending = (owner) =>
 export const countPhotos = (owner) =>
   transact("readonly", (_, facts) => result(facts.count(under("photo", "waiting", owner))));
 
+/** @param {IDBObjectStore} facts @param {string} [owner] */
+const ownersBut = async (facts, owner) =>
+  (await result(facts.getAllKeys()))
+    .flatMap((name) => String(name).match(/^last number of (.+)/)?.[1] ?? [])
+    .filter((other) => other !== owner);
+
+/** Everyone else who has saved an entry on this phone. @param {string} [owner] */
+export const otherOwners = (owner) => transact("readonly", (_, facts) => ownersBut(facts, owner));
+
 /** What everyone else who has used this phone has pending, or waits to send the photo of. @param {string} [owner] */
 export const countOthers = (owner) =>
   transact("readonly", async (entries, facts) => {
     let count = 0;
-    for (const name of await result(facts.getAllKeys())) {
-      const other = String(name).match(/^last number of (.+)/)?.[1];
-      if (!other || other === owner) continue;
+    for (const other of await ownersBut(facts, owner)) {
       const [pending, photos] = await Promise.all([
         result(entries.index("pending").getAllKeys([other, 1])),
         result(facts.getAllKeys(under("photo", "waiting", other))),

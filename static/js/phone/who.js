@@ -7,8 +7,8 @@ import * as store from "./store.js";
 
 /** @typedef {{id: string, name: string, noPassword?: boolean}} User */
 
-/** With an id, the fact that holds a person who never signed out before the next signed in. */
-export const REPLACED = "replaced user";
+/** The fact that names someone who had the phone before. @param {string} id */
+export const formerName = (id) => `name of ${id}`;
 
 /** @returns {string | undefined} */
 export const current = () =>
@@ -37,9 +37,8 @@ const handTo = (user) =>
     const last = await result(facts.get("user"));
     if (user?.id !== current() || !(user || last)) return;
     facts.put(user, "user");
-    if (user) facts.delete([REPLACED, user.id]);
     if (!last || last.id === user?.id) return;
-    if (user) facts.put(last, [REPLACED, last.id]);
+    facts.put(last.name, formerName(last.id));
     await forgetNumbers(facts, last.id);
   });
 
