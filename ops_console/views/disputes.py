@@ -118,6 +118,7 @@ def _show(request: Request, id: UUID, attempted: Attempted) -> HttpResponse:
         "options": options.of(dispute, involved.get("earlier")),
         "involved": involved,
         "fields_changed": dispute.is_open and dispute.is_held_for(*CHANGED_FIELDS),
+        "lost_in_a_restore": stored.is_held_for("lost-decision", "lost-void", "source-was"),
         "time_in_doubt": stored.is_held_for("wrong-clock"),
         "shown": mending.stamp(unmended),
         "mending": edits

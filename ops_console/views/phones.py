@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -13,7 +13,7 @@ from ops_console import filters
 from ops_console.views import lists
 from records.guard.answers import Invalid
 from records.history.events import Act
-from records.models import Channel, Phone, Restoration, Token
+from records.models import Channel, Dispute, Phone, Restoration, Token
 from records.phones import contact, rescue_files
 from records.site.restores import in_force, review_access
 from records.web import actions, pages
@@ -81,7 +81,10 @@ def restores(request: Request) -> HttpResponseBase:
         following = newest_first.filter(lost_until__gt=lost.lost_until).last()
         until = following.lost_until if following else timezone.now()
         theirs = sent_again.filter(spent_at__range=(lost.lost_until, until)).values("user")
-        counts = theirs.annotate(records=Count("record"), held=Count("dispute")).order_by("user__username")
+        counts = theirs.annotate(
+            records=Count("id", filter=Q(record__isnull=False) | Q(dispute__result__isnull=False)),
+            held=Count("id", filter=Q(dispute__state=Dispute.State.OPEN)),
+        ).order_by("user__username")
         people = User.objects.in_bulk([each["user"] for each in counts])
         rows.append((lost, [{**each, "user": people[each["user"]]} for each in counts]))
     # One that has not been heard from since may still have something to send again.

@@ -16,7 +16,7 @@ from records.guard.once import once
 from records.guard.tokens import Arrival
 from records.history import events
 from records.history.events import Act
-from records.ledger import lookalikes, ranges, readings, slips, two_people
+from records.ledger import lookalikes, ranges, readings, reassigned, slips, two_people
 from records.models import Carryover, Event, Record, Source, Type
 from records.values import fields, times
 from records.values.content import Content, fingerprint
@@ -178,6 +178,7 @@ def void(record: Record, act: Act) -> None:
 
 
 def reinstate(record: Record, act: Act, **changes: Any) -> None:
+    reassigned.require_only(record.collector, record.key)
     _amend("reinstated", record, act, status=Record.Status.ACCEPTED, **changes)
 
 

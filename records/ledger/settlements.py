@@ -20,6 +20,7 @@ from records.ledger import (
     proposals,
     ranges,
     readings,
+    reassigned,
     slips,
 )
 from records.models import Channel, Dispute, Record, Token, Type
@@ -133,6 +134,7 @@ def _record(dispute: Dispute, values: Values, earlier: Record | None, act: Act) 
 
 def _insert(dispute: Dispute, values: Values, act: Act, *, mended: bool) -> Record:
     collector, key = dispute.collector, proposals.key_of_record(dispute)
+    reassigned.require_only(collector, key)
     marks = {"corrected": True, "reason": act.reason} if mended else {}
     on_paper = Token.objects.filter(user=collector, key=dispute.key, channel=Channel.CONSOLE).exists()
     entered_by = dispute.opened_by if on_paper else None

@@ -9,7 +9,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from records.guard.answers import Implausible, Refusal, Stale
-from records.ledger import settlements, slips, two_people
+from records.ledger import reassigned, settlements, slips, two_people
 from records.models import Type
 
 NAMED = 20  # Of each sort. The rest are only counted.
@@ -31,7 +31,7 @@ class Why(TextChoices):
         "decided",
         _("Changed, voided or held by the office before the restore. Decide each on its own page."),
     )
-    SOURCE = "source", _("With a code that was another source's on the phone. Check each on its own page.")
+    SOURCE = "source", _("With a source that had another name on the phone. Check each on its own page.")
     REAL = "real", _("In a chain with two records that were judged to be both real.")
 
     @classmethod
@@ -41,6 +41,7 @@ class Why(TextChoices):
             two_people.OwnRecord: cls.OWN,
             settlements.Unfit: cls.OVER,
             settlements.StillCounts: cls.COUNTS,
+            reassigned.CountsForAnother: cls.COUNTS,
             settlements.SameSlip: cls.SLIP,
             slips.Taken: cls.SLIP,
             Implausible: cls.RANGE,

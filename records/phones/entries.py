@@ -17,7 +17,7 @@ from records.guard.answers import Answer, Unconfirmed
 from records.guard.tokens import Arrival
 from records.ledger import standings, submissions
 from records.ledger.plans import Submission
-from records.models import Channel, Source
+from records.models import Carryover, Channel, Source
 from records.values import keys, places, times
 from records.values.content import Content
 from records.values.places import Place
@@ -142,7 +142,10 @@ def _submission(arrival: Arrival, entry: Entry, clock: datetime, sources: dict[s
 def _meant_another(entry: Entry, source: Source | None) -> bool:
     """A phone that had no list of sources showed the code, and one that was not listed has no code."""
     shown = fold(entry.source_name)
-    return shown not in ("", fold(entry.content["source"]), fold(source.name) if source else "")
+    if shown in ("", fold(entry.content["source"]), fold(source.name) if source else ""):
+        return False
+    # Only a restore that could not carry the sources over frees a code. Otherwise it was just renamed.
+    return not source or Carryover.objects.filter(whole=False).exists()
 
 
 def _saved_at(entry: Entry, clock: datetime, now: datetime) -> tuple[datetime, bool]:

@@ -124,7 +124,7 @@ def test_what_a_lost_server_accepted_comes_back_and_counts_once(visit, new_site)
 
     expect(bring_in(desk, file, "dan")).to_contain_text("2 already here, 0 held")
     desk.goto("/ops/phones/restores/")
-    expect(desk.get_by_role("row", name="dan")).to_contain_text("2")
+    expect(desk.get_by_role("row", name="dan").locator("td")).to_have_text(["dan", "2", "0"])
     ready(enter(amina, "amina"))
     accepted(amina, "4", "00003")
     counted = "SELECT username, quantity FROM records_record JOIN accounts_user u ON u.id = collector_id"
@@ -166,7 +166,7 @@ def test_what_waited_for_a_lost_account_stops_waiting_once_it_is_brought_in(visi
     page.wait_for_load_state("networkidle")
     expect(waiting).to_be_visible()
     olive.upload("/ops/phones/rescue/", "rescue.json", file, person="brian")
-    page.reload()
+    page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.locator("#queue")).to_have_text("Nothing is waiting on this phone")
     assert (Dispute.objects.get().collector, Photo.objects.count()) == (brian.user, 1)
 

@@ -50,10 +50,10 @@ function run(user, form) {
     if (offer) document.querySelector("main")?.append(offer);
   }
 
-  async function settleInherited() {
-    await (await import("./inherited.js")).settle(user.id);
-    redraw();
+  function settleInherited() {
+    if (personal) import("./inherited.js").then(({ settle }) => settle(user.id)).then(redraw, () => {});
   }
+  addEventListener("focus", () => others && settleInherited());
 
   const refreshForm = () => form?.refresh().catch(() => {}); // Save will say if storage is failing.
 
@@ -86,7 +86,7 @@ function run(user, form) {
     const older = read.filter(({ number }) => !latest.some((entry) => entry.number === number));
     const all = [...latest, ...older.map(explained).reverse()];
     pending = all.filter((entry) => entry.pending && !day?.isListed(entry, all));
-    if (theirs && !others && personal) settleInherited().catch(() => {});
+    if (theirs && !others) settleInherited();
     others = theirs;
     photos = myPhotos;
     line.hidden = !pending.length && !others && !photos && !inField;
