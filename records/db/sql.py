@@ -15,7 +15,8 @@ from django.db import connections
 from django.db.models import Field, Model
 
 POSTGRES = not settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
-MOST_VALUES = 32_766  # In a statement of SQLite's.
+# Rows in one insert. SQLite keeps for each thread the statements that it has run, and long ones are large.
+_LENGTHS = (1, 2, 3, 4, 5, 6, 12, 25, 50)
 
 
 def among(table: str, column: str) -> str:
@@ -134,11 +135,13 @@ def into(model: type[Model]) -> str:
 
 
 def insert(model: type[Model], rows: Sequence[Sequence[Any]], then: str = "") -> list[tuple]:
-    """One statement for these `cells`, if they fit in one. `then` is what follows their values."""
-    most, returned = MOST_VALUES // len(given(model)), []
-    for start in range(0, len(rows), most):
-        some = rows[start : start + most]
-        returned += run(_insert(model, len(some), then), [cell for row in some for cell in row])
+    """Few statements for these `cells`. `then` is what follows their values."""
+    returned, start = [], 0
+    while left := len(rows) - start:
+        count = max(length for length in _LENGTHS if length <= left)
+        values = [cell for row in rows[start : start + count] for cell in row]
+        returned += run(_insert(model, count, then), values)
+        start += count
     return returned
 
 

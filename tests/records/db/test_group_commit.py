@@ -9,7 +9,7 @@ from django.db import OperationalError, connection
 from records.db import group_commit, transactions
 from records.guard.answers import First, Repeat, Unconfirmed
 from records.models import Record, Token
-from tests.helpers import books, on_own_connection
+from tests.helpers import books, entry, on_own_connection
 from tools.site import eventually
 
 pytestmark = pytest.mark.skipif(
@@ -68,3 +68,17 @@ def test_none_is_told_that_it_is_stored_if_the_commit_fails(amina, monkeypatch):
         assert [type(answer) for answer in together(*sends)] == [Unconfirmed] * 3
     assert not Token.objects.exists() and not group_commit._waiting
     assert [type(send()) for send in sends * 2] == [First] * 3 + [Repeat] * 3
+
+
+def test_batches_of_any_length_share_a_few_statements(amina):
+    inserts = set()
+
+    def note(execute, statement, *rest):
+        if statement.startswith("INSERT") and "records_record" in statement.partition("(")[0]:
+            inserts.add(statement)
+        return execute(statement, *rest)
+
+    with connection.execute_wrapper(note):
+        for length in range(1, 21):
+            amina.sync(*(entry({"quantity": "1"}) for _ in range(length)))
+    assert books() == {"milk": (210, 210)} and 0 < len(inserts) < 10
