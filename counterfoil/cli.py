@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -13,6 +14,9 @@ from counterfoil import environment
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if arguments in (["version"], ["--version"]):  # Django would give its own.
+        sys.stdout.write(f"{version('counterfoil')}\n")
+        return
     if arguments[:1] == ["test"]:
         manage = Path(__file__).parents[1] / "manage.py"
         if not manage.exists():
