@@ -119,12 +119,12 @@ def test_a_fault_in_a_statement_is_a_crash_with_its_traceback_and_the_form_comes
     assert books(note="kept") == {"milk": (1, 12.5)}
 
 
-def test_a_batch_whose_slips_are_all_in_use_takes_as_many_statements_at_any_size(amina):
+def test_a_full_batch_whose_slips_are_all_in_use_takes_as_many_statements_as_a_short_one(amina):
     def slips(count):
         return [(keys.new(), {"reference": f"s{n}"}) for n in range(count)]
 
-    amina.submit_all(*slips(30))
+    amina.submit_all(*slips(50))
     assert statements(partial(amina.submit_all, *slips(2))) == statements(
-        partial(amina.submit_all, *slips(30))
+        partial(amina.submit_all, *slips(50))
     )
-    assert (books(), Token.objects.exclude(record=None).count()) == ({"milk": (30, 375)}, 62)
+    assert (books(), Token.objects.exclude(record=None).count()) == ({"milk": (50, 625)}, 102)
